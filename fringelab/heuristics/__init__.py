@@ -1,0 +1,31 @@
+"""Heuristics. Each is made for one space, is called as `h(node, target)`, and runs compiled."""
+
+from fringelab.heuristics.combine import blend, maximum, noisy, weighted
+from fringelab.heuristics.distances import (
+    chebyshev,
+    default,
+    euclidean,
+    great_circle,
+    manhattan,
+    octile,
+    zero,
+)
+from fringelab.heuristics.heuristic import Heuristic
+from fringelab.heuristics.tables import landmarks, perfect
+
+__all__ = [
+    "Heuristic",
+    "blend",
+    "chebyshev",
+    "default",
+    "euclidean",
+    "great_circle",
+    "landmarks",
+    "manhattan",
+    "maximum",
+    "noisy",
+    "octile",
+    "perfect",
+    "weighted",
+    "zero",
+]

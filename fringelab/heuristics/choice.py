@@ -1,0 +1,83 @@
+"""From what a user passes as `heuristic` to something that a search can call."""
+
+import inspect
+import math
+from collections.abc import Callable
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+from fringelab.heuristics import distances, tables
+from fringelab.heuristics.combine import Estimator
+from fringelab.heuristics.heuristic import Heuristic
+from fringelab.spaces import Cost, Node, Space, Weight
+from fringelab.spaces.prepared import Prepared
+
+# None for the default, a name, h(node, target), or a function that makes one from a space.
+Choice: TypeAlias = None | str | Callable[..., Any]
+
+BY_NAME: dict[str, Callable[..., Heuristic]] = {
+    maker.__name__: maker
+    for maker in (
+        distances.default,
+        distances.zero,
+        distances.manhattan,
+        distances.octile,
+        distances.chebyshev,
+        distances.euclidean,
+        distances.great_circle,
+        tables.landmarks,
+        tables.perfect,
+    )
+}
+
+
+def choose(choice: Choice, space: Space, weight: Weight) -> Estimator | None:
+    """The heuristic for this space. None stands for zero on a live graph, which is not read."""
+    if choice is None or choice == "default" or choice == "zero":
+        if not isinstance(space, Prepared):
+            return None
+        name = "zero" if choice == "zero" else "default"
+        if name not in space.kept:
+            # A copy of the space, so that the space does not refer to itself and linger.
+            space.kept[name] = BY_NAME[name](space.alias())
+        return space.kept[name]
+    if isinstance(choice, str):
+        if choice not in BY_NAME:
+            raise ValueError(f"unknown heuristic {choice!r}; choose from {', '.join(BY_NAME)}")
+        choice = BY_NAME[choice]
+    if not callable(choice):
+        raise TypeError(f"a heuristic is a function h(node, target), not {choice!r}")
+    if not isinstance(choice, Heuristic) and (parameters := _maker_parameters(choice)):
+        passes_weight = "weight" in parameters and weight != "weight"
+        made = choice(space, weight=weight) if passes_weight else choice(space)
+        if not callable(made):
+            raise TypeError("a heuristic takes two arguments, (node, target)")
+        choice = made
+    if isinstance(choice, Heuristic):
+        choice.check_space(space, weight)
+    return choice
+
+
+def _maker_parameters(function: Callable[..., Any]) -> list[str]:
+    """The parameters of a function that makes a heuristic, or none if it is a heuristic itself.
+
+    A maker has one parameter, or calls its first one `space`.
+    """
+    try:
+        parameters = inspect.signature(function).parameters
+    except ValueError:  # some built-in functions have no signature
+        return []
+    kinds = [parameter.kind for parameter in parameters.values()]
+    is_maker = kinds == [inspect.Parameter.POSITIONAL_OR_KEYWORD] or [*parameters][:1] == ["space"]
+    return list(parameters) if is_maker else []
+
+
+def checked_estimate(value: Any, node: Node, target: Node) -> Cost:
+    """What a Python heuristic returned, as an int or a float."""
+    if isinstance(value, Real | Decimal):
+        number = int(value) if isinstance(value, Integral) else float(value)
+        if number > -math.inf:
+            # Below zero at the goal, h would let a search stop before it has the best path.
+            return max(number, 0) if node == target else number
+    raise ValueError(f"the heuristic returned {value!r} for node {node!r} and target {target!r}")

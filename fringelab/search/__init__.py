@@ -1,0 +1,1 @@
+"""The search loops, one file for each family, and what runs them."""

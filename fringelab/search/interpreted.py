@@ -1,0 +1,138 @@
+"""Run a loop as plain Python, on any space and with any heuristic."""
+
+import math
+import sys
+import time
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from fringelab.heuristics.choice import checked_estimate
+from fringelab.heuristics.heuristic import Heuristic
+from fringelab.search.bands import RING, WORD, bands_loop
+from fringelab.search.methods import Method
+from fringelab.search.result import MAX_EVENTS, TraceTooLongError
+from fringelab.search.rounding import SAFE_INTEGER, loosened
+from fringelab.search.state import (
+    EVENT,
+    EXHAUSTED,
+    FOUND,
+    Entry,
+    Item,
+    Search,
+    Tally,
+    improve,
+)
+from fringelab.spaces import Cost, Node, Space, Weight
+from fringelab.spaces.view import View, path_cost
+
+Outcome = tuple[Tally, Cost, list[Node] | None, dict[str, Any] | None]
+
+
+def run(
+    method: Method,
+    options: Any,
+    space: Space,
+    source: Node,
+    target: Node,
+    heuristic: Any,
+    weight: Weight,
+    cutoff: Cost | None,
+    max_expansions: int,
+    trace: bool,
+    round_down: bool = False,
+) -> Outcome:
+    """The tally, cost, path and events of one search."""
+    view = View(space, weight, Entry)
+    for _ in range(RING if method.loop is bands_loop else 1):
+        view.number(object())  # a spare entry, to head a list
+    if method.name == "bucket_astar":
+        _insist_on_whole_costs(view)
+    start, goal = view.number(source), view.number(target)
+    if isinstance(heuristic, Heuristic):
+        heuristic(source, target)  # compile it and make its table outside the timing
+    events: list[tuple[Any, ...]] = []
+
+    def record(*event: Any) -> None:
+        if len(events) == MAX_EVENTS:
+            raise TraceTooLongError
+        events.append(event)
+
+    count = Tally()
+    search = Search(
+        space=view,
+        heuristic=_estimator(heuristic, view.labels, target, round_down),
+        start=start,
+        goal=goal,
+        cutoff=min(sys.float_info.max, math.inf if cutoff is None else loosened(cutoff)),
+        max_expansions=max_expansions,
+        count=count,
+        cache=view.cache,
+        stamp=1,
+        head=0,
+        heap=[],
+        items=defaultdict(Item),
+        room=2**29,
+        occupied=[0] * (RING // WORD),
+        tracing=trace,
+        events=record,
+        poll_every=2**14,
+    )
+    started = time.perf_counter_ns()
+    count.outcome = method.loop(search, options) if improve(search, start, start, 0) else EXHAUSTED
+    numbers = [goal] if count.outcome == FOUND else []
+    while numbers and numbers[-1] != start:
+        numbers.append(view.cache[numbers[-1]].parent)
+    count.nanoseconds = time.perf_counter_ns() - started
+
+    numbers.reverse()
+    count.length = len(numbers)
+    path = [view.labels[number] for number in numbers]
+    # The goal's g can be out of date: a node on its path may have got cheaper since.
+    cost = path_cost(view.source, path) if path else math.inf
+    if heuristic and not round_down and type(cost) is int and cost > SAFE_INTEGER:
+        # With a real h, f is a float, too coarse to tell such integers apart.
+        limits = cutoff, max_expansions, trace
+        return run(method, options, space, source, target, heuristic, weight, *limits, True)
+    return count, cost, path or None, _columns(events, view.labels) if trace else None
+
+
+def _estimator(heuristic: Any, labels: list[Node], target: Node, round_down: bool) -> Any:
+    def h(number: int) -> Cost:
+        value = heuristic(labels[number], target)
+        if (type(value) is int or type(value) is float) and value >= 0:
+            return value
+        return checked_estimate(value, labels[number], target)
+
+    def whole_h(number: int) -> Cost:
+        value = h(number)
+        return value if type(value) is int or value == math.inf else math.floor(value * (1 - 1e-12))
+
+    if heuristic is None:
+        return lambda number: 0
+    return whole_h if round_down else h
+
+
+def _insist_on_whole_costs(view: View) -> None:
+    successors = view.successors
+
+    def checked(node: int) -> list[tuple[int, Cost]]:
+        edges = list(successors(node))
+        for child, cost in edges:
+            if cost % 1:
+                raise ValueError(
+                    f"bucket_astar needs whole-number costs, but edge ({view.labels[node]!r}, "
+                    f"{view.labels[child]!r}) costs {cost}; banded_fringe takes any"
+                )
+        return edges
+
+    view.successors = checked
+
+
+def _columns(events: list[tuple[Any, ...]], labels: list[Node]) -> dict[str, Any]:
+    table = np.array(events, dtype=EVENT)
+    columns: dict[str, Any] = {name: table[name] for name in EVENT.names or ()}
+    for name in ("node", "parent"):
+        columns[name] = [labels[number] for number in columns[name].tolist()]
+    return columns

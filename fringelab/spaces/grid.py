@@ -1,0 +1,303 @@
+"""Grids of cells, and the rules for moving on them."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fringelab.spaces.prepared import LARGEST_INTEGER, Prepared, common_divisor
+from fringelab.spaces.weights import LARGEST_COST, Cost, Node, NodeError
+
+MAX_CELLS = 16384 * 16384
+
+BLOCKED, GROUND, WATER, UNKNOWN = 0, 1, 2, 3  # a move never leaves its own kind of cell
+LETTERS = {
+    ".": GROUND, "G": GROUND, "S": GROUND, "W": WATER, "@": BLOCKED, "O": BLOCKED, "T": BLOCKED,
+}  # fmt: skip
+
+# The order of successors, as (dx, dy) with y growing downwards: diagonals first.
+DIRECTIONS = ((-1, -1), (-1, 1), (1, -1), (1, 1), (-1, 0), (1, 0), (0, -1), (0, 1))
+FREE_SIDES_NEEDED = {"cut": 0, "one_free": 1, "both_free": 2}
+
+
+@dataclass(frozen=True)
+class Moves:
+    """The cost of a straight and of a diagonal move, and when a diagonal may pass a corner.
+
+    `diagonal=None` leaves four moves. `corners` says what a diagonal needs of the two cells
+    beside it: nothing ("cut"), "one_free" or "both_free".
+    """
+
+    straight: Cost = 1
+    diagonal: Cost | None = None
+    corners: str = "both_free"
+
+    def __post_init__(self) -> None:
+        for name in ("straight",) if self.diagonal is None else ("straight", "diagonal"):
+            cost = getattr(self, name)
+            if not isinstance(cost, Real) or not 0 < float(cost) <= LARGEST_COST:
+                raise ValueError(f"a {name} move must cost a positive number, not {cost!r}")
+            object.__setattr__(self, name, int(cost) if isinstance(cost, Integral) else float(cost))
+        if self.corners not in FREE_SIDES_NEEDED:
+            raise ValueError(f"corners is one of {list(FREE_SIDES_NEEDED)}, not {self.corners!r}")
+
+
+PRESETS = {
+    "tiles": Moves(100),
+    "octiles": Moves(100, 150, "cut"),
+    "movingai": Moves(1, math.sqrt(2), "both_free"),
+}
+
+
+class GridArrays(NamedTuple):
+    moves: np.ndarray  # for each cell, a bit for each direction that is open
+    offsets: np.ndarray  # for each direction, the change in the cell's number
+    steps: np.ndarray  # for each direction, the cost
+    terrain: np.ndarray  # for each cell, the factor on a move into it; empty if all are 1
+
+
+class Grid(Prepared):
+    """A map whose nodes are its free cells, as (x, y) with (0, 0) at the upper left.
+
+    Parameters
+    ----------
+    cells : str or 2-D array
+        Rows of Moving AI letters, separated by newlines or "/"; or a Boolean array, indexed
+        [y, x], in which True is free; or an array of entry costs, in which inf is blocked.
+    moves : "tiles", "octiles", "movingai" or Moves
+    costs : 2-D array or dict, optional
+        Entry costs, for each cell or by letter, such as ``{"S": 3}``. A move costs its step
+        times the entry cost of the cell that it enters.
+
+    Examples
+    --------
+    >>> grid = Grid("..@/...", moves="tiles")
+    >>> list(grid.successors((1, 0)))
+    [((0, 0), 100), ((1, 1), 100)]
+    """
+
+    def __init__(
+        self,
+        cells: str | ArrayLike,
+        moves: str | Moves = "movingai",
+        costs: ArrayLike | Mapping[str, Cost] | None = None,
+        name: str = "",
+    ) -> None:
+        if isinstance(cells, str):
+            kinds, costs = _from_letters(cells, costs)
+        else:
+            kinds, costs = _from_array(np.asarray(cells), costs)
+        self._set_up(kinds, None if costs is None else np.asarray(costs), moves, name)
+
+    def _set_up(
+        self, kinds: np.ndarray, costs: np.ndarray | None, moves: str | Moves, name: str
+    ) -> None:
+        if not isinstance(moves, Moves):
+            if moves not in PRESETS:
+                raise ValueError(f"moves is one of {list(PRESETS)} or a Moves, not {moves!r}")
+            moves = PRESETS[moves]
+        kinds, terrain = _terrain(kinds, costs)
+        steps = [moves.diagonal or moves.straight] * 4 + [moves.straight] * 4
+        integer = terrain.dtype.kind == "i" and all(isinstance(step, int) for step in steps)
+        dearest = max(steps) * terrain.max(initial=1).item()
+        if dearest > LARGEST_COST or (integer and 2 * dearest * kinds.size >= LARGEST_INTEGER):
+            raise OverflowError(f"with moves that cost up to {dearest}, a path could overflow")
+        dtype = np.int64 if integer else np.float64
+        arrays = GridArrays(
+            _open_moves(kinds, moves).ravel(),
+            np.array([dy * kinds.shape[1] + dx for dx, dy in DIRECTIONS], dtype=np.int64),
+            np.array(steps, dtype=dtype),
+            terrain.astype(dtype, copy=False),
+        )
+        super().__init__(arrays, kinds.size, integer, symmetric=not terrain.size, name=name)
+        self._kinds = kinds
+        self._moves = moves
+
+    @property
+    def moves(self) -> Moves:
+        return self._moves
+
+    @property
+    def width(self) -> int:
+        return self._kinds.shape[1]
+
+    @property
+    def height(self) -> int:
+        return self._kinds.shape[0]
+
+    @property
+    def free(self) -> np.ndarray:
+        """A Boolean array, indexed [y, x]."""
+        return self._kinds != BLOCKED
+
+    @property
+    def costs(self) -> np.ndarray:
+        """The entry costs, indexed [y, x], with inf where a cell is blocked."""
+        terrain = self.arrays.terrain
+        return np.where(
+            self.free, terrain.reshape(self._kinds.shape) if terrain.size else 1, np.inf
+        )
+
+    @cached_property
+    def cheapest_terrain(self) -> Cost:
+        terrain = self.arrays.terrain
+        return terrain[self.free.ravel()].min().item() if terrain.size else 1
+
+    @cached_property
+    def unit(self) -> int | None:
+        steps, terrain = common_divisor(self.arrays.steps), common_divisor(self.arrays.terrain)
+        return steps * terrain if steps and terrain else None
+
+    def with_moves(self, moves: str | Moves) -> Grid:
+        """The same map under other rules."""
+        grid = Grid.__new__(Grid)
+        grid._set_up(self._kinds, None if self.symmetric else self.costs, moves, self.name)
+        return grid
+
+    def __repr__(self) -> str:
+        return f"<Grid {self.name!r}: {self.width}x{self.height}, {len(self)} free, {self.moves}>"
+
+    def number(self, node: Any) -> int:
+        try:
+            x, y = map(operator.index, node)
+        except (TypeError, ValueError):
+            raise NodeError(f"{node!r} is not a cell: give (x, y) in whole numbers") from None
+        height, width = self._kinds.shape
+        if not (0 <= x < width and 0 <= y < height):
+            raise NodeError(f"cell {(x, y)} is off the {width}x{height} map")
+        if not self._kinds.item(y, x):
+            raise NodeError(f"cell {(x, y)} is blocked")
+        return y * width + x
+
+    def numbers(self, nodes: Sequence[Any]) -> np.ndarray:
+        try:
+            x, y = np.array(nodes).T
+            numbers = np.ravel_multi_index((y, x), self._kinds.shape)
+            if numbers.ndim == 1 and self._kinds.ravel()[numbers].all():
+                return numbers.astype(np.uint32)
+        except (TypeError, ValueError):
+            pass
+        return super().numbers(nodes)  # one by one, to name the culprit
+
+    def labels(self, numbers: np.ndarray) -> list[Node]:
+        width = self.width
+        return [(number % width, number // width) for number in numbers.tolist()]
+
+    def members(self) -> np.ndarray:
+        return np.flatnonzero(self._kinds)
+
+    def successors(self, node: Any) -> Iterator[tuple[Node, Cost]]:
+        moves, offsets, steps, terrain = self.arrays
+        number = self.number(node)
+        open_moves = moves.item(number)
+        for direction, (dx, dy) in enumerate(DIRECTIONS):
+            if open_moves >> direction & 1:
+                cost = steps.item(direction)
+                if terrain.size:
+                    cost *= terrain.item(number + offsets.item(direction))
+                yield (node[0] + dx, node[1] + dy), cost
+
+    def edge_list(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        moves, offsets, steps, terrain = self.arrays
+        tails, directions = np.unpackbits(moves[:, None], axis=1, bitorder="little").nonzero()
+        heads = tails + offsets[directions]
+        return tails, heads, steps[directions] * (terrain[heads] if terrain.size else 1)
+
+    def regions(self) -> np.ndarray:
+        """For each cell number, a label that cells share when they connect; 0 if blocked."""
+        from scipy import ndimage
+
+        # A diagonal that needs a free side cell joins nothing that straight moves do not.
+        diagonals = self.moves.diagonal is not None and self.moves.corners == "cut"
+        touching = ndimage.generate_binary_structure(2, 2 if diagonals else 1)
+        ground, count = ndimage.label(self._kinds == GROUND, touching)
+        water, _ = ndimage.label(self._kinds == WATER, touching)
+        return np.where(water, water + count, ground).ravel()
+
+
+def check_size(width: int, height: int) -> None:
+    if width < 1 or height < 1 or width * height > MAX_CELLS:
+        raise ValueError(f"a grid has from 1 to {MAX_CELLS:,} cells, not {width}x{height}")
+
+
+def _from_letters(text: str, costs: Any) -> tuple[np.ndarray, Any]:
+    rows = text.replace("/", " ").split()
+    width = len(rows[0]) if rows else 0
+    check_size(width, len(rows))
+    for y, row in enumerate(rows):
+        if len(row) != width:
+            raise ValueError(f"row {y} has {len(row)} cells, but row 0 has {width}")
+    letters = np.frombuffer("".join(rows).encode("ascii", "replace"), np.uint8).reshape(-1, width)
+    kinds = np.array([LETTERS.get(chr(code), UNKNOWN) for code in range(128)], np.uint8)[letters]
+    if kinds.max() == UNKNOWN:
+        y, x = divmod(int(kinds.argmax()), width)
+        raise ValueError(
+            f"cell {(x, y)} has the unknown terrain letter {rows[y][x]!r}; "
+            f"the letters are {' '.join(LETTERS)}"
+        )
+    if isinstance(costs, Mapping):
+        if strange := [letter for letter in costs if not LETTERS.get(letter)]:
+            raise ValueError(f"costs names {strange[0]!r}, which is not the letter of a free cell")
+        costs = np.array([costs.get(chr(code), 1) for code in range(128)])[letters]
+    return kinds, costs
+
+
+def _from_array(cells: np.ndarray, costs: Any) -> tuple[np.ndarray, Any]:
+    if cells.ndim != 2 or cells.dtype.kind not in "biuf":
+        raise ValueError(
+            "a grid is made from a string, or from a 2-D array of Booleans or numbers, "
+            f"not a {cells.ndim}-D array of {cells.dtype}"
+        )
+    check_size(cells.shape[1], cells.shape[0])
+    if cells.dtype == bool:
+        return cells.astype(np.uint8, order="C"), costs
+    if costs is not None or not cells.all():
+        raise ValueError(
+            "an array of numbers gives entry costs, which are positive (inf is blocked). To say "
+            "which cells are free, pass a Boolean array, such as `array == 0` or `array != 0`"
+        )
+    return np.full(cells.shape, GROUND, np.uint8), cells
+
+
+def _terrain(kinds: np.ndarray, costs: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """The kinds with infinitely dear cells blocked, and the entry costs unless all are 1."""
+    if costs is not None:
+        if costs.shape != kinds.shape or costs.dtype.kind not in "iuf":
+            raise ValueError(f"costs must be numbers in an array of shape {kinds.shape}")
+        kinds = np.ascontiguousarray(np.where(costs == np.inf, np.uint8(BLOCKED), kinds))
+        costs = np.where(kinds, costs, 1)
+        if not (costs > 0).all():
+            y, x = np.argwhere(~(costs > 0))[0].tolist()
+            raise ValueError(f"cell {(x, y)} has entry cost {costs[y, x]}, which is not positive")
+        if costs.dtype.kind != "f" and costs.max().item() > LARGEST_INTEGER:
+            raise OverflowError(f"the entry cost {costs.max()} does not fit in 63 bits")
+        if (costs != 1).any():
+            whole = costs.dtype.kind != "f" or (costs.max() < 2**20 and not (costs % 1).any())
+            return kinds, costs.astype(np.int64 if whole else np.float64, copy=False).ravel()
+    return kinds, np.empty(0, np.int64)
+
+
+def _open_moves(kinds: np.ndarray, moves: Moves) -> np.ndarray:
+    height, width = kinds.shape
+    padded = np.pad(kinds, 1)
+
+    def alike(dx: int, dy: int) -> np.ndarray:
+        return (padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width] == kinds).view(np.uint8)
+
+    bits = np.zeros_like(kinds)
+    for direction, (dx, dy) in enumerate(DIRECTIONS):
+        if not (dx and dy):
+            bits |= alike(dx, dy) << direction
+        elif moves.diagonal is not None:
+            passable = alike(dx, 0) + alike(0, dy) >= FREE_SIDES_NEEDED[moves.corners]
+            bits |= (alike(dx, dy) & passable) << direction
+    bits[kinds == BLOCKED] = 0
+    return bits
