@@ -1,0 +1,1 @@
+"""Running many searches fairly, keeping the results, and drawing conclusions from them."""
