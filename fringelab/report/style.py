@@ -1,0 +1,153 @@
+"""One look for every figure, set on each axes so that matplotlib's settings stay as they were."""
+
+import base64
+import io
+import zlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+import matplotlib as mpl
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from fringelab.datasets.files import PathLike
+
+WIDTHS = {1: 3.5, 2: 7.16}  # inches: one or two columns of an IEEE paper
+FONT, SMALL = 8, 7
+
+
+class Look(NamedTuple):
+    label: str
+    color: str
+    marker: str
+    linestyle: Any
+
+
+# Okabe and Ito's colours, and two of Paul Tol's. Markers and dashes tell them apart in grey.
+LOOKS = {
+    "fringe": Look("Fringe", "#D55E00", "o", "-"),
+    "astar": Look("A*", "#0072B2", "s", "--"),
+    "me_ida_star": Look("ME-IDA*", "#009E73", "^", "-."),
+    "ida_star": Look("IDA*", "#000000", "v", ":"),
+    "bucket_astar": Look("bucket A*", "#56B4E9", "D", (0, (1, 1))),
+    "array_fringe": Look("array Fringe", "#E69F00", "P", (0, (5, 1, 1, 1, 1, 1))),
+    "banded_fringe": Look("banded Fringe", "#CC79A7", "X", (0, (7, 2))),
+    "dijkstra": Look("Dijkstra", "#777777", "p", (0, (2, 2))),
+    "greedy": Look("greedy", "#999933", "<", (0, (3, 1))),
+    "best_first": Look("best-first", "#332288", ">", (0, (4, 3))),
+}
+_SPARE = [
+    ("#882255", "*", "-"), ("#44AA99", "h", "--"), ("#117733", "d", "-."), ("#AA4499", "H", ":"),
+    ("#661100", "8", (0, (7, 2))), ("#6699CC", "<", (0, (3, 1))), ("#444444", ">", (0, (1, 1))),
+]  # fmt: skip
+
+AXIS_LABELS = {
+    "seconds": "search time (s)",
+    "expanded": "expansions (nodes)",
+    "visited": "visits (nodes)",
+    "generated": "successors (nodes)",
+    "reexpanded": "re-expansions (nodes)",
+    "iterations": "iterations (f limits)",
+    "peak_frontier": "peak frontier (nodes)",
+    "length": "path length (nodes)",
+    "cost": "path cost (weight units)",
+    "optimal_cost": "least cost (weight units)",
+    "suboptimality": "excess cost (share of the least)",
+    "nodes": "size (nodes)",
+    "degree": "mean degree (edges per node)",
+}
+
+TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("fringelab.report"), autoescape=True)
+
+
+def title_of(algorithm: str) -> str:
+    return LOOKS[algorithm].label if algorithm in LOOKS else str(algorithm)
+
+
+def looks(names: Iterable[str]) -> dict[str, Look]:
+    """A look for each name. Other names get one by their hash, or the next that is free."""
+    result, taken = {}, set[int]()
+    for name in sorted(set(names)):
+        if name in LOOKS:
+            result[name] = LOOKS[name]
+            continue
+        index = zlib.crc32(name.encode()) % len(_SPARE)
+        while index in taken and len(taken) < len(_SPARE):
+            index = (index + 1) % len(_SPARE)
+        taken.add(index)
+        result[name] = Look(name, *_SPARE[index])
+    return result
+
+
+def plain(text: Any) -> str:
+    """Text that matplotlib will not read as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def panels(
+    across: int = 1,
+    down: int = 1,
+    *,
+    columns: int | None = None,
+    height: float = 2.5,
+    **options: Any,
+) -> Any:
+    """The axes of a new figure, one or two `columns` wide; `height` is inches for each row."""
+    columns = columns or min(across, 2)
+    if columns not in WIDTHS:
+        raise ValueError(f"a figure is 1 or 2 columns wide, not {columns!r}")
+    size = WIDTHS[columns], height * down
+    return plt.subplots(down, across, figsize=size, dpi=130, layout="constrained", **options)[1]
+
+
+def dress(ax: Axes, title: str, x: str, y: str) -> Axes:
+    ax.set_title(plain(title), fontsize=FONT)
+    ax.set_xlabel(plain(x), fontsize=FONT)
+    ax.set_ylabel(plain(y), fontsize=FONT)
+    ax.tick_params(which="both", labelsize=SMALL)
+    ax.xaxis.get_offset_text().set_fontsize(SMALL)
+    ax.yaxis.get_offset_text().set_fontsize(SMALL)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(color="0.92", linewidth=0.6)
+    ax.set_axisbelow(True)
+    return ax
+
+
+def legend(where: Any, entries: Sequence[tuple[Any, str]], **options: Any) -> None:
+    handles, labels = zip(*entries, strict=True)
+    where.legend(handles, map(plain, labels), **{"fontsize": SMALL, "frameon": False} | options)
+
+
+def figure_of(thing: Any) -> Figure:
+    thing = thing.flat[0] if isinstance(thing, np.ndarray) else thing
+    return thing if isinstance(thing, Figure) else thing.get_figure(root=True)
+
+
+def save_figure(figure: Any, path: PathLike) -> list[Path]:
+    """Save a figure, or the figure of some axes, at its own size, with fonts embedded.
+
+    A path that ends in .pdf, .svg or .png gives that file. Any other gives all three.
+    """
+    path, suffixes = Path(path), (".pdf", ".svg", ".png")
+    paths = [path] if path.suffix.lower() in suffixes else [Path(f"{path}{s}") for s in suffixes]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with mpl.rc_context({"pdf.fonttype": 42, "svg.fonttype": "path", "savefig.bbox": None}):
+        for each in paths:
+            figure_of(figure).savefig(each, dpi=300)
+    return paths
+
+
+def png(figure: Any, dpi: int = 110) -> bytes:
+    """The figure as a picture. It is closed, so a notebook does not show it a second time."""
+    buffer = io.BytesIO()
+    figure_of(figure).savefig(buffer, format="png", dpi=dpi)
+    plt.close(figure_of(figure))
+    return buffer.getvalue()
+
+
+def data_uri(picture: bytes) -> str:
+    return "data:image/png;base64," + base64.b64encode(picture).decode()
