@@ -2,6 +2,7 @@
 
 import functools
 import math
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -115,7 +116,7 @@ def _find_map(
         yield from (folder / named for folder in scenario.absolute().parents[:3])
 
     misfit = None
-    for candidate in filter(Path.is_file, candidates()):
+    for candidate in filter(os.path.isfile, candidates()):
         if (size := map_size(candidate)) == (width, height):
             return str(candidate)
         misfit = misfit or f"{candidate} is {size[0]}x{size[1]}"

@@ -14,7 +14,7 @@ from fringelab.spaces import Cost, Node, Space, Weight
 from fringelab.spaces.prepared import Prepared
 
 # None for the default, a name, h(node, target), or a function that makes one from a space.
-Choice: TypeAlias = None | str | Callable[..., Any]
+Choice: TypeAlias = str | Callable[..., Any] | None
 
 BY_NAME: dict[str, Callable[..., Heuristic]] = {
     maker.__name__: maker

@@ -1,0 +1,65 @@
+import math
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+
+import fringelab as fl
+from fringelab.heuristics import Heuristic, forms
+from fringelab.heuristics.heuristic import Term
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "data"
+
+
+def dijkstra(space, source, target, heuristic=None, weight="weight", **options):
+    return fl.dijkstra(space, source, target, weight, **options)
+
+
+# Optimal, with any costs, and quick enough for any of the tests' spaces.
+GENERAL = {
+    "fringe": fl.fringe,
+    "array_fringe": fl.array_fringe,
+    "banded_fringe": fl.banded_fringe,
+    "astar": fl.astar,
+    "dijkstra": dijkstra,
+    "me_ida_star": fl.me_ida_star,
+}
+OPTIMAL = GENERAL | {"bucket_astar": fl.bucket_astar, "ida_star": fl.ida_star}
+ROUGH = {
+    "greedy": fl.greedy,
+    "eager": partial(fl.greedy, eager=True),
+    "weighted": partial(fl.best_first, evaluate=(1, 2.5)),
+    "no_closed_list": partial(fl.best_first, closed=False, max_expansions=2000),
+}
+EVERY = OPTIMAL | ROUGH
+
+
+def graph(text, kind=nx.MultiDiGraph):
+    """'sa 1, at 2' is s to a at cost 1, and a to t at cost 2."""
+    result = kind()
+    for edge in text.split(","):
+        (u, v), cost = edge.split()
+        cost = None if cost == "None" else int(cost) if cost.lstrip("-").isdigit() else float(cost)
+        result.add_edge(u, v, weight=cost)
+    return result
+
+
+def tabulated(frozen, values):
+    """A compiled heuristic with these values, for any target whose own value is 0."""
+    table = -np.array([[values.get(node, 0)] for node in frozen], float)
+    return Heuristic(frozen, "table", (Term(forms.ONE_WAY, table),), admissible=False)
+
+
+def true_cost(G, source, target):
+    try:
+        return nx.dijkstra_path_length(G, source, target)
+    except nx.NetworkXNoPath:
+        return math.inf
+
+
+def walked_cost(G, path):
+    edges = (G[u][v].values() if G.is_multigraph() else [G[u][v]] for u, v in pairwise(path))
+    return sum(min(data.get("weight", 1) for data in parallel) for parallel in edges)

@@ -1,0 +1,162 @@
+"""compare, and the statistics on its runs."""
+
+import math
+from functools import partial
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import graph
+
+import fringelab as fl
+from fringelab import heuristics
+from fringelab.experiments.contestants import Contestant
+from fringelab.search.methods import METHODS
+
+GRID = fl.generate.obstacles(30, 30, 0.3, moves="octiles")
+PAIRS = fl.sample_pairs(GRID, 20)
+
+
+@pytest.mark.parametrize("engine", [None, "interpreted"])
+def test_rows_are_those_of_single_searches(engine):
+    runs = fl.compare(GRID, PAIRS, list(METHODS), max_expansions=150, engine=engine)
+    assert len(runs) == len(PAIRS) * len(METHODS) and set(runs.engine) == {engine or "compiled"}
+    assert set(runs.status) == {"found", "limit"}
+    for run in runs.itertuples():
+        result = getattr(fl, run.algorithm)(GRID, run.source, run.target, max_expansions=150)
+        assert (run.source, run.target) == PAIRS[run.problem] and run.status == result.status
+        for name, value in result.counters._asdict().items():
+            assert pd.isna(getattr(run, name)) if value is None else getattr(run, name) == value
+        if result.path:
+            assert (run.cost, run.length) == (result.cost, len(result.path))
+        else:
+            assert pd.isna([run.cost, run.length, run.suboptimality]).all()
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    calls, run = [], Contestant.run
+    monkeypatch.setattr(Contestant, "run", lambda c, *a: calls.append(c.name) or run(c, *a))
+    return calls
+
+
+def test_algorithms_take_turns_and_no_oracle_runs_needlessly(calls):
+    fl.compare(GRID, PAIRS, ["fringe", "greedy", "dijkstra"], repeats={"fringe": 2, "greedy": 2})
+    assert calls == ["fringe", "greedy", "dijkstra", "greedy", "fringe"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"algorithms": "greedy"},
+        {"algorithms": partial(fl.best_first, evaluate=(1, 4))},
+        {"algorithms": "astar", "heuristics": heuristics.weighted(heuristics.octile(GRID), 4)},
+        {"algorithms": "fringe", "heuristics": lambda a, b: 900 * math.dist(a, b)},
+    ],
+)
+def test_a_dear_path_cannot_pass_for_a_free_gain(options):
+    runs, G = fl.compare(GRID, PAIRS, **options), GRID.to_networkx()
+    true = np.array([nx.dijkstra_path_length(G, *pair) for pair in PAIRS])
+    assert runs.suboptimality.tolist() == pytest.approx(runs.cost / true - 1)
+    assert runs.suboptimality.max() > 0
+
+
+def test_a_missed_path_is_infinitely_suboptimal():
+    runs = fl.compare(graph("st 1"), ["st", "ts"], "astar", lambda *_: math.inf)
+    assert set(runs.status) == {"unreachable"}
+    assert runs.suboptimality[0] == math.inf and math.isnan(runs.suboptimality[1])
+
+
+def test_several_heuristics_with_their_preparation_apart():
+    runs = fl.compare(GRID, PAIRS, ["astar", "dijkstra"], [None, "landmarks", heuristics.perfect])
+    first = runs[runs.problem == 0].set_index("heuristic")
+    assert first.prepare_bytes.to_dict() == {
+        "octile": 0, "zero": 0, "landmarks(8)": 64 * GRID.size, "perfect": 8 * GRID.size,
+    }  # fmt: skip
+    assert (first.prepare_seconds > 0).tolist() == [False, False, True, True]
+    perfect = runs[runs.heuristic == "perfect"]
+    assert (perfect.visited == perfect.length).all() and (perfect.estimate == perfect.cost).all()
+    table = fl.ratio(runs, "astar", "dijkstra", "expanded")
+    assert table.heuristic.tolist() == ["octile", "landmarks(8)", "perfect"]
+    assert table.ratio.is_monotonic_decreasing and set(table.pairs) == {20}
+
+
+def test_a_users_own_search():
+    def wrapper(space, source, target, h):
+        return fl.astar(space, source, target, h)
+
+    G = graph("st 9, sa 2, at 3")
+    own = {"networkx": nx.astar_path, "hasty": lambda space, s, t: [s, t] if s == "s" else None}
+    runs = fl.compare(G, ["st", "ts"], own)
+    assert runs.status.tolist() == ["found", "found", "unreachable", "unreachable"]
+    assert runs.suboptimality[:2].tolist() == [0, 0.8] and runs.expanded.isna().all()
+    assert fl.compare(G, ["st"], nx.dijkstra_path).cost[0] == 5
+    runs = fl.compare(GRID, PAIRS, [wrapper, "astar"], "landmarks")
+    assert fl.ratio(runs, "wrapper", "astar", "expanded").ratio[0] == 1
+    assert runs.engine[0] == "mixed"
+    with pytest.raises(ValueError, match="no edge does"):
+        fl.compare(G, ["ts"], lambda space, source, target: [source, target])
+    with pytest.raises(TypeError, match="cannot obey"):
+        fl.compare(G, ["st"], own, max_expansions=5)
+
+
+def test_engines_are_not_mixed_unawares():
+    octile = heuristics.octile(GRID)
+    runs = fl.compare(GRID, PAIRS, heuristics={"in": octile, "own": lambda a, b: octile(a, b)})
+    with pytest.raises(ValueError, match="different engines"):
+        fl.ratio(runs, "own", "in")
+    assert len(fl.ratio(runs, "own", "in", mixed_engines=True)) == 2
+    assert set(fl.ratio(runs, "own", "in", "expanded").ratio) == {1}
+    assert len(fl.ratio(runs)) == 2 and len(fl.summarize(runs)) == 4
+    with pytest.raises(ValueError, match="different engines"):
+        fl.ratio(runs.assign(heuristic="same"))
+
+
+def test_bad_requests():
+    for options, message in [
+        ({"algorithms": ["fring"]}, "unknown algorithm 'fring'"),
+        ({"algorithms": ["astar", fl.astar]}, "two algorithms"),
+        ({"algorithms": []}, "no algorithms"),
+        ({"algorithms": partial(fl.astar, cutoff=3)}, "to compare itself"),
+        ({"repeats": 0}, "repeats"),
+        ({"engine": "fast"}, "engine"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            fl.compare(GRID, PAIRS, **options)
+    assert list(fl.compare(GRID, [])) == list(fl.compare(GRID, PAIRS))
+
+
+def made_up(seconds, spaces, status="found"):
+    """Runs in which A* takes one second on each problem, and Fringe takes `seconds`."""
+    common = {"space": spaces, "problem": range(len(seconds)), "source": 0, "target": 1}
+    common |= {"heuristic": "zero", "engine": "compiled"}
+    fringe = pd.DataFrame(common | {"algorithm": "fringe", "seconds": seconds, "status": status})
+    return pd.concat([fringe, fringe.assign(algorithm="astar", seconds=1.0, status="found")])
+
+
+def test_unsolved_runs_are_counted_but_not_averaged():
+    runs = made_up([1.0, 2.0, 99.0], "a", ["found", "found", "limit"])
+    row = fl.ratio(runs).iloc[0]
+    assert (row.ratio, row.pairs, row.left_out) == (1.5, 2, 1)
+    row = fl.summarize(runs, measures=["seconds"]).iloc[0]
+    assert (row.seconds, row.runs, row.found, row.limit) == (1.5, 3, 2, 1)
+
+
+def test_the_interval_resamples_whole_maps():
+    by_map = np.random.default_rng(0).normal(2, 0.3, 40)
+    seconds = np.repeat(by_map, 50)
+    row = fl.ratio(made_up(seconds, np.repeat(np.arange(40), 50))).iloc[0]
+    assert row.high - row.low == pytest.approx(2 * 1.96 * by_map.std() / math.sqrt(40), rel=0.1)
+    row = fl.ratio(made_up(seconds, "one")).iloc[0]
+    assert row.high - row.low == pytest.approx(2 * 1.96 * by_map.std() / math.sqrt(2000), rel=0.1)
+
+
+def test_the_cost_model_recovers_known_prices():
+    runs = fl.compare(GRID, PAIRS, ["fringe", "astar", "bucket_astar"])
+    price = {"fringe": 2, "astar": 7 * np.log2(runs.peak_frontier), "bucket_astar": 5}
+    visits = sum((runs.algorithm == name) * runs.visited * each for name, each in price.items())
+    runs["seconds"] = ((100 + 20 * runs.expanded + visits) / 1e9).astype(float)
+    model = fl.fit_cost_model(runs)
+    assert model.nanoseconds.tolist() == pytest.approx([100, 20, 2, 7, 5])
+    assert model.error(runs).abs().max() < 1e-9 and model.break_even(16) == pytest.approx(14)

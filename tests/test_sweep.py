@@ -1,0 +1,183 @@
+"""Sweeps, and the files that hold their results."""
+
+import multiprocessing
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+
+import networkx as nx
+import pandas as pd
+import pytest
+from helpers import DATA, graph
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fringelab as fl
+from fringelab.cli import main
+from fringelab.experiments.journal import Journal
+
+SPACES = {
+    "caves": fl.generate.caves(30, 30, moves="octiles"),
+    "graph": fl.freeze(fl.generate.graph("scale_free", 100, weights="real")),
+    "live": nx.path_graph(20),
+}
+sweep = partial(fl.sweep, pairs=260, progress=False)
+
+
+def untimed(runs):
+    return runs.drop(columns=["seconds", "prepare_seconds"])
+
+
+def same(a, b):
+    pd.testing.assert_frame_equal(untimed(a), untimed(b), check_exact=True)
+
+
+def test_results_do_not_depend_on_the_executor_or_the_file(tmp_path):
+    options = {"heuristics": [None, partial(fl.heuristics.landmarks, count=2)]}
+    alone = sweep(SPACES, **options)
+    assert len(alone) == 3 * 260 * 4 and alone.problem.max() == 259
+    processes = ProcessPoolExecutor(2, multiprocessing.get_context("spawn"))
+    for index, executor in enumerate([ThreadPoolExecutor(3), processes]):
+        with executor:
+            same(alone, sweep(SPACES, executor=executor, **options))
+            path = sweep(SPACES, executor=executor, out=tmp_path / f"{index}.csv", **options)
+        same(alone, fl.load_runs(path))
+    provenance = fl.load_runs(path).attrs["provenance"]
+    assert provenance["seed"] == 0 and provenance["machines"][0]["cpu"]
+    assert sorted(p.name for p in tmp_path.iterdir())[:2] == ["0.csv", "0.csv.json"]
+
+
+def test_dask_workers_need_no_files(tmp_path):
+    from distributed import LocalCluster
+
+    expected = fl.sweep(fl.Scenarios(DATA), progress=False)
+    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
+        with cluster.get_client() as client:
+            same(sweep(SPACES), sweep(SPACES, executor=client.get_executor(pure=False)))
+        out = tmp_path / "runs.csv"
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(DATA)  # a relative name means nothing to the workers
+            arguments = ["keep.map.scen", "--scheduler", cluster.scheduler_address]
+            assert main(["run", *arguments, "--out", str(out)]) == 0
+    same(expected, fl.load_runs(out))
+
+
+def test_a_stopped_sweep_carries_on_and_keeps_out_other_work(tmp_path, monkeypatch):
+    out, added, add = tmp_path / "runs.csv", [], Journal.add
+
+    def add_until_stopped(journal, index, runs):
+        add(journal, index, runs)
+        added.append(index)
+        if added == [0, 1]:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Journal, "add", add_until_stopped)
+    with pytest.raises(KeyboardInterrupt):
+        sweep(SPACES, out=out)
+    assert not out.exists()
+    with pytest.raises(FileExistsError, match="other settings"):
+        sweep(SPACES, out=out, seed=1)
+    same(sweep(SPACES), fl.load_runs(sweep(SPACES, out=out)))
+    saved = out.read_bytes()
+    assert sweep(SPACES, out=out).read_bytes() == saved and added == list(range(6))
+
+    edited = nx.path_graph(20)
+    edited[3][4]["weight"] = 2
+    for spaces, options in [
+        (SPACES | {"live": edited}, {}),
+        (SPACES | {"caves": SPACES["caves"].with_moves("tiles")}, {}),
+        (SPACES, {"algorithms": ["fringe"]}),
+        (SPACES, {"repeats": 2}),
+    ]:
+        with pytest.raises(FileExistsError):
+            sweep(spaces, out=out, **options)
+    assert out.read_bytes() == saved
+    assert len(fl.load_runs(sweep(SPACES, "fringe", out=out, overwrite=True))) == 780
+
+
+def test_an_edited_function_counts_as_another_setting(tmp_path):
+    def define(text):
+        cell = {}
+        exec(text, cell)
+        return cell["h"]
+
+    text = "K = 1\ndef far(a, b): return abs(a - b)\ndef h(a, b): return K * far(a, b) / 2"
+    run = partial(sweep, [SPACES["live"]], "astar", pairs=3, out=tmp_path / "runs.csv")
+    assert run(define(text)).read_bytes() == run(define(text)).read_bytes()
+    for old, new in [("K = 1", "K = 2"), ("a - b", "a + b"), ("/ 2", "/ 3")]:
+        with pytest.raises(FileExistsError):
+            run(define(text.replace(old, new)))
+
+
+def test_a_killed_command_ends_with_no_row_lost_or_doubled(tmp_path):
+    header, *rows = (DATA / "keep.map.scen").read_text().splitlines(keepends=True)
+    (tmp_path / "long.scen").write_text(header + "".join(rows) * 500)
+    arguments = ["run", str(tmp_path / "long.scen"), "--maps", str(DATA), "--jobs", "2"]
+    arguments += ["--out", str(tmp_path / "runs.csv")]
+    with subprocess.Popen([sys.executable, "-m", "fringelab", *arguments]) as child:
+        while len(list(tmp_path.glob("*.parts/part-*"))) < 3 and child.poll() is None:
+            time.sleep(0.005)
+        child.kill()
+    kept = fl.load_runs(min(tmp_path.glob("*.parts/part-*")))
+    assert main(arguments) == 0
+    runs = fl.load_runs(tmp_path / "runs.csv")
+    assert runs.line.tolist() == [line for line in range(2, 10_002) for _ in range(2)]
+    assert runs.seconds[runs.line.isin(kept.line)].tolist() == kept.seconds.tolist()
+    assert {p.name for p in tmp_path.iterdir()} == {"long.scen", "runs.csv", "runs.csv.json"}
+
+
+def test_cases_with_different_labels_share_a_file(tmp_path):
+    cases = [fl.Case(SPACES["live"], [(0, 1)], labels) for labels in ({"a": 1}, {"b": "x,y"})]
+    runs = fl.load_runs(sweep(cases, "fringe", out=tmp_path / "runs.csv"))
+    assert (runs.a[0], runs.b[1], runs.space.tolist()) == (1, "x,y", ["#0", "#1"])
+
+
+awkward = ["=1+1", "+x", "-x", "@x", " =x", "'", "007", "NA", "nan", "True", "(1, 2)", "", "a\r\nb"]
+texts = st.sampled_from(awkward) | st.text(st.characters(codec="utf-8"), max_size=5)
+labels = st.recursive(
+    texts | st.integers() | st.floats(allow_nan=False) | st.booleans() | st.binary(max_size=2),
+    lambda inner: st.lists(inner, max_size=3).map(tuple) | st.frozensets(inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@given(nodes=st.lists(labels, min_size=2, max_size=4, unique=True), name=texts)
+def test_saved_runs_load_back_whole(tmp_path, nodes, name):
+    G = nx.DiGraph(name=name)
+    G.add_edges_from(((node, nodes[0]) for node in nodes[1:]), weight=0.1)
+    pairs = [(nodes[0], nodes[1]), *((node, nodes[0]) for node in nodes)]
+    runs = fl.compare(G, pairs, {name or "x": "fringe", "plain ida": "ida_star"})
+    loaded = fl.load_runs(fl.save_runs(runs, tmp_path / "runs.csv", overwrite=True))
+    pd.testing.assert_frame_equal(runs, loaded, check_exact=True)
+    assert [*map(type, loaded.source)] == [*map(type, runs.source)]
+    cells = pd.read_csv(tmp_path / "runs.csv", dtype=str, keep_default_na=False)
+    assert not cells[["space", "algorithm"]].stack().str.match(r"\s*[=+@-]").any()
+
+
+def test_large_costs_and_bad_files(tmp_path):
+    path = tmp_path / "runs.csv"
+    runs = fl.compare(fl.freeze(graph(f"st {2**60 + 1}")), ["st", "ts"])
+    assert fl.load_runs(fl.save_runs(runs, path)).cost[0] == 2**60 + 1
+    saved = path.read_text()
+    with pytest.raises(FileExistsError):
+        fl.save_runs(runs, path)
+    with pytest.raises(ValueError, match="cannot be saved"):
+        fl.save_runs(runs.assign(source=object()), path, overwrite=True)
+    assert path.read_text() == saved
+    for text, message in [
+        (saved.replace(",1\n", ",2\n"), "format 2"),
+        (saved[:-20], "cut short"),
+        ("a,b\n1,2\n", "did not save it"),
+    ]:
+        path.write_text(text)
+        with pytest.raises(fl.FileFormatError, match=message):
+            fl.load_runs(path)
+
+
+def test_format_1_still_opens():
+    runs = fl.load_runs(DATA / "sample_runs.csv")
+    assert runs.shape == (1080, 26) and type(runs.source[0]) is tuple
+    assert runs.attrs["provenance"]["format"] == 1
