@@ -49,17 +49,28 @@ def graph(text, kind=nx.MultiDiGraph):
 
 def tabulated(frozen, values):
     """A compiled heuristic with these values, for any target whose own value is 0."""
-    table = -np.array([[values.get(node, 0)] for node in frozen], float)
+    table = -np.array(
+        [[values.get(node, 0)] for node in frozen.labels(np.arange(frozen.size))], float
+    )
     return Heuristic(frozen, "table", (Term(forms.ONE_WAY, table),), admissible=False)
+
+
+def visible(G):
+    """Without its hidden edges, which networkx cannot take in a multigraph."""
+    result = G.__class__()
+    result.add_nodes_from(G)
+    result.add_edges_from(e for e in G.edges(data=True) if e[2].get("weight", 1) is not None)
+    return result
 
 
 def true_cost(G, source, target):
     try:
-        return nx.dijkstra_path_length(G, source, target)
+        return nx.dijkstra_path_length(visible(G), source, target)
     except nx.NetworkXNoPath:
         return math.inf
 
 
 def walked_cost(G, path):
+    G = visible(G)
     edges = (G[u][v].values() if G.is_multigraph() else [G[u][v]] for u, v in pairwise(path))
     return sum(min(data.get("weight", 1) for data in parallel) for parallel in edges)

@@ -3,7 +3,7 @@ import math
 import networkx as nx
 import numpy as np
 import pytest
-from helpers import GENERAL, graph
+from helpers import GENERAL, graph, visible
 from hypothesis import given
 from test_properties import problems
 
@@ -50,6 +50,7 @@ def test_distances_scale_themselves_to_travel_times(name, make):
 @given(problem=problems(60))
 def test_built_in_heuristics_are_consistent(problem):
     space, G, _, target, _ = problem
+    G = visible(G)
     true = nx.shortest_path_length(G, target=target, weight="weight")
     made = [make(space) for make in (*DISTANCES, heuristics.landmarks, heuristics.perfect)]
     for h in (*made, heuristics.blend(space, 0.5), heuristics.maximum(*made[:5])):

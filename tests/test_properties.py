@@ -41,6 +41,10 @@ def problems(draw, largest):
         G.add_nodes_from((node, {"pos": rng.random(2)}) for node in range(size))
         for u, v in rng.integers(size, size=(int(size * rng.uniform(1, 3)), 2)).tolist():
             G.add_edge(u, v, weight=cost(rng))
+        hide = draw(st.booleans())
+        hidden = [edge for edge in G.edges(data=True) if hide and rng.random() < 0.2]
+        for *_, data in hidden:
+            data["weight"] = None
         space = fl.freeze(G)
     else:
         shape = 1 + rng.integers(1, math.isqrt(largest) + 1, 2)
@@ -71,6 +75,7 @@ def test_both_speeds_agree_with_each_other_and_with_networkx(name, data):
     assert (compiled.engine, live.engine) == ("compiled", "interpreted")
     assert (compiled.status, compiled.path) == (live.status, live.path)
     assert compiled.counters == live.counters
+    assert compiled.cost == pytest.approx(live.cost, rel=1e-12, abs=0)
     if compiled.path:
         assert (compiled.path[0], compiled.path[-1]) == (source, target)
         walked = pytest.approx(walked_cost(G, compiled.path), rel=1e-12, abs=0)
@@ -89,7 +94,7 @@ def test_both_speeds_agree_with_each_other_and_with_networkx(name, data):
 def test_an_inadmissible_heuristic_still_gives_a_path_at_its_reported_cost(name, problem):
     space, G, source, target, h = problem
     result = GENERAL[name](space, source, target, heuristics.weighted(heuristics.noisy(h), 5))
-    assert bool(result.path) == nx.has_path(G, source, target)
+    assert bool(result.path) == (true_cost(G, source, target) < math.inf)
     if result.path:
         assert result.cost == pytest.approx(walked_cost(G, result.path), rel=1e-12, abs=0)
 

@@ -80,7 +80,7 @@ def _read_graphml(path: PathLike) -> tuple[nx.Graph, list[Edge]]:
     for kind, items in (("node", graph.nodes), ("edge", graph.edges)):
         for *_, data in items(data=True):  # networkx reads the defaults but does not apply them
             data.update(graph.graph.get(f"{kind}_default", {}) | data)
-    return graph, [(*edge, None) for edge in graph.edges(data=True)]
+    return graph, [(tail, head, data, None) for tail, head, data in graph.edges(data=True)]
 
 
 def _read_edge_list(path: PathLike, directed: bool | None) -> tuple[nx.Graph, list[Edge]]:
@@ -113,10 +113,10 @@ def _read_edge_list(path: PathLike, directed: bool | None) -> tuple[nx.Graph, li
     keys = [graph.add_edge(tail, head) for tail, head, _, _ in edges]
     if not any(keys):
         graph = nx.DiGraph(graph) if directed else nx.Graph(graph)
-    for index, ((tail, head, data, line), key) in enumerate(zip(edges, keys, strict=True)):
+    for index, ((tail, head, data, number), key) in enumerate(zip(edges, keys, strict=True)):
         own = graph[tail][head][key] if graph.is_multigraph() else graph[tail][head]
         own.update(data)
-        edges[index] = tail, head, own, line
+        edges[index] = tail, head, own, number
     return graph, edges
 
 

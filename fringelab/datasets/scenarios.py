@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -78,7 +78,7 @@ def problems(path: Path, maps: PathLike | None = None) -> Iterator[Problem]:
         raise FileFormatError(path, None, "the scenario has no problems in it")
 
 
-def _parse(fields: list[str]) -> list:  # type: ignore[type-arg]
+def _parse(fields: list[str]) -> list[Any]:
     name = " ".join(fields[1:-7])  # it may have spaces in it
     if len(fields) < 9 or (
         len(fields) > 9 and not name.lower().endswith((".map", *IMAGE_SUFFIXES))

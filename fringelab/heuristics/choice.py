@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from decimal import Decimal
 from numbers import Integral, Real
+from types import FunctionType
 from typing import Any, TypeAlias
 
 from fringelab.heuristics import distances, tables
@@ -32,7 +33,7 @@ BY_NAME: dict[str, Callable[..., Heuristic]] = {
 }
 
 
-def choose(choice: Choice, space: Space, weight: Weight) -> Estimator | None:
+def choose(choice: Any, space: Space, weight: Weight) -> Estimator | None:
     """The heuristic for this space. None stands for zero on a live graph, which is not read."""
     if choice is None or choice == "default" or choice == "zero":
         if not isinstance(space, Prepared):
@@ -64,6 +65,9 @@ def _maker_parameters(function: Callable[..., Any]) -> list[str]:
 
     A maker has one parameter, or calls its first one `space`.
     """
+    code = function.__code__ if type(function) is FunctionType else None
+    if code and code.co_argcount > 1 and code.co_varnames[0] != "space":
+        return []  # the usual case, without the time that `inspect` takes
     try:
         parameters = inspect.signature(function).parameters
     except ValueError:  # some built-in functions have no signature

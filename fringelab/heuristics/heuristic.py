@@ -62,7 +62,7 @@ class Heuristic:
     def __call__(self, node: Node, target: Node) -> Cost:
         goal = self.space.number(target)
         form = self.form(goal)
-        return _evaluator(type(form), self.whole)(form, self.space.number(node), goal)
+        return _evaluator(type(form).__name__, self.whole)(form, self.space.number(node), goal)
 
     def form(self, goal: int) -> Any:
         """What a compiled search towards `goal` evaluates."""
@@ -89,7 +89,8 @@ class Heuristic:
         own = self.space
         if isinstance(space, Prepared):
             fits = space.arrays is own.arrays or (
-                space.digest == own.digest and (isinstance(own, Grid) or list(space) == list(own))
+                space.digest == own.digest
+                and (isinstance(own, Grid) or space.labels(own.members()) == list(own))
             )
         else:
             fits = space in own.twins and weight == own.twins[space]
@@ -107,11 +108,11 @@ def distances_to(reversed_matrix: Any, goal: int) -> np.ndarray:
 
 
 @functools.cache
-def _evaluator(form: type, whole: bool) -> Callable[..., Cost]:
+def _evaluator(form: str, whole: bool) -> Callable[..., Cost]:
     def evaluate(heuristic: Any, node: int, goal: int) -> Cost:
         return estimate(heuristic, np.uint32(node), np.uint32(goal))  # type: ignore[arg-type]
 
-    return entry_point(evaluate, f"estimate_{form.__name__}_{whole}")
+    return entry_point(evaluate, f"estimate_{form}_{whole}")
 
 
 def _lower(space: Prepared, terms: tuple[Term, ...]) -> Any:

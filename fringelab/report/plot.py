@@ -86,7 +86,7 @@ def ratio(
             group = ", ".join(map(str, row.iloc[: list(table).index("ratio")]))
             rows.setdefault(group, []).append((looks(tables)[name], row))
     ax = ax or panels(height=0.9 + 0.2 * sum(map(len, rows.values())))
-    ticks = []
+    ticks: list[str] = []
     for group, entries in rows.items():
         for look, row in entries:
             y = len(ticks)
@@ -238,7 +238,7 @@ def _curves(ax: Axes, curves: list[tuple[Look, pd.DataFrame]], joined: bool) -> 
     entries = []
     for look, table in curves:
         table = table.sort_values("x")
-        style = _line(look) | ({} if joined else {"linestyle": "none"})
+        style: dict[str, Any] = _line(look) | ({} if joined else {"linestyle": "none"})
         ax.vlines(table["x"], table["low"], table["high"], color=look.color, linewidth=0.9)
         (line,) = ax.plot(table["x"], table["ratio"], **style)
         partly, none = table[table["left_out"] > 0], table[table["pairs"] == 0]

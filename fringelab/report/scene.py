@@ -23,7 +23,7 @@ class Scene:
         if self.grid is not None:
             self.aspect = self.grid.height / self.grid.width
             return
-        graph = space.to_networkx() if isinstance(space, FrozenGraph) else space
+        graph: nx.Graph = space.to_networkx() if isinstance(space, FrozenGraph) else space
         places = _layout(graph, root)
         self.places = dict(zip(graph, places.tolist(), strict=True))
         self.edges = np.array([(self.places[u], self.places[v]) for u, v in graph.edges()])
@@ -53,9 +53,10 @@ class Scene:
         many = len(self.edges) > 5000
         lines = LineCollection(list(self.edges), colors=EDGE, linewidths=0.3 if many else 0.8)
         ax.add_collection(lines).set(zorder=1, rasterized=many)
-        places = self.xy(list(self.places))
+        x, y = self.xy(list(self.places)).T
         ax.scatter(
-            *places.T,
+            x,
+            y,
             s=self.dot,
             c="0.93" if self.labelled else EDGE,
             linewidths=0,
@@ -64,9 +65,9 @@ class Scene:
         ax.margins(0.08 if self.labelled else 0.02)
         ax.set_aspect("auto" if self.labelled else "equal")
         ax.spines[:].set_visible(False)
-        for node, place in self.places.items() if self.labelled else ():
+        for node, (x, y) in self.places.items() if self.labelled else ():
             ax.text(
-                *place, plain(node), fontsize=SMALL, ha="center", va="center", zorder=6,
+                x, y, plain(node), fontsize=SMALL, ha="center", va="center", zorder=6,
                 path_effects=[withStroke(linewidth=1.5, foreground="white")],
             )  # fmt: skip
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from fringelab.jit import both_speeds, lowest_bit
 from fringelab.search.heap import peek, pop, push
+from fringelab.search.relax import relax
 from fringelab.search.rounding import loosened, never
 from fringelab.search.state import (
     EXHAUSTED,
@@ -19,14 +20,12 @@ from fringelab.search.state import (
     Search,
     begin_expansion,
     begin_iteration,
-    improve,
     leave_frontier,
     link_after,
     note_node,
     unlink,
 )
 from fringelab.spaces import Cost
-from fringelab.spaces.edges import successors
 
 RING = 512
 WORD = 32  # bands for each word of the bitmap, which says which lists are in use
@@ -42,7 +41,7 @@ class Bands(NamedTuple):
 @both_speeds
 def bands_loop(search: Search, bands: Bands) -> int:
     """Empty the lowest band, in no order of f, and stop at the end of the goal's band."""
-    cache, count, stamp = search.cache, search.count, search.stamp
+    cache, count = search.cache, search.count
     for word in range(RING // WORD):
         search.occupied[word] = 0
     origin, band = cache[search.start].g + cache[search.start].h, 0
@@ -71,13 +70,10 @@ def bands_loop(search: Search, bands: Bands) -> int:
                 continue
             if not begin_expansion(search, node):
                 return STOPPED
-            for child, cost in successors(search.space, node):
-                count.generated += 1
-                there, g = cache[child], here.g + cost
-                if (there.stamp != stamp or g < there.g) and improve(search, child, node, g):
-                    if there.open:
-                        unlink(cache, child)
-                    _file(search, bands, origin, band, child)
+            for child in relax(search, node):
+                if cache[child].open:
+                    unlink(cache, child)
+                _file(search, bands, origin, band, child)
     return EXHAUSTED if best == never(best) else FOUND
 
 
@@ -129,7 +125,7 @@ def _next_band(search: Search, bands: Bands, origin: Cost, band: int) -> tuple[C
             origin, band, ring_is_empty = entry.g + entry.h, 0, False
         if waits and _band_of(bands, origin, entry) >= band + RING:
             break
-        _, node = pop(search)
+        node = pop(search)[3]
         if waits:
             _file(search, bands, origin, band, node)
     return origin, band

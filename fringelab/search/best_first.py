@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from fringelab.heuristics.forms import estimate
 from fringelab.jit import both_speeds, compiled_form
 from fringelab.search.heap import pop, push
+from fringelab.search.relax import relax
 from fringelab.search.rounding import loosened
 from fringelab.search.state import (
     ADD,
@@ -17,14 +18,13 @@ from fringelab.search.state import (
     Search,
     begin_expansion,
     begin_iteration,
-    improve,
     leave_frontier,
     note,
     note_node,
     prune,
 )
 from fringelab.spaces import Cost
-from fringelab.spaces.edges import successors
+from fringelab.spaces.edges import all_edges, take_edge
 
 
 class Evaluation(NamedTuple):
@@ -50,7 +50,8 @@ def _evaluate(search: Any, order: Any, node: Any, g: Any, h: Any) -> Any:
 @both_speeds
 def best_first_loop(search: Search, order: Evaluation) -> int:
     """Always expand the open node that evaluates lowest."""
-    cache, count, stamp, eager = search.cache, search.count, search.stamp, order.eager
+    cache, count = search.cache, search.count
+    a, b, eager, custom = order  # `evaluate` is a * g + b * h, spelt out below to save the calls
     first = cache[search.start]
     highest = evaluate(search, order, search.start, first.g, first.h)
     first.ticket, first.open = push(search, highest, first.g, search.start), True
@@ -58,11 +59,11 @@ def best_first_loop(search: Search, order: Evaluation) -> int:
     highest = loosened(highest)
 
     while count.frontier:
-        ticket, node = pop(search)
+        _, _, ticket, node = pop(search)
         here = cache[node]
         if ticket != here.ticket:  # the node was pushed again since, at a lower cost
             continue
-        value = evaluate(search, order, node, here.g, here.h)
+        value = evaluate(search, order, node, here.g, here.h) if custom else a * here.g + b * here.h
         if value > highest:
             begin_iteration(search, value)
             highest = loosened(value)
@@ -74,32 +75,18 @@ def best_first_loop(search: Search, order: Evaluation) -> int:
         if not begin_expansion(search, node):
             return STOPPED
         leave_frontier(search, node)
-        for child, cost in successors(search.space, node):
-            count.generated += 1
-            there, g = cache[child], here.g + cost
-            if there.stamp == stamp and (
-                g >= there.g or (not there.open and not _reopens(search, order, child, g))
-            ):
-                continue
-            if improve(search, child, node, g):
-                f = evaluate(search, order, child, g, there.h)
-                there.ticket, there.open = push(search, f, g, child), True
-                if eager and there.h < here.h:  # descend now; the parent waits just behind
-                    here.ticket, here.open = push(search, value, here.g, node), True
-                    count.frontier += 1
-                    if search.tracing:
-                        note_node(search, ADD, node)
-                    break
+        for child in relax(search, node):
+            there = cache[child]
+            g, h = there.g, there.h
+            f = evaluate(search, order, child, g, h) if custom else a * g + b * h
+            there.ticket, there.open = push(search, f, g, child), True
+            if eager and h < here.h:  # descend now; the parent waits just behind
+                here.ticket, here.open = push(search, value, here.g, node), True
+                count.frontier += 1
+                if search.tracing:
+                    note_node(search, ADD, node)
+                break
     return EXHAUSTED
-
-
-@both_speeds
-def _reopens(search: Search, order: Evaluation, node: int, g: Cost) -> bool:
-    """A closed node comes back only if the lower g counts: always in A*, never in greedy."""
-    entry = search.cache[node]
-    return evaluate(search, order, node, g, entry.h) < evaluate(
-        search, order, node, entry.g, entry.h
-    )
 
 
 @both_speeds
@@ -117,7 +104,7 @@ def tree_search_loop(search: Search, order: Evaluation) -> int:
     begin_iteration(search, highest)
 
     while count.frontier:
-        _, path = pop(search)
+        path = pop(search)[3]
         node = paths[path].node
         here = cache[node]
         here.g, here.parent = paths[path].cost, paths[paths[path].parent].node
@@ -136,7 +123,9 @@ def tree_search_loop(search: Search, order: Evaluation) -> int:
         if not begin_expansion(search, node):
             return STOPPED
         leave_frontier(search, node)
-        for child, cost in successors(search.space, node):
+        edges = all_edges(search.space, node)
+        while edges:
+            child, cost, edges = take_edge(search.space, node, edges)
             count.generated += 1
             there, g = cache[child], here.g + cost
             if there.stamp != search.stamp:

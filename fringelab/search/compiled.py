@@ -29,7 +29,7 @@ from fringelab.search.state import (
     item_dtype,
 )
 from fringelab.spaces import Cost
-from fringelab.spaces.edges import successors
+from fringelab.spaces.edges import all_edges, take_edge
 from fringelab.spaces.prepared import LARGEST_INTEGER, Prepared
 
 POLL_EVERY = 2**19  # visits and successors: some milliseconds of work
@@ -67,7 +67,7 @@ class Workspace:
 
 class Batch(NamedTuple):
     tallies: np.ndarray
-    costs: np.ndarray  # where a path was found
+    costs: np.ndarray  # 0 where no path was found
     path: list[Any] | None  # of the last pair, if asked for
     events: np.ndarray
 
@@ -104,11 +104,10 @@ def run(
         bound = bound if cutoff is None else float(max(-1, min(bound, loosened(cutoff))))
     form = heuristic.form(pairs.item(0, 1))
     real_order = type(options) is Evaluation and type(options.g_weight) is float
-    kinds = type(space.arrays), type(form), g_type, h_type, real_order
+    kinds: tuple[Any, ...] = type(space.arrays), type(form), g_type, h_type, real_order
     kernel = _kernel(method.loop, bool(trace), *kinds)
-    # Short of an optimal search, the goal's g can be out of date: a node on its path may have
-    # got cheaper since.
-    add_up = not (method.optimal and heuristic.admissible) or method.loop is tree_search_loop
+    optimal = method.optimal and heuristic.admissible and method.loop is not tree_search_loop
+    add_up = not (optimal or method.keeps_g_current)
     tallies, costs = np.zeros(len(pairs), TALLY), np.zeros(len(pairs), g_type)
     events = np.empty(4096, EVENT) if trace else NO_EVENTS
     try:
@@ -120,7 +119,8 @@ def run(
             memory = workspace.arrays(g_type, h_type)
             try:
                 length = kernel(
-                    space.arrays, form, options, pairs, bound, max_expansions, add_up,
+                    space.arrays, form, options, pairs, bound, max_expansions, method.reopens,
+                    add_up,
                     *memory, events, tallies, costs,
                 )  # fmt: skip
                 break
@@ -141,7 +141,7 @@ def run(
 @functools.cache
 def _kernel(loop: Callable[..., int], tracing: bool, *kinds: Any) -> Callable[..., int]:
     def run_batch(  # type: ignore[no-untyped-def]
-        space, heuristic, options, pairs, cutoff, max_expansions, add_up,
+        space, heuristic, options, pairs, cutoff, max_expansions, reopens, add_up,
         cache, heap, items, small, path, events, tallies, costs,
     ):  # fmt: skip
         length, polled = 0, nanoseconds()
@@ -150,7 +150,7 @@ def _kernel(loop: Callable[..., int], tracing: bool, *kinds: Any) -> Callable[..
                 continue
             start, goal, count = pairs[row, 0], pairs[row, 1], tallies[row]
             search = Search(
-                space, heuristic, start, goal, cutoff, max_expansions, count,
+                space, heuristic, start, goal, cutoff, max_expansions, reopens, count,
                 cache, _new_stamp(cache, small), np.uint32(len(cache) - RING), heap,
                 items, len(items), small[1:], tracing, events, POLL_EVERY,
             )  # fmt: skip
@@ -161,7 +161,10 @@ def _kernel(loop: Callable[..., int], tracing: bool, *kinds: Any) -> Callable[..
             finished = nanoseconds()
             count.outcome, count.length, count.nanoseconds = outcome, length, finished - started
             count.estimate = estimate(heuristic, start, goal)
-            costs[row] = _path_cost(space, path, length, costs[row]) if add_up else cache[goal].g
+            if length:
+                costs[row] = (
+                    _path_cost(space, path, length, costs[row]) if add_up else cache[goal].g
+                )
             if finished - polled > 50_000_000:
                 polled = finished
                 poll()
@@ -197,7 +200,9 @@ def _retrace(search: Search, path: Any) -> int:
 @both_speeds
 def _path_cost(space: Any, path: Any, length: int, total: Cost) -> Cost:
     for step in range(length - 1, 0, -1):
-        for child, cost in successors(space, path[step]):
+        edges = all_edges(space, path[step])
+        while edges:
+            child, cost, edges = take_edge(space, path[step], edges)
             if child == path[step - 1]:
                 total += cost
                 break

@@ -1,7 +1,6 @@
 """Check a request, and send it to the engine that can run it."""
 
 import math
-from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -43,7 +42,7 @@ def solve(
         pair = np.array([[space.number(source), space.number(target)]], np.uint32)
         batch = compiled.run(method, options, space, pair, h, cutoff, limit, trace, with_path=True)
         cost, path = batch.costs.item(), batch.path
-        if not path or is_exact(space, h, cost):
+        if is_exact(space, h, cost):
             tally = dict(zip(Tally.__slots__, batch.tallies.item(), strict=True))
             events = _event_columns(space, batch.events[: tally["events"]]) if trace else None
             source, target = (path[0], path[-1]) if path else space.labels(pair[0])
@@ -66,7 +65,7 @@ def checked_limits(method: Method, cutoff: Any, max_expansions: Any) -> tuple[Co
         return cutoff, method.max_expansions or LARGEST_INTEGER
     if not isinstance(max_expansions, Real) or max_expansions % 1 or max_expansions < 0:
         raise ValueError(f"max_expansions must be a whole number or None, not {max_expansions!r}")
-    return cutoff, min(math.floor(max_expansions), LARGEST_INTEGER)
+    return cutoff, min(int(max_expansions), LARGEST_INTEGER)  # type: ignore[call-overload]
 
 
 def is_exact(space: Prepared, heuristic: Heuristic, cost: Cost) -> bool:
@@ -74,7 +73,7 @@ def is_exact(space: Prepared, heuristic: Heuristic, cost: Cost) -> bool:
     return not space.integer or cost <= SAFE_INTEGER or heuristic.whole
 
 
-def read_tally(method: Method, tally: Mapping[str, Any] | np.ndarray) -> tuple[Any, Counters]:
+def read_tally(method: Method, tally: Any) -> tuple[Any, Counters]:
     """The outcome and the counters, from one search's tally or from an array of them."""
     outcome = tally["outcome"]
     outcome = outcome + (outcome == EXHAUSTED) * tally["pruned"] * (STOPPED - EXHAUSTED)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from fringelab.jit import both_speeds
+from fringelab.search.relax import relax
 from fringelab.search.rounding import loosened, never
 from fringelab.search.state import (
     EXHAUSTED,
@@ -13,7 +14,6 @@ from fringelab.search.state import (
     Search,
     begin_expansion,
     begin_iteration,
-    improve,
     leave_frontier,
     link_after,
     note,
@@ -21,13 +21,12 @@ from fringelab.search.state import (
     unlink,
 )
 from fringelab.spaces import Cost
-from fringelab.spaces.edges import successors
 
 
 @both_speeds
 def fringe_loop(search: Search, options: Any) -> int:
     """Sweep one list under a rising limit. Left of `node` is "later"; the rest is "now"."""
-    cache, count, head, stamp = search.cache, search.count, search.head, search.stamp
+    cache, count, head = search.cache, search.count, search.head
     cache[head].next = cache[head].prev = head
     link_after(cache, head, search.start)
     flimit = cache[search.start].g + cache[search.start].h
@@ -53,14 +52,11 @@ def fringe_loop(search: Search, options: Any) -> int:
                 return STOPPED
             leave_frontier(search, node)
             left = node
-            for child, cost in successors(search.space, node):
-                count.generated += 1
-                there, g = cache[child], here.g + cost
-                if (there.stamp != stamp or g < there.g) and improve(search, child, node, g):
-                    if there.open:
-                        unlink(cache, child)
-                    link_after(cache, left, child)
-                    left = child
+            for child in relax(search, node):
+                if cache[child].open:
+                    unlink(cache, child)
+                link_after(cache, left, child)
+                left = child
             unlink(cache, node)
             node = here.next
         flimit = fmin
@@ -74,7 +70,7 @@ def array_fringe_loop(search: Search, options: Any) -> int:
     A node that waits is copied from one array to the other without a look at the cache.
     Nothing can be unlinked from an array, so a child reached more cheaply leaves a stale item.
     """
-    cache, count, items, stamp = search.cache, search.count, search.items, search.stamp
+    cache, count, items = search.cache, search.count, search.items
     # Each array has half of the items. "later" fills upwards from its middle; "now" is read
     # upwards, and takes children below its first item.
     quarter = search.room // 4
@@ -113,15 +109,12 @@ def array_fringe_loop(search: Search, options: Any) -> int:
                 return STOPPED
             leave_frontier(search, node)
             rest = first
-            for child, cost in successors(search.space, node):
-                count.generated += 1
-                there, g = cache[child], here.g + cost
-                if (there.stamp != stamp or g < there.g) and improve(search, child, node, g):
-                    if waiting - later + last - first >= quarter:
-                        raise OutOfRoomError("items")
-                    first -= 1
-                    _put(items[first], g + there.h, child)
-                    there.open = True
+            for child in relax(search, node):
+                if waiting - later + last - first >= quarter:
+                    raise OutOfRoomError("items")
+                first -= 1
+                _put(items[first], cache[child].g + cache[child].h, child)
+                cache[child].open = True
             _reverse(items, first, rest - 1)  # so that the first child comes next
         first, last = later, waiting
         now, later = later, now

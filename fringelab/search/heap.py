@@ -2,9 +2,12 @@
 
 Interpreted, it is `heapq`. Compiled, it is tuned as far as Fringe's list is, since it is the
 baseline of every timing. The order is total, so both give the same answers.
+
+Many of A*'s pops take a child that was pushed a moment before. So one place, the front, is held
+outside the heap, and such a child is never sifted.
 """
 
-import heapq
+from heapq import heappop, heappush, heappushpop
 from typing import Any
 
 import numpy as np
@@ -24,23 +27,35 @@ def push(search: Search, key: Cost, g: Cost, node: int) -> int:
     ticket = count.tickets = count.tickets + 1
     if type(key) is not int or type(g) is not int:
         key, g = sort_key(key), sort_key(g)
-    heapq.heappush(search.heap, (key, -g, ticket, node))
+    place, front = (key, -g, ticket, node), count.front
+    if not front:
+        count.front = place
+    elif place < front:
+        count.front = place
+        heappush(search.heap, front)
+    else:
+        heappush(search.heap, place)
     return ticket
 
 
-def pop(search: Search) -> tuple[int, int]:
-    """Remove the first place, and return its ticket and node."""
-    return heapq.heappop(search.heap)[2:]
+def pop(search: Search) -> tuple[Any, Any, int, int]:
+    """Remove the first place. It ends with its ticket and node."""
+    count = search.count
+    front = count.front
+    if not front:
+        return heappop(search.heap)
+    count.front = 0
+    return heappushpop(search.heap, front)
 
 
 def peek(search: Search) -> int:
     """The first node, or -1 if there is none."""
-    return search.heap[0][3] if search.heap else -1
+    places = [place for place in (search.count.front, *search.heap[:1]) if place]
+    return min(places)[3] if places else -1
 
 
-# Compiled, a place is a row of three words that compare as one long number. The heap starts at
-# row 1. Row 0, the front, may hold one place that precedes them all: about half of A*'s pops
-# take a child that was pushed a moment before, and those are never sifted.
+# Compiled, a place is three words that compare as one long number. Row 0 is the front, which is
+# in use only while it precedes all the others, and the heap starts at row 1.
 
 PLACE = np.dtype([("key", "i8"), ("tie", "i8"), ("rest", "i8")], align=True)
 ONE = np.uint64(1)
@@ -86,14 +101,14 @@ def _push(search: Any, key: Any, g: Any, node: Any) -> Any:
         count.tickets += 1
         ticket = np.uint32(count.tickets)
         place = np.int64(sort_key(key)), ~np.int64(sort_key(g)), np.int64(ticket) << 32 | node
-        if count.heap_has_front:
+        if count.front:
             front = _read(heap, 0)
             if _precedes(place, front):
                 _write(heap, 0, place)
                 place = front
         elif count.heap_size == 0 or _precedes(place, _read(heap, 1)):
             _write(heap, 0, place)
-            count.heap_has_front = True
+            count.front = True
             return ticket
         count.heap_size += 1
         if count.heap_size == len(heap):
@@ -108,9 +123,9 @@ def _push(search: Any, key: Any, g: Any, node: Any) -> Any:
 def _pop(search: Any) -> Any:
     def compiled(search: Any) -> Any:
         heap, count = search.heap, search.count
-        word = heap[0 if count.heap_has_front else 1].rest
-        if count.heap_has_front:
-            count.heap_has_front = False
+        word = heap[0 if count.front else 1].rest
+        if count.front:
+            count.front = False
         else:
             # Sink the hole to a leaf with one comparison a level; the last place fills it.
             size = np.uint64(count.heap_size)
@@ -121,7 +136,7 @@ def _pop(search: Any) -> Any:
                 _write(heap, hole, _read(heap, child))
                 hole, child = child, child + child
             _sift_up(heap, hole, _read(heap, size))
-        return np.uint32(word >> 32), np.uint32(word)
+        return 0, 0, np.uint32(word >> 32), np.uint32(word)
 
     return compiled
 
@@ -129,8 +144,8 @@ def _pop(search: Any) -> Any:
 @compiled_form(peek)
 def _peek(search: Any) -> Any:
     def compiled(search: Any) -> Any:
-        if search.count.heap_has_front or search.count.heap_size:
-            return search.heap[0 if search.count.heap_has_front else 1].rest & 0xFFFFFFFF
+        if search.count.front or search.count.heap_size:
+            return search.heap[0 if search.count.front else 1].rest & 0xFFFFFFFF
         return -1
 
     return compiled

@@ -1,5 +1,6 @@
 """Run a loop as plain Python, on any space and with any heuristic."""
 
+import dataclasses
 import math
 import sys
 import time
@@ -14,6 +15,7 @@ from fringelab.search.bands import RING, WORD, bands_loop
 from fringelab.search.methods import Method
 from fringelab.search.result import MAX_EVENTS, TraceTooLongError
 from fringelab.search.rounding import SAFE_INTEGER, loosened
+from fringelab.search.shortcut import shortcut
 from fringelab.search.state import (
     EVENT,
     EXHAUSTED,
@@ -28,6 +30,9 @@ from fringelab.spaces import Cost, Node, Space, Weight
 from fringelab.spaces.view import View, path_cost
 
 Outcome = tuple[Tally, Cost, list[Node] | None, dict[str, Any] | None]
+
+# Search's fields as slots, which Python reads faster than a named tuple's.
+_Search = dataclasses.make_dataclass("_Search", Search._fields, slots=True)
 
 
 def run(
@@ -47,7 +52,7 @@ def run(
     view = View(space, weight, Entry)
     for _ in range(RING if method.loop is bands_loop else 1):
         view.number(object())  # a spare entry, to head a list
-    if method.name == "bucket_astar":
+    if whole_only := method.name == "bucket_astar":
         _insist_on_whole_costs(view)
     start, goal = view.number(source), view.number(target)
     if isinstance(heuristic, Heuristic):
@@ -60,13 +65,14 @@ def run(
         events.append(event)
 
     count = Tally()
-    search = Search(
+    search: Any = _Search(
         space=view,
         heuristic=_estimator(heuristic, view.labels, target, round_down),
         start=start,
         goal=goal,
         cutoff=min(sys.float_info.max, math.inf if cutoff is None else loosened(cutoff)),
         max_expansions=max_expansions,
+        reopens=method.reopens,
         count=count,
         cache=view.cache,
         stamp=1,
@@ -79,18 +85,24 @@ def run(
         events=record,
         poll_every=2**14,
     )
+    options_set = trace or round_down or cutoff is not None
+    if getattr(view.source, "plain", False) and method.reopens and not (options_set or whole_only):
+        view.shortcut = shortcut(search, heuristic, target)
     started = time.perf_counter_ns()
     count.outcome = method.loop(search, options) if improve(search, start, start, 0) else EXHAUSTED
     numbers = [goal] if count.outcome == FOUND else []
     while numbers and numbers[-1] != start:
         numbers.append(view.cache[numbers[-1]].parent)
     count.nanoseconds = time.perf_counter_ns() - started
+    view.shortcut = None  # it refers back to the search, which would keep both in memory
 
     numbers.reverse()
     count.length = len(numbers)
     path = [view.labels[number] for number in numbers]
-    # The goal's g can be out of date: a node on its path may have got cheaper since.
-    cost = path_cost(view.source, path) if path else math.inf
+    if path and method.keeps_g_current:
+        cost = view.cache[goal].g
+    else:
+        cost = path_cost(view.source, path) if path else math.inf
     if heuristic and not round_down and type(cost) is int and cost > SAFE_INTEGER:
         # With a real h, f is a float, too coarse to tell such integers apart.
         limits = cutoff, max_expansions, trace
@@ -127,7 +139,7 @@ def _insist_on_whole_costs(view: View) -> None:
                 )
         return edges
 
-    view.successors = checked
+    view.successors = checked  # type: ignore[assignment]
 
 
 def _columns(events: list[tuple[Any, ...]], labels: list[Node]) -> dict[str, Any]:

@@ -29,6 +29,17 @@ class Method(NamedTuple):
     optimal: bool = True  # given an admissible heuristic
     max_expansions: int | None = None  # unless the user sets another
 
+    @property
+    def reopens(self) -> bool:
+        """A cheaper way to a closed node is of use unless the search takes no account of g."""
+        return type(self.options) is not Evaluation or self.options.g_weight > 0
+
+    @property
+    def keeps_g_current(self) -> bool:
+        """Is the goal's g always the cost of its path? Elsewhere, under an inadmissible h, a node
+        on the path may have got cheaper without passing that on."""
+        return self.loop in (fringe_loop, array_fringe_loop, ida_loop)
+
     def options_for(self, space: Space, weight: Weight, heuristic: Any) -> Any:
         """The loop's options, with a width for its bands if the space is to decide that."""
         if self.loop is not bands_loop or self.options.per_cost:

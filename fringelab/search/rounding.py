@@ -33,6 +33,18 @@ def _loosened(value: Any) -> Any:
     return lambda value: value + value * TOLERANCE
 
 
+def is_rounding(lower: Cost, higher: Cost) -> bool:
+    """Is a fall in g from `higher` to `lower` nothing but rounding?"""
+    return (type(lower) is float or type(higher) is float) and lower + lower * TOLERANCE >= higher
+
+
+@compiled_form(is_rounding)
+def _is_rounding(lower: Any, higher: Any) -> Any:
+    if isinstance(lower, types.Integer):
+        return lambda lower, higher: False
+    return lambda lower, higher: lower + lower * TOLERANCE >= higher
+
+
 def sort_key(value: Cost) -> Cost:
     """`value` less its last few bits, so that a heap sees near ties as ties."""
     if type(value) is float and -math.inf < value < math.inf:

@@ -10,7 +10,7 @@ import numpy as np
 
 from fringelab.heuristics.forms import estimate
 from fringelab.jit import both_speeds, compiled_form, poll
-from fringelab.search.rounding import loosened, never
+from fringelab.search.rounding import is_rounding, never
 from fringelab.spaces import Cost
 
 FOUND, EXHAUSTED, STOPPED = 1, 2, 3  # how a loop ends
@@ -25,8 +25,8 @@ class Entry:
     """What the cache holds for one node."""
 
     __slots__ = (
-        "edges", "expanded", "g", "h", "iteration", "next", "open", "parent", "prev", "stamp",
-        "ticket",
+        "edges", "expanded", "g", "h", "iteration", "next", "number", "open", "parent", "prev",
+        "stamp", "ticket",
     )  # fmt: skip
     stamp: int  # the search that last wrote here; any other number means "not reached yet"
     g: Cost
@@ -39,9 +39,7 @@ class Entry:
     ticket: int  # best-first: which of the node's places in the heap is the current one
     edges: Any  # IDA*: the edges that are still to be tried
     iteration: int  # ME-IDA*: when it was last entered
-
-    def __init__(self) -> None:
-        self.stamp = 0
+    number: int  # interpreted only: its own place in the cache
 
 
 def entry_dtype(g: type, h: type) -> np.dtype:
@@ -79,10 +77,11 @@ class Tally:
     peak_frontier: int
     frontier: int
     pruned: int  # did the cutoff turn anything away?
-    next_poll: int
+    next_check: int  # when next to look at the limit and at Ctrl-C, in expansions
+    polled: int  # the work that had been done at the last poll
     events: int
     heap_size: int
-    heap_has_front: int
+    front: Any  # of the heap; false if there is none
     tickets: int
     outcome: int
     length: int
@@ -120,7 +119,8 @@ class Search(NamedTuple):
     goal: int
     cutoff: Cost
     max_expansions: int
-    count: Tally
+    reopens: bool  # does a closed node come back when it is reached more cheaply?
+    count: Tally  # type: ignore[assignment]  # it hides tuple.count
     cache: Any  # an Entry for each node, then some spare ones to head lists
     stamp: int
     head: int  # the first spare Entry
@@ -139,20 +139,21 @@ def improve(search: Search, node: int, parent: int, g: Cost) -> bool:
 
     The caller has seen that the node is new or that g is lower, and puts it on the frontier.
     """
-    entry, count = search.cache[node], search.count
-    is_new = entry.stamp != search.stamp
-    if not is_new and loosened(g) >= entry.g:
+    entry = search.cache[node]
+    if entry.stamp != search.stamp:
+        h = estimate(search.heuristic, node, search.goal)
+        if g + h > search.cutoff:
+            prune(search, g + h)
+            return False
+        entry.stamp, entry.h = search.stamp, h
+        entry.open = entry.expanded = False
+    elif is_rounding(g, entry.g) or not (search.reopens or entry.open):
         return False
-    h = estimate(search.heuristic, node, search.goal) if is_new else entry.h
-    if g + h > search.cutoff:
-        prune(search, g + h)
-        return False
-    if is_new:
-        entry.stamp, entry.h, entry.open, entry.expanded = search.stamp, h, False, False
     entry.g, entry.parent = g, parent
-    count.frontier += not entry.open
+    if not entry.open:
+        search.count.frontier += 1
     if search.tracing:
-        note(search, ADD, node, parent, g, g + h)
+        note_node(search, ADD, node)
     return True
 
 
@@ -176,12 +177,15 @@ def begin_iteration(search: Search, limit: Cost) -> None:
 def begin_expansion(search: Search, node: int) -> bool:
     """Count an expansion of `node`. False if the search has had all that it may."""
     entry, count = search.cache[node], search.count
-    if count.expanded == search.max_expansions:
-        return False
+    if count.expanded == count.next_check:
+        if count.expanded == search.max_expansions:
+            return False
+        count.next_check = min(count.expanded + 64, search.max_expansions)
+        keep_in_touch(search)
     count.expanded += 1
-    count.reexpanded += entry.expanded
+    if entry.expanded:
+        count.reexpanded += 1
     entry.expanded = True
-    keep_in_touch(search)
     if search.tracing:
         note_node(search, EXPAND, node)
     return True
@@ -200,8 +204,8 @@ def leave_frontier(search: Search, node: int) -> None:
 def keep_in_touch(search: Search) -> None:
     """Compiled code hears no signals, so after a budget of work it calls on Python."""
     count = search.count
-    if count.visited + count.generated > count.next_poll + search.poll_every:
-        count.next_poll = count.visited + count.generated
+    if count.visited + count.generated > count.polled + search.poll_every:
+        count.polled = count.visited + count.generated
         poll()
 
 

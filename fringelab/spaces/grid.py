@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import operator
+from array import array
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral, Real
@@ -178,13 +180,12 @@ class Grid(Prepared):
         return y * width + x
 
     def numbers(self, nodes: Sequence[Any]) -> np.ndarray:
-        try:
-            x, y = np.array(nodes).T
+        with suppress(TypeError, ValueError, OverflowError):
+            x = array("q", [x for x, _ in nodes])  # unlike NumPy, it refuses a float
+            y = array("q", [y for _, y in nodes])
             numbers = np.ravel_multi_index((y, x), self._kinds.shape)
-            if numbers.ndim == 1 and self._kinds.ravel()[numbers].all():
+            if self._kinds.ravel()[numbers].all():
                 return numbers.astype(np.uint32)
-        except (TypeError, ValueError):
-            pass
         return super().numbers(nodes)  # one by one, to name the culprit
 
     def labels(self, numbers: np.ndarray) -> list[Node]:

@@ -67,7 +67,7 @@ class Prepared(ABC):
 
     @abstractmethod
     def members(self) -> np.ndarray:
-        """The numbers that stand for nodes: on a grid, those of the free cells."""
+        """The numbers that stand for nodes, in the nodes' own order."""
 
     @abstractmethod
     def successors(self, node: Any) -> Iterator[tuple[Node, Cost]]:
@@ -110,9 +110,10 @@ class Prepared(ABC):
     def to_networkx(self) -> nx.Graph:
         """The same nodes and costs (as `weight`), with successors in the same order."""
         graph = nx.Graph(name=self.name) if self.symmetric else nx.DiGraph(name=self.name)
-        graph.add_nodes_from(self)
-        tails, heads, costs = self.edge_list()
-        edges = list(zip(self.labels(tails), self.labels(heads), costs.tolist(), strict=True))
+        nodes = dict(zip(self.members().tolist(), self, strict=True))
+        graph.add_nodes_from(nodes.values())
+        rows = zip(*(column.tolist() for column in self.edge_list()), strict=True)
+        edges = [(nodes[tail], nodes[head], cost) for tail, head, cost in rows]
         graph.add_weighted_edges_from(edges)
         if self.symmetric:  # adding (u, v) also added (v, u), ahead of its turn
             for tail, head, _ in edges:

@@ -1,58 +1,38 @@
 """A space as an interpreted search sees it: nodes get their numbers as they are reached."""
 
-from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import Any
 
 import networkx as nx
 
 from fringelab.spaces.prepared import Prepared
-from fringelab.spaces.weights import LARGEST_COST, Cost, Node, NodeError, Weight, Weights
+from fringelab.spaces.weights import Cost, Node, NodeError, Weight, Weights
 
 
 class View:
     """One search's window on a space. It holds nothing that could outlive an edit."""
 
-    def __init__(self, space: nx.Graph | Prepared, weight: Weight, new_entry: Callable[[], Any]):
-        self.space = space
+    def __init__(self, space: nx.Graph | Prepared, weight: Weight, entry_type: type) -> None:
+        self.source: Any = space if isinstance(space, Prepared) else Weights(space, weight)
         self.labels: list[Node] = []
-        self.numbers: dict[Node, int] = {}
         self.cache: list[Any] = []  # the search's entry for each number
-        self.new_entry = new_entry
-        self.source = space if isinstance(space, Prepared) else Weights(space, weight)
-        self.successors: Callable[[int], Iterable[tuple[int, Cost]]] = self._any_successors
-        if isinstance(self.source, Weights) and self.source.plain:
-            self.weights = self.source
-            self.successors = self._plain_successors
+        self._entry_type = entry_type
+        self.entries: dict[Node, Any] = {}  # the same by label
+        self.shortcut: Any = None  # a quicker `relax`, if the search has one
+        self._entry_type = entry_type
 
     def number(self, node: Node) -> int:
-        number = self.numbers.get(node)
-        if number is None:
-            number = self.numbers[node] = len(self.labels)
+        entry = self.entries.get(node)
+        if entry is None:
+            entry = self.entries[node] = self._entry_type()
+            entry.number, entry.stamp, entry.expanded = len(self.labels), 0, False
             self.labels.append(node)
-            self.cache.append(self.new_entry())
-        return number
+            self.cache.append(entry)
+        return entry.number
 
-    def _any_successors(self, number: int) -> list[tuple[int, Cost]]:
+    def successors(self, number: int) -> list[tuple[int, Cost]]:
         edges = self.source.successors(self.labels[number])
         return [(self.number(child), cost) for child, cost in edges]
-
-    def _plain_successors(self, number: int) -> list[tuple[int, Cost]]:
-        """The same for a simple graph with named weights, without a call for each edge."""
-        weights, known, node = self.weights, self.numbers.get, self.labels[number]
-        weight, default = weights.weight, weights.default
-        edges = []
-        for child, data in weights.graph._adj[node].items():
-            cost = data.get(weight, default)
-            if not (
-                (type(cost) is int and cost >= 0)
-                or (type(cost) is float and 0.0 <= cost <= LARGEST_COST)
-            ):
-                cost = weights.cost(node, child, data)
-                if cost is None:
-                    continue
-            edges.append((known(child) or self.number(child), cost))
-        return edges
 
 
 def path_cost(source: Prepared | Weights, path: list[Node]) -> Cost:

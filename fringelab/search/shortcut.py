@@ -1,0 +1,71 @@
+"""`relax` for the commonest live search: a simple networkx graph, and no cutoff or trace.
+
+In Python, the calls that `relax` and `improve` make for each edge cost more than all the rest of
+a search. This does what they do, in one piece; the property tests hold it to their counters.
+"""
+
+from collections.abc import Callable
+from math import inf
+from typing import Any
+
+from fringelab.heuristics.choice import checked_estimate
+from fringelab.search.rounding import is_rounding
+from fringelab.search.state import Entry, Search
+from fringelab.spaces import Node
+from fringelab.spaces.weights import LARGEST_COST, Weights
+
+
+def shortcut(search: Search, heuristic: Any, target: Node) -> Callable[[int], list[int]]:
+    count, cache, stamp = search.count, search.cache, search.stamp
+    entries, labels = search.space.entries, search.space.labels
+    weights: Weights = search.space.source
+    adjacency, weight, default, known = (
+        weights.graph._adj,
+        weights.weight,
+        weights.default,
+        entries.get,
+    )
+    both_ways = not weights.graph.is_directed()
+
+    def relax(node: int) -> list[int]:
+        nonlocal default, both_ways
+        label, here = labels[node], cache[node].g
+        edges, children = adjacency[label], []
+        count.generated += len(edges)
+        for child in edges:
+            entry = known(child)
+            if entry is not None and entry.expanded and entry.g < here and both_ways:
+                continue  # no edge could improve it, and this one was checked from its other end
+            cost = edges[child].get(weight, default)
+            if not (
+                (type(cost) is int and cost >= 0)
+                or (type(cost) is float and 0.0 <= cost <= LARGEST_COST)
+            ):
+                cost, default = weights.cost(label, child, edges[child]), weights.default
+                if cost is None:
+                    count.generated -= 1
+                    both_ways = False
+                    continue
+            g = here + cost
+            if entry is None or not entry.stamp:
+                h = heuristic(child, target) if heuristic else 0
+                if not ((type(h) is int and h >= 0) or (type(h) is float and 0.0 <= h < inf)):
+                    h = checked_estimate(h, child, target)
+                    if h == inf:
+                        continue
+                if entry is None:
+                    entry = entries[child] = Entry()
+                    entry.number = len(labels)
+                    labels.append(child)
+                    cache.append(entry)
+                entry.stamp, entry.h = stamp, h
+                entry.open = entry.expanded = False
+            elif g >= entry.g or is_rounding(g, entry.g):
+                continue
+            entry.g, entry.parent = g, node
+            if not entry.open:
+                count.frontier += 1
+            children.append(entry.number)
+        return children
+
+    return relax
