@@ -148,6 +148,7 @@ def test_buckets_refuse_a_real_cost_that_they_meet():
     [
         (["../."], "row 1 has 1 cells"),
         ([".x"], r"\(1, 0\).*'x'"),
+        ([". .\n. ."], "letter ' '"),
         ([""], "from 1 to"),
         ([[[0, 1]]], "Boolean array"),
         ([[[1, -2]]], r"\(1, 0\) has entry cost -2"),

@@ -22,8 +22,9 @@ VISIT_KINDS = {
 class CostModel:
     """Time as a sum of steps, each at a fixed price.
 
-    An expansion costs the same in every algorithm. A visit costs one list visit in Fringe, one
-    bucket operation in the bucket and banded searches, and log2(peak frontier) levels in a heap.
+    An iteration, an expansion and each of its successors cost the same in every algorithm. A visit
+    costs one list visit in Fringe, one bucket operation in the bucket and banded searches, and
+    log2(peak frontier) levels in a heap.
     """
 
     nanoseconds: pd.Series
@@ -56,7 +57,9 @@ def _steps(runs: pd.DataFrame) -> pd.DataFrame:
         strange = runs["algorithm"][kind.isna()].iloc[0]
         raise ValueError(f"the cost model covers {', '.join(VISIT_KINDS)}, but not {strange}")
     visited = runs["visited"].astype(float)
-    steps = pd.DataFrame({"start": 1.0, "expansion": runs["expanded"].astype(float)})
+    shared = {"iterations": "iteration", "expanded": "expansion", "generated": "successor"}
+    steps = runs[list(shared)].astype(float).rename(columns=shared)
+    steps.insert(0, "start", 1.0)
     for name in dict.fromkeys(VISIT_KINDS.values()):
         steps[name] = visited * (kind == name)
     steps["heap level"] *= np.log2(runs["peak_frontier"].astype(float).clip(lower=2))

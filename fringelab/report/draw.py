@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from fringelab.report.playback import (
     COLOURS,
@@ -25,7 +25,16 @@ from fringelab.report.playback import (
     trace_of,
 )
 from fringelab.report.scene import Scene
-from fringelab.report.style import FONT, SMALL, WIDTHS, figure_of, legend, panels, plain, title_of
+from fringelab.report.style import (
+    FONT,
+    SMALL,
+    WIDTHS,
+    figure_of,
+    key_below,
+    panels,
+    plain,
+    title_of,
+)
 from fringelab.search.result import Result
 from fringelab.spaces import Node, Space
 
@@ -34,6 +43,7 @@ FRONTIER = "#D55E00"
 # Without viridis's darkest end, which could be taken for a wall.
 SHADES = ListedColormap(mpl.colormaps["viridis_r"](np.linspace(0, 0.78, 200)))
 MAX_ITERATIONS = 12
+KEY = {"handlelength": 1.2, "markerscale": 0.6}
 
 
 def draw(result: Result | Space, show: str | None = None, *, ax: Axes | None = None) -> Axes:
@@ -73,8 +83,7 @@ def draw_many(
     norm = LogNorm(1, top) if show == "visits" and top > 30 else Normalize(1, top)
     scenes = {id(result.space): result for _, result in named}
     scene_of = {key: Scene(result.space, result.source) for key, result in scenes.items()}
-    own_figure = axes is None
-    axes = _panels(scene_of[id(named[0][1].space)], len(named)) if own_figure else np.ravel(axes)
+    axes = _panels(scene_of[id(named[0][1].space)], len(named)) if axes is None else np.ravel(axes)
 
     entries: dict[str, Any] = {}
     for ax, (name, result), own in zip(axes, named, values, strict=True):
@@ -100,9 +109,10 @@ def draw_many(
         )
         bar.set_label(SHOWN[show], fontsize=SMALL)
         bar.ax.tick_params(which="both", labelsize=SMALL)
+        bar.formatter = StrMethodFormatter("{x:,.0f}")
         if not isinstance(norm, LogNorm):
             bar.locator = MaxNLocator(5, integer=True)
-    _key(axes, [(handle, label) for label, handle in entries.items()], own_figure)
+    key_below(axes[0], [(handle, label) for label, handle in entries.items()], **KEY)
     return axes
 
 
@@ -121,7 +131,7 @@ def draw_lists(result: Result) -> Any:
     middles = ((playback.ends[:-1] + playback.ends[1:] + 1) // 2)[:MAX_ITERATIONS]
     axes = _panels(scene, max(1, len(middles)))
     for ax, step in zip(axes, middles, strict=False):
-        _key(axes, draw_step(ax, scene, playback, result, step), own_figure=True)
+        key_below(ax, draw_step(ax, scene, playback, result, step), **KEY)
     return axes
 
 
@@ -201,12 +211,3 @@ def _panels(scene: Scene, count: int) -> np.ndarray:
     for spare in axes[count:]:
         spare.remove()
     return axes[:count]
-
-
-def _key(axes: Any, entries: list[Any], own_figure: bool) -> None:
-    options = {"ncols": len(entries), "columnspacing": 1, "handlelength": 1.2, "markerscale": 0.6}
-    if own_figure:
-        figure_of(axes).legends.clear()
-        legend(figure_of(axes), entries, loc="outside lower center", **options)
-    else:
-        legend(axes[0], entries, loc="upper center", bbox_to_anchor=(0.5, 0), **options)

@@ -61,7 +61,7 @@ class Explorer:
             self.counters.value = f'<p style="max-width: 300px">{html.escape(str(error))}</p>'
             return
         result = self.result
-        ax = panels(height=3)
+        ax = panels(height=2.7)
         draw_many([result], self.controls["show"].value, axes=[ax])
         self.picture.value, self.picture.layout.visibility = png(ax, 170), "visible"
         rows: dict[str, Any] = {"status": result.status}
@@ -87,12 +87,22 @@ class Explorer:
         options = {
             "heuristic": h if chosen["weight"] == 1 else heuristics.weighted(h, chosen["weight"])
         }
-        source, target = sample_pairs(space, chosen["problem"])[-1]
+        source, target, least = self._problems(chosen["map"])[chosen["problem"] - 1]
         result = getattr(api, chosen["algorithm"])(
             space, source, target, max_expansions=self.max_expansions, trace=True,
             **({} if chosen["algorithm"] == "dijkstra" else options),
         )  # fmt: skip
-        return result, api.astar(space, source, target).cost
+        return result, least
+
+    def _problems(self, name: str) -> list[tuple[Any, Any, float]]:
+        """Some random pairs with their least costs, the farthest apart first."""
+        if (name, "") not in self._made:
+            space, pairs = self.spaces[name], []
+            for seed in range(PROBLEMS):
+                pairs += sample_pairs(space, 1, seed)
+            problems = [(*pair, api.astar(space, *pair).cost) for pair in pairs]
+            self._made[name, ""] = sorted(problems, key=lambda problem: -problem[2])
+        return self._made[name, ""]
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         # The picture is for readers who have no kernel.

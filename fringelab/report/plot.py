@@ -23,6 +23,7 @@ from fringelab.report.style import (
     SMALL,
     Look,
     dress,
+    key_below,
     legend,
     looks,
     panels,
@@ -121,7 +122,7 @@ def distribution(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | No
         entries.append((line, look.label + _unsolved(some)))
     _scale(ax, "x", runs.loc[runs["status"] == "found", measure])
     ax.set_ylim(0, 103)
-    legend(ax, entries, loc="lower right")
+    legend(ax, entries, loc="best")
     return dress(ax, _source(runs), _label(measure), "problems solved within it (%)")
 
 
@@ -161,6 +162,10 @@ def scaling(
             range(len(categories)), [plain(textwrap.fill(str(c), 12)) for c in categories]
         )
         ax.set_xlim(-0.5, len(categories) - 0.5)
+        inches_each = ax.bbox.width / ax.figure.dpi / len(categories)
+        if 0.06 * max(len(str(category)) for category in categories) > inches_each:
+            for label in ax.get_xticklabels():
+                label.set(rotation=25, ha="right", rotation_mode="anchor")
     elif runs[x].min() > 0 and runs[x].max() >= 8 * runs[x].min():
         _scale(ax, "x", runs[x])
     y = f"mean {_label(measure)}"
@@ -196,7 +201,7 @@ def fit(runs: pd.DataFrame, model: CostModel, *, ax: Axes | None = None) -> Axes
         )  # fmt: skip
         entries.append((points, look.label + _unsolved(some)))
     _square(ax, np.append(runs["seconds"], model.predict(runs)))
-    legend(ax, entries, markerscale=2)
+    key_below(ax, entries, markerscale=2)
     return dress(ax, _source(runs), "measured time (s)", "predicted time (s)")
 
 
@@ -212,17 +217,12 @@ def _series(
     if measure == "seconds" and runs["engine"].nunique() > 1 and "engine" not in within:
         keys.append("engine")
     known = looks(runs["algorithm"])
-    markers = {name: itertools.cycle([look.marker, *"ov^sDP*"]) for name, look in known.items()}
+    spare = {name: [m for m in "ov^sDP*" if m != look.marker] for name, look in known.items()}
+    markers = {name: itertools.cycle([known[name].marker, *spare[name]]) for name in known}
     for group, some in groups(runs, keys):
         name, *rest = group.values()
         label = ", ".join([known[name].label, *map(str, rest)])
-        marker = next(markers[name])
-        if (
-            marker == known[name].marker
-            and some.index[0] != runs.index[runs["algorithm"] == name][0]
-        ):
-            marker = next(markers[name])
-        yield known[name]._replace(label=label, marker=marker), some
+        yield known[name]._replace(label=label, marker=next(markers[name])), some
 
 
 def _means(runs: pd.DataFrame, x: str, measure: str) -> pd.DataFrame:
@@ -247,7 +247,8 @@ def _curves(ax: Axes, curves: list[tuple[Look, pd.DataFrame]], joined: bool) -> 
         for row in partly[partly["pairs"] > 0].itertuples():
             share = f"{max(row.left_out / (row.left_out + row.pairs), 0.01):.0%}"
             ax.annotate(
-                share, (row.x, row.ratio), (0, 4), textcoords="offset points", ha="center",
+                share, (row.x, np.fmax(row.ratio, row.high)), (0, 3), textcoords="offset points",
+                ha="center",
                 fontsize=SMALL - 1, color=look.color,
             )  # fmt: skip
         top = np.full(len(none), 0.98)
@@ -265,7 +266,9 @@ def _curves(ax: Axes, curves: list[tuple[Look, pd.DataFrame]], joined: bool) -> 
         entries.append((Line2D([], [], marker="x", **key), "none solved"))
     _scale(ax, "y", everything["ratio"])
     ax.margins(y=0.12)
-    legend(ax, entries, labelspacing=0.25)
+    if everything["ratio"].min() == 0:
+        ax.set_ylim(bottom=0)
+    key_below(ax, entries)
 
 
 def _line(look: Look) -> dict[str, Any]:
@@ -286,7 +289,7 @@ def _scale(ax: Axes, axis: str, values: Any) -> None:
         return
     getattr(ax, f"set_{axis}scale")("log")
     if positive.max() < 50 * positive.min():  # too short a range for powers of ten alone
-        line, narrow = getattr(ax, f"{axis}axis"), positive.max() < 3 * positive.min()
+        line, narrow = getattr(ax, f"{axis}axis"), positive.max() < 5 * positive.min()
         line.set_major_locator(
             ticker.LogLocator(subs=(1, 1.5, 2, 3, 5, 7) if narrow else (1, 2, 5))
         )
@@ -322,7 +325,7 @@ def _source(runs: pd.DataFrame) -> str:
     parts = list(runs["maps"].dropna().unique()) if "maps" in runs else []
     if not parts:
         spaces = runs["space"].unique()
-        parts = [spaces[0] if len(spaces) == 1 else f"{len(spaces)} spaces"]
+        parts = [spaces[0] if len(spaces) == 1 else f"{len(spaces)} maps or graphs"]
     if "moves" in runs and runs["moves"].nunique() == 1:
         parts.append(runs["moves"].iloc[0])
     return textwrap.fill(", ".join(map(str, parts)), 48)

@@ -90,6 +90,9 @@ class Replay:
         pictures[0].save(path, save_all=True, append_images=pictures[1:], duration=pauses, loop=0)
         return path
 
+    def __repr__(self) -> str:
+        return f"<Replay of {self.result.counters.visited:,} steps>"
+
     def _repr_html_(self) -> str:
         # A viewer that strips the frame, as for an untrusted notebook, shows the picture instead.
         picture = data_uri(png(self.draw(self.result.counters.visited * 2 // 3), 130))

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -101,7 +102,11 @@ def panels(
     if columns not in WIDTHS:
         raise ValueError(f"a figure is 1 or 2 columns wide, not {columns!r}")
     size = WIDTHS[columns], height * down
-    return plt.subplots(down, across, figsize=size, dpi=130, layout="constrained", **options)[1]
+    figure, axes = plt.subplots(
+        down, across, figsize=size, dpi=130, layout="constrained", **options
+    )
+    figure.fringelab_key = {}  # type: ignore[attr-defined]  # the shared legend's entries
+    return axes
 
 
 def dress(ax: Axes, title: str, x: str, y: str) -> Axes:
@@ -120,6 +125,20 @@ def dress(ax: Axes, title: str, x: str, y: str) -> Axes:
 def legend(where: Any, entries: Sequence[tuple[Any, str]], **options: Any) -> None:
     handles, labels = zip(*entries, strict=True)
     where.legend(handles, map(plain, labels), **{"fontsize": SMALL, "frameon": False} | options)
+
+
+def key_below(ax: Axes, entries: Sequence[tuple[Any, str]], **options: Any) -> None:
+    """A legend clear of the data: one for all the panels, if `panels` made the figure."""
+    figure = figure_of(ax)
+    shared = getattr(figure, "fringelab_key", None)
+    if shared is None:
+        return legend(ax, entries, **options)
+    shared.update({label: handle for handle, label in entries})
+    room = int(figure.get_figwidth() / (0.45 + 0.05 * max(map(len, shared))))
+    columns = math.ceil(len(shared) / math.ceil(len(shared) / max(1, room)))
+    figure.legends.clear()
+    options = {"loc": "outside lower center", "ncols": columns, "columnspacing": 1.2} | options
+    legend(figure, [(handle, label) for label, handle in shared.items()], **options)
 
 
 def figure_of(thing: Any) -> Figure:

@@ -97,7 +97,7 @@ def banded_fringe(
 ) -> Result:
     """Fringe with its frontier in bands of f: exact, and quick with real costs. See `fringe`.
 
-    The `width` of a band, by default the median edge cost, affects the work but not the cost.
+    The `width` of a band, by default an eighth of the median edge cost, affects only the work.
     """
     method = methods.banded_fringe(width)
     return solve(method, space, source, target, heuristic, weight, cutoff, max_expansions, trace)

@@ -68,7 +68,8 @@ def array_fringe_loop(search: Search, options: Any) -> int:
     """The same expansions, with "now" and "later" as arrays of (f, node).
 
     A node that waits is copied from one array to the other without a look at the cache.
-    Nothing can be unlinked from an array, so a child reached more cheaply leaves a stale item.
+    Nothing can be unlinked from an array, so a child reached more cheaply leaves a stale item,
+    which is dropped when it would be expanded or would set the next limit.
     """
     cache, count, items = search.cache, search.count, search.items
     # Each array has half of the items. "later" fills upwards from its middle; "now" is read
@@ -88,20 +89,14 @@ def array_fringe_loop(search: Search, options: Any) -> int:
             f, node = items[first].cost, items[first].node
             first += 1
             count.visited += 1
-            if f > flimit and f >= fmin and not search.tracing:
-                _put(items[waiting], f, node)
-                waiting += 1
-                continue
-            here = cache[node]
-            stale = not here.open or f != here.g + here.h
             if search.tracing:
-                note(search, VISIT, node, here.parent, f - here.h, f)
-            if f > flimit and (f >= fmin or not stale):
+                note(search, VISIT, node, cache[node].parent, f - cache[node].h, f)
+            if f > flimit and (f >= fmin or not _is_stale(cache[node], f)):  # it waits for later
                 _put(items[waiting], f, node)
                 waiting += 1
                 fmin = min(fmin, f)
                 continue
-            if stale:
+            if _is_stale(cache[node], f):
                 continue
             if node == search.goal:
                 return FOUND
@@ -120,6 +115,11 @@ def array_fringe_loop(search: Search, options: Any) -> int:
         now, later = later, now
         flimit = fmin
     return EXHAUSTED
+
+
+@both_speeds
+def _is_stale(entry: Any, f: Cost) -> bool:
+    return not entry.open or f != entry.g + entry.h
 
 
 @both_speeds

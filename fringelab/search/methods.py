@@ -104,26 +104,27 @@ METHODS: dict[str, Callable[..., Method]] = {
 
 
 def band_width(space: Space, weight: Weight = "weight") -> float:
-    """The median positive cost, on the edges of some nodes spread evenly through the space.
+    """An eighth of the median positive cost, on the edges of nodes spread through the space.
 
-    A sample keeps a search on a live graph from reading all of it.
+    Wider bands expand too much where the frontier grows fast, or h is good, and narrower ones
+    gain little. A sample keeps a search on a live graph from reading all of it.
     """
     if not isinstance(space, Prepared):
         nodes = itertools.islice(space, 0, None, len(space) // SAMPLED_NODES + 1)
-        return _median_cost(Weights(space, weight), nodes)
+        return _width(Weights(space, weight), nodes)
     if "band_width" not in space.kept:
         members = space.members()
         sample = space.labels(members[:: len(members) // SAMPLED_NODES + 1])
-        space.kept["band_width"] = _median_cost(space, sample)
+        space.kept["band_width"] = _width(space, sample)
     return space.kept["band_width"]
 
 
-def _median_cost(source: Any, nodes: Any) -> float:
+def _width(source: Any, nodes: Any) -> float:
     costs: list[Cost] = []
     for node in nodes:
         with suppress(ValueError):  # a bad weight is refused if the search meets it
             costs += [cost for _, cost in source.successors(node) if cost > 0]
-    return max(float(statistics.median_low(costs or [1])), 1e-300)
+    return max(statistics.median_low(costs or [1]) / 8, 1e-300)
 
 
 def _bucket_width(space: Space, heuristic: Any) -> int:

@@ -230,7 +230,7 @@ def check_size(width: int, height: int) -> None:
 
 
 def _from_letters(text: str, costs: Any) -> tuple[np.ndarray, Any]:
-    rows = text.replace("/", " ").split()
+    rows = [row.strip() for row in text.replace("/", "\n").splitlines() if row.strip()]
     width = len(rows[0]) if rows else 0
     check_size(width, len(rows))
     for y, row in enumerate(rows):

@@ -1,0 +1,25 @@
+# In the checkout: conda env create -f environment.yml && conda activate fringelab
+name: fringelab
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11
+  - jinja2>=3.1
+  - lazy-loader>=0.4
+  - matplotlib-base>=3.10
+  - networkx>=3.3
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - pillow>=10.1
+  - pooch>=1.8
+  - py-cpuinfo>=9
+  - requests>=2.31
+  - scipy>=1.15
+  - tqdm>=4.66
+  - jupyterlab>=4.2
+  - ipywidgets>=8.1
+  - pytest
+  - pip
+  - pip:
+      - --editable .[lab,dask,test]

@@ -1,0 +1,60 @@
+"""Run notebooks from top to bottom, and store their outputs. `make notebooks` calls this."""
+
+import argparse
+import os
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+import fringelab as fl
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def execute(path: Path, maps: str) -> None:
+    notebook = nbformat.read(path, as_version=4)
+    client = NotebookClient(
+        notebook,
+        timeout=600,
+        record_timing=False,
+        store_widget_state=False,
+        resources={"metadata": {"path": path.parent}},
+    )
+    client.execute(env=os.environ | {"FRINGELAB_MAPS": maps})
+    for cell in notebook.cells:
+        for output in list(cell.get("outputs", [])):
+            if output.get("name") == "stderr":
+                raise RuntimeError(f"{path.name} printed a warning:\n{output.text}")
+            # A widget is dead without its kernel. Keep its picture, and drop a progress bar.
+            if output.get("data", {}).pop(WIDGET, None) and "image/png" not in output.data:
+                cell.outputs.remove(output)
+    nbformat.write(notebook, path)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notebooks", nargs="*", type=Path, help="default: all of them")
+    parser.add_argument("--maps", default="paper", help="paper (default), generated, or a folder")
+    options = parser.parse_args()
+    maps = options.maps if options.maps in ("paper", "generated") else os.path.abspath(options.maps)
+    status = 0
+    for path in options.notebooks or sorted(Path(__file__).parent.glob("*.ipynb")):
+        if "FRINGELAB_MAPS" in path.read_text(encoding="utf-8"):
+            try:
+                fl.map_set(maps)
+            except (OSError, ValueError) as error:
+                fix = "To use other maps: make notebooks MAPS=generated"
+                print(f"{path.name} is left as it was: {error}. {fix}", file=sys.stderr)
+                status = 1
+                continue
+        started = time.perf_counter()
+        execute(path, maps)
+        print(f"{path.name}: {time.perf_counter() - started:.0f} s", flush=True)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
