@@ -1,6 +1,7 @@
 """The command line: arguments in, calls out."""
 
 import argparse
+import io
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,8 @@ import fringelab as fl
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit with 0 on success, 1 if a row disagrees or there is no path, and 2 on an error."""
     options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the console lacks is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return options.command(options)
     except (OSError, ValueError, OverflowError) as error:
@@ -48,12 +51,15 @@ def reproduce(options: argparse.Namespace) -> int:
 def run(options: argparse.Namespace) -> int:
     from fringelab.experiments.scenarios import disagreements
 
+    if options.out.suffix.lower() != ".csv":
+        raise ValueError(f"--out must end in .csv, unlike {options.out}")
     scenarios = fl.Scenarios(options.scenarios, options.maps)
     with _executor(options.jobs, options.scheduler) as executor:
         path = fl.sweep(
             scenarios,
             [name.strip() for name in options.algorithms.split(",")],
             options.heuristic,
+            repeats=options.repeats,
             max_expansions=options.max_expansions,
             executor=executor,
             out=options.out,
@@ -80,7 +86,9 @@ def path(options: argparse.Namespace) -> int:
     is_graph = options.file.suffix.lower() in GRAPH_SUFFIXES
     space, ends, note = _open_graph(options) if is_graph else _open_map(options)
     keywords = {"trace": bool(options.picture)}
-    if options.algorithm != "dijkstra":
+    if options.heuristic:
+        if options.algorithm == "dijkstra":
+            raise ValueError("dijkstra takes no heuristic")
         keywords["heuristic"] = options.heuristic
     result = getattr(fl, options.algorithm)(space, *ends, **keywords)
     print(f"{note}\nalgorithm: {result.algorithm}\nstatus: {result.status}")
@@ -183,6 +191,7 @@ def _parser() -> argparse.ArgumentParser:
         "--algorithms", default="fringe,astar", metavar="A,B", help="default: fringe,astar"
     )
     sub.add_argument("--heuristic", **heuristic)
+    sub.add_argument("--repeats", type=positive, default=1, metavar="N", help="timings of each")
     sub.add_argument("--max-expansions", type=positive, metavar="N")
     sub.add_argument("--maps", type=Path, metavar="DIR", help="if not near the scenarios")
     workers = sub.add_mutually_exclusive_group()

@@ -5,7 +5,9 @@ import functools
 import hashlib
 import sys
 import threading
+import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +22,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # cost an atomic operation each time that an array is handed to a helper.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _INLINED = {**_OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
+
+this_thread = threading.local()
+
+
+def seconds_compiling() -> float:
+    """How long this thread has waited for the compiler so far."""
+    return getattr(this_thread, "compiling", 0.0)
 
 
 def both_speeds(function: Function) -> Function:
@@ -51,9 +60,18 @@ def entry_point(function: Callable[..., Any], name: str) -> Callable[..., Any]:
     """
     function.__qualname__ = f"{name}_{source_digest()}"
     try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+        compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the package's folder nor the user's cache is writable
-        return numba.njit(nogil=True, **_OPTIONS)(function)
+        compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+
+    def call(*arguments: Any) -> Any:
+        if not compiled.overloads:  # on another thread, since LLVM's callbacks swallow Ctrl-C
+            started, signature = time.perf_counter(), tuple(map(numba.typeof, arguments))
+            ThreadPoolExecutor(1).submit(compiled.compile, signature).result()
+            this_thread.compiling = seconds_compiling() + time.perf_counter() - started
+        return compiled(*arguments)
+
+    return call
 
 
 # The C function behind time.perf_counter_ns: it is on every platform, and needs no GIL.
@@ -81,9 +99,6 @@ def nanoseconds(typing_context: Any) -> Any:
         return builder.load(result)
 
     return types.int64(), generate
-
-
-this_thread = threading.local()
 
 
 def poll() -> None:

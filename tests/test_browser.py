@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import fringelab as fl
+from fringelab.report.tables import cell_text
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -78,11 +79,11 @@ def test_replay_and_explorer(lab, tmp_path):
         expect(replay.locator("#state1")).to_have_text("0")  # all that is left is for later
 
         visited = page.locator(".widget-html tr", has_text="visited").first.locator("td").last
-        expect(visited).to_have_text(f"{explorer.result.counters.visited:,}")
+        expect(visited).to_have_text(cell_text(explorer.result.counters.visited))
         picture = page.locator("img.widget-image").get_attribute("src")
         page.get_by_label("algorithm").select_option("Dijkstra")
         explorer.controls["algorithm"].value = "dijkstra"
-        expect(visited).to_have_text(f"{explorer.result.counters.visited:,}")
+        expect(visited).to_have_text(cell_text(explorer.result.counters.visited))
         expect(page.locator("img.widget-image")).not_to_have_attribute("src", picture)
         page.screenshot(path=tmp_path / "lab.png")
         browser.close()

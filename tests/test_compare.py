@@ -43,7 +43,12 @@ def calls(monkeypatch):
 
 def test_algorithms_take_turns_and_no_oracle_runs_needlessly(calls):
     fl.compare(GRID, PAIRS, ["fringe", "greedy", "dijkstra"], repeats={"fringe": 2, "greedy": 2})
-    assert calls == ["fringe", "greedy", "dijkstra", "greedy", "fringe"]
+    assert sorted(calls[:3]) == ["dijkstra", "fringe", "greedy"]
+    assert sorted(calls[3:]) == ["fringe", "greedy"]
+    calls.clear()
+    for pair in PAIRS:
+        fl.compare(GRID, [pair])
+    assert 5 <= calls[::2].count("fringe") <= 15
 
 
 @pytest.mark.parametrize(
@@ -99,6 +104,27 @@ def test_a_users_own_search():
         fl.compare(G, ["ts"], lambda space, source, target: [source, target])
     with pytest.raises(TypeError, match="cannot obey"):
         fl.compare(G, ["st"], own, max_expansions=5)
+
+
+def test_a_users_own_settings_are_kept_or_refused():
+    def mine(space, source, target, estimate=None, weight=3):
+        return fl.best_first(space, source, target, estimate, evaluate=(1, weight))
+
+    runs = fl.compare(GRID, PAIRS, [mine, partial(fl.best_first, evaluate=(1, 3))], "landmarks")
+    assert runs.expanded[::2].tolist() == runs.expanded[1::2].tolist()
+    for keywords in ({"weight": "length"}, {"heuristic": math.dist}):
+        with pytest.raises(ValueError, match="to compare itself"):
+            fl.compare(graph("st 1"), ["st"], partial(nx.astar_path, **keywords))
+    with pytest.raises(TypeError, match="to_networkx"):
+        fl.compare(GRID, PAIRS, nx.astar_path)
+
+
+def test_sides_with_different_heuristics_are_named():
+    runs = pd.concat(
+        [fl.compare(GRID, PAIRS, "fringe", "landmarks"), fl.compare(GRID, PAIRS, "astar")]
+    )
+    assert fl.ratio(runs).heuristic[0] == "landmarks(8) against octile"
+    assert fl.summarize(runs).heuristic.tolist() == ["landmarks(8)", "octile"]
 
 
 def test_engines_are_not_mixed_unawares():

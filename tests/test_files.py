@@ -184,4 +184,5 @@ def test_edge_lists(write):
     assert (fl.fringe(G, 1, 2).cost, fl.fringe(G, 2, 1).cost) == (3, 9)
     assert fl.fringe(fl.read_graph(path, "km", directed=False), 2, 1).cost == 3
     assert fl.fringe(fl.read_graph(path, False, directed=True), 2, 1).cost == 1
+    assert fl.read_graph(write("c.csv", "Source,Target,Type\na,b,Directed\n")).is_directed()
     assert list(fl.read_graph(write("b.csv", "u,v\n007,7\n"))) == ["007", "7"]

@@ -55,7 +55,7 @@ def test_plots_cope_when_one_side_solved_nothing(runs, name):
     runs = runs.assign(status=runs.status.where(runs.algorithm == "astar", "limit"))
     ax = PLOTS[name](runs)
     ax.figure.canvas.draw()
-    texts = [text.get_text() for text in ax.findobj(mpl.text.Text)]
+    texts = [text.get_text() for text in ax.figure.findobj(mpl.text.Text)]
     assert any("solved" in text or "limit" in text for text in texts)
 
 
@@ -65,6 +65,21 @@ def test_a_curve_is_the_mean_of_the_solved_runs(runs):
     assert list(fl.plot.scaling(some, "size").lines[0].get_ydata()) == pytest.approx(list(means))
     top = fl.plot.distribution(some).lines[0].get_ydata()[-1]
     assert top == pytest.approx(100 * (some.status == "found").mean())
+
+
+def test_a_ratio_curve_compares_like_heuristics(runs):
+    lines = fl.plot.scaling(runs, "size", baseline="astar").lines
+    drawn = [
+        y for line in lines if line.get_linestyle() not in ("None", "-") for y in line.get_ydata()
+    ]
+    expected = fl.ratio(runs, NAME, "astar", "expanded", "size").ratio
+    assert sorted(drawn) == pytest.approx(sorted(expected))
+
+
+def test_a_table_does_not_replace_saved_runs(runs, tmp_path):
+    path = fl.save_runs(runs, tmp_path / "runs.csv")
+    with pytest.raises(FileExistsError):
+        fl.save_table(fl.summarize(runs), path)
 
 
 def test_each_algorithm_has_its_own_colour_and_marker():

@@ -4,6 +4,7 @@ import multiprocessing
 import subprocess
 import sys
 import time
+import types
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 
@@ -98,18 +99,44 @@ def test_a_stopped_sweep_carries_on_and_keeps_out_other_work(tmp_path, monkeypat
     assert len(fl.load_runs(sweep(SPACES, "fringe", out=out, overwrite=True))) == 780
 
 
-def test_an_edited_function_counts_as_another_setting(tmp_path):
-    def define(text):
-        cell = {}
-        exec(text, cell)
-        return cell["h"]
+OWN_CODE = """
+K = 1
+def far(a, b): return abs(a - b)
+def h(a, b): return K * far(a, b) / 2
+class Guess:
+    @staticmethod
+    def inner(a, b): return h(a, b)
+    def __call__(self, a, b): return self.inner(a, b)
+"""
 
-    text = "K = 1\ndef far(a, b): return abs(a - b)\ndef h(a, b): return K * far(a, b) / 2"
-    run = partial(sweep, [SPACES["live"]], "astar", pairs=3, out=tmp_path / "runs.csv")
-    assert run(define(text)).read_bytes() == run(define(text)).read_bytes()
+
+@pytest.mark.parametrize(
+    "use", ["own.h", "lambda a, b: own.h(a, b)", "own.Guess()", "weighted(own.h, 1)"]
+)
+def test_edited_code_counts_as_another_setting(tmp_path, use):
+    def run(text):
+        own = types.ModuleType("own")
+        exec(text, vars(own))
+        h = eval(use, {"own": own, "weighted": fl.heuristics.weighted})
+        return sweep([SPACES["live"]], "astar", h, pairs=3, out=tmp_path / "runs.csv").read_bytes()
+
+    assert run(OWN_CODE) == run(OWN_CODE)
     for old, new in [("K = 1", "K = 2"), ("a - b", "a + b"), ("/ 2", "/ 3")]:
         with pytest.raises(FileExistsError):
-            run(define(text.replace(old, new)))
+            run(OWN_CODE.replace(old, new))
+
+
+def test_an_edited_file_does_not_pass_for_the_sweep(tmp_path):
+    run = partial(sweep, [SPACES["live"]], pairs=5, out=tmp_path / "runs.csv")
+    path = run()
+    path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:4]))
+    with pytest.warns(UserWarning, match="edited or cut"):
+        part = fl.load_runs(path)
+    with pytest.raises(FileExistsError):
+        run()
+    fl.save_runs(part, path, overwrite=True)
+    with pytest.raises(FileExistsError):
+        run()
 
 
 def test_a_killed_command_ends_with_no_row_lost_or_doubled(tmp_path):

@@ -23,6 +23,7 @@ GRAPH_SUFFIXES = (".graphml", ".csv", ".tsv")
 END_COLUMNS = (("source", "target"), ("from", "to"), ("u", "v"), ("src", "dst"), ("start", "end"))
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _NUMBER_OF_SORTS = re.compile(r"\W?\s?[-+]?[0-9][0-9.,'\s]*([eE][-+]?[0-9]+)?\s?\S{0,5}")
+_SAY_WHICH = "say --directed or --no-directed (in Python, directed=True or False)"
 
 Edge = tuple[Any, Any, dict[str, Any], int | None]  # the ends, the attributes and the line
 
@@ -107,6 +108,13 @@ def _read_edge_list(path: PathLike, directed: bool | None) -> tuple[nx.Graph, li
         edges.append((tail, head, data, line))
     if not edges:
         raise FileFormatError(path, line, "there are no edges under the header")
+    kinds = {data.get("type", "").lower() for _, _, data, _ in edges}  # as Gephi saves them
+    if directed is None and "directed" in kinds:
+        if len(kinds) > 1:
+            raise FileFormatError(
+                path, None, "only some edges have the type Directed; " + _SAY_WHICH
+            )
+        directed = True
     if directed is None:
         _check_undirected(path, edges)
     graph = nx.MultiDiGraph() if directed else nx.MultiGraph()
@@ -164,8 +172,7 @@ def _check_undirected(path: PathLike, edges: list[Edge]) -> None:
     for tail, head, _, line in edges:
         if tail != head and (head, tail) in arcs:
             cause = f"({tail}, {head}) is listed in both directions, so edges may be one-way"
-            fix = "say --directed or --no-directed (in Python, directed=True or False)"
-            raise FileFormatError(path, line, f"{cause}; {fix}")
+            raise FileFormatError(path, line, f"{cause}; {_SAY_WHICH}")
 
 
 def _choose_weight(path: PathLike, edges: list[Edge], weight: str | bool | None) -> str | None:

@@ -46,15 +46,17 @@ def scatter(
     mixed_engines: bool = False,
 ) -> Axes:
     """A point for each problem. Below the diagonal, the contender did less."""
-    both, _ = statistics.paired(runs, contender, baseline, measure, None, mixed_engines)
-    ax, look = ax or panels(), looks([contender])[contender]
+    both, keys = statistics.paired(runs, contender, baseline, measure, None, mixed_engines)
+    ax, entries, many = ax or panels(), [], len(both) > 1000
     solved, unsolved = both[both["solved"]], both[~both["solved"]]
-    many = len(both) > 1000
-    points = ax.scatter(
-        solved["baseline"], solved["contender"], s=4 if many else 12, c=look.color,
-        marker=look.marker, alpha=0.25 if many else 0.7, linewidths=0, rasterized=many,
-    )  # fmt: skip
-    entries = [(points, f"{len(solved):,} solved by both")]
+    parts = {", ".join(group.values()): some for group, some in groups(solved, keys)}
+    for name, some in parts.items():
+        look = looks(parts)[name] if len(parts) > 1 else looks([contender])[contender]
+        points = ax.scatter(
+            some["baseline"], some["contender"], s=4 if many else 12, c=look.color,
+            marker=look.marker, alpha=0.25 if many else 0.7, linewidths=0, rasterized=many,
+        )  # fmt: skip
+        entries.append((points, f"{name}{': ' * bool(name)}{len(some):,} solved by both"))
     if len(unsolved):
         crosses = ax.scatter(
             unsolved["baseline"], unsolved["contender"], s=14, c="k", marker="x", linewidths=0.7
@@ -119,7 +121,8 @@ def distribution(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | No
         share = 100 * np.arange(1, len(values) + 1) / len(some)
         marks = np.unique(np.linspace(0, len(values) - 1, min(6, len(values))).astype(int))
         (line,) = ax.step(values, share, where="post", markevery=list(marks), **_line(look))
-        entries.append((line, look.label + _unsolved(some)))
+        uncounted = " (not counted)" * bool(some[measure].isna().all())
+        entries.append((line, look.label + uncounted + _unsolved(some)))
     _scale(ax, "x", runs.loc[runs["status"] == "found", measure])
     ax.set_ylim(0, 103)
     legend(ax, entries, loc="best")
@@ -139,6 +142,10 @@ def scaling(
     With a `baseline`, it is the ratio to that algorithm. A column of text gives categories.
     """
     check_columns(runs, [x, measure])
+    if runs[x].isna().any():
+        raise ValueError(
+            f"{x} is missing for {runs[x].isna().sum()} runs, which would have no place"
+        )
     ax, numeric = ax or panels(), pd.api.types.is_numeric_dtype(runs[x])
     categories = list(dict.fromkeys(runs[x]))
     curves = []
@@ -148,6 +155,9 @@ def scaling(
             table = _means(some, x, measure)
         elif name != baseline:
             base = runs[runs["algorithm"] == baseline]
+            for column in ("heuristic", "engine"):  # like with like, where there is a choice
+                alike = base[base[column].isin(some[column].unique())]
+                base = alike if len(alike) else base
             table = statistics.ratio(pd.concat([some, base]), name, baseline, measure, x)
         else:
             continue
@@ -219,10 +229,13 @@ def _series(
     known = looks(runs["algorithm"])
     spare = {name: [m for m in "ov^sDP*" if m != look.marker] for name, look in known.items()}
     markers = {name: itertools.cycle([known[name].marker, *spare[name]]) for name in known}
-    for group, some in groups(runs, keys):
-        name, *rest = group.values()
-        label = ", ".join([known[name].label, *map(str, rest)])
-        yield known[name]._replace(label=label, marker=next(markers[name])), some
+    series = [(*group.values(), some) for group, some in groups(runs, keys)]
+    labels = [", ".join([known[name].label, *map(str, rest)]) for name, *rest, _ in series]
+    for label, (name, *_, some) in zip(labels, series, strict=True):
+        if len(known) == 1 < len(series):  # colour is then free to tell heuristics apart
+            yield looks(labels)[label], some
+        else:
+            yield known[name]._replace(label=label, marker=next(markers[name])), some
 
 
 def _means(runs: pd.DataFrame, x: str, measure: str) -> pd.DataFrame:
@@ -286,6 +299,8 @@ def _scale(ax: Axes, axis: str, values: Any) -> None:
         getattr(ax, f"set_{axis}scale")(
             "symlog", linthresh=10 ** np.floor(np.log10(positive.min())), linscale=0.4
         )
+        return
+    if positive.max() < 2 * positive.min() and 0.5 < positive.min() < 2:  # ratios close to 1
         return
     getattr(ax, f"set_{axis}scale")("log")
     if positive.max() < 50 * positive.min():  # too short a range for powers of ten alone

@@ -27,7 +27,7 @@ class Scene:
         places = _layout(graph, root)
         self.places = dict(zip(graph, places.tolist(), strict=True))
         self.edges = np.array([(self.places[u], self.places[v]) for u, v in graph.edges()])
-        self.labelled = len(graph) <= LABELLED
+        self.labelled, self.directed = len(graph) <= LABELLED, graph.is_directed()
         self.dot = 130 if self.labelled else float(np.clip(9000 / len(graph), 0.5, 40))
         width, height = np.ptp(places, axis=0)
         self.aspect = float(np.clip(height / width, 0.4, 1.2)) if width else 1.0
@@ -62,6 +62,9 @@ class Scene:
             linewidths=0,
             rasterized=many,
         )
+        arrow = {"arrowstyle": "-|>", "color": "0.6", "shrinkA": 6, "shrinkB": 6, "linewidth": 0}
+        for tail, head in self.edges if self.labelled and self.directed else ():
+            ax.annotate("", head, tail, arrowprops=arrow, zorder=2)
         ax.margins(0.08 if self.labelled else 0.02)
         ax.set_aspect("auto" if self.labelled else "equal")
         ax.spines[:].set_visible(False)
@@ -97,7 +100,7 @@ class Scene:
         for node, marker, name in ((source, "o", "source"), (target, "s", "target")):
             (point,) = ax.plot(
                 *self.xy([node]).T, marker, color="k", zorder=5, markersize=13 if named else 5,
-                markerfacecolor="none" if named else "white",
+                markerfacecolor="none" if named else "white", clip_on=False,
             )  # fmt: skip
             entries.append((point, name))
         return entries

@@ -149,9 +149,11 @@ def figure_of(thing: Any) -> Figure:
 def save_figure(figure: Any, path: PathLike) -> list[Path]:
     """Save a figure, or the figure of some axes, at its own size, with fonts embedded.
 
-    A path that ends in .pdf, .svg or .png gives that file. Any other gives all three.
+    A path that ends in .pdf, .svg or .png gives that file. One with no such ending gives all three.
     """
     path, suffixes = Path(path), (".pdf", ".svg", ".png")
+    if path.suffix.lower() in (".jpg", ".jpeg", ".gif", ".bmp", ".eps", ".tif", ".tiff"):
+        raise ValueError(f"a figure is saved as {', '.join(suffixes)}, not {path.suffix}")
     paths = [path] if path.suffix.lower() in suffixes else [Path(f"{path}{s}") for s in suffixes]
     path.parent.mkdir(parents=True, exist_ok=True)
     with mpl.rc_context({"pdf.fonttype": 42, "svg.fonttype": "path", "savefig.bbox": None}):

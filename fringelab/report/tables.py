@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from fringelab.datasets.files import PathLike
-from fringelab.experiments.store import spreadsheet_text
+from fringelab.experiments.store import read_provenance, spreadsheet_text
 
 SUFFIXES = {".tex": "latex", ".md": "markdown", ".csv": "csv"}
 _LATEX = str.maketrans(
@@ -64,6 +64,8 @@ def save_table(table: pd.DataFrame, path: PathLike, digits: int = 3) -> Path:
     path = Path(path)
     if path.suffix.lower() not in SUFFIXES:
         raise ValueError(f"a table's file name ends in {', '.join(SUFFIXES)}, unlike {path.name}")
+    if read_provenance(path):
+        raise FileExistsError(f"{path} holds saved runs; give the table another name")
     text = format_table(table, SUFFIXES[path.suffix.lower()], digits)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
@@ -76,7 +78,7 @@ def cell_text(value: Any, digits: int = 3) -> str:
     if isinstance(value, bool) or not isinstance(value, Real):
         return str(value)
     if isinstance(value, Integral):
-        return f"{int(value):,}"
+        return f"{int(value):,}" if abs(int(value)) > 9999 else str(value)  # it may be a year
     number = float(value)
     if abs(number) >= 10 ** (digits - 1) - 0.05 or not number:
         return f"{number:,.0f}"
