@@ -105,21 +105,23 @@ def scipy(course: Course) -> Peer:
 
 
 def tcod(course: Course) -> Peer:
-    from tcod.path import CustomGraph, Pathfinder, SimpleGraph
+    from tcod.path import AStar, CustomGraph, Pathfinder
 
     if course.grid is None:
         raise CannotExpressError("it searches grids only")
     cost = np.ascontiguousarray(course.grid.free.T, np.int8)
-    graph: Any
-    if course.grid.moves.corners == "cut":
-        graph = SimpleGraph(cost=cost, cardinal=2, diagonal=3)
-    else:  # its costs are integers: 19601 / 13860 is sqrt(2) to nine digits
-        graph, padded = CustomGraph(cost.shape), np.pad(cost, 1)
-        graph.add_edges(edge_map=[[0, 13860, 0], [13860, 0, 13860], [0, 13860, 0]], cost=cost)
-        for dx, dy in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
-            sides = np.roll(padded, -dx, 0) & np.roll(padded, -dy, 1)
-            graph.add_edge((dx, dy), 19601, cost=cost, condition=sides[1:-1, 1:-1].copy())
-        graph.set_heuristic(cardinal=13860, diagonal=19601)
+    if course.grid.moves.corners == "cut":  # AStar is the quickest of its three interfaces
+        astar = AStar(cost, diagonal=(course.grid.moves.diagonal or 0) / course.grid.moves.straight)
+        return lambda source, target: [source, *astar.get_path(*source, *target)], list
+
+    # Only a CustomGraph can forbid corners. Its costs are integers: 19601 / 13860 is sqrt(2) to
+    # nine digits.
+    graph, padded = CustomGraph(cost.shape), np.pad(cost, 1)
+    graph.add_edges(edge_map=[[0, 13860, 0], [13860, 0, 13860], [0, 13860, 0]], cost=cost)
+    for dx, dy in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
+        sides = np.roll(padded, -dx, 0) & np.roll(padded, -dy, 1)
+        graph.add_edge((dx, dy), 19601, cost=cost, condition=sides[1:-1, 1:-1].copy())
+    graph.set_heuristic(cardinal=13860, diagonal=19601)
     finder = Pathfinder(graph)
 
     def search(source: Any, target: Any) -> Any:

@@ -91,7 +91,7 @@ def run(workload: Workload, count: int) -> tuple[pd.DataFrame, list[str]]:
             add(name, len(some), seconds, our_seconds, wrong)
 
     rows = [
-        (name, int(searches), 1e6 * seconds / searches, seconds / our_seconds, int(wrong))
+        (name, f"{searches:,.0f}", 1e6 * seconds / searches, seconds / our_seconds, int(wrong))
         for name, (searches, seconds, our_seconds, wrong) in totals.items()
     ]
     columns = ["search", "pairs", "µs each", f"time / {reference}'s", "wrong costs"]

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -85,12 +86,13 @@ def path(options: argparse.Namespace) -> int:
         raise ValueError(f"the picture would replace the map {options.file}; give another name")
     is_graph = options.file.suffix.lower() in GRAPH_SUFFIXES
     space, ends, note = _open_graph(options) if is_graph else _open_map(options)
-    keywords = {"trace": bool(options.picture)}
+    keywords = {}
     if options.heuristic:
         if options.algorithm == "dijkstra":
             raise ValueError("dijkstra takes no heuristic")
         keywords["heuristic"] = options.heuristic
-    result = getattr(fl, options.algorithm)(space, *ends, **keywords)
+    search = partial(getattr(fl, options.algorithm), space, *ends, **keywords)
+    result = search()
     print(f"{note}\nalgorithm: {result.algorithm}\nstatus: {result.status}")
     if result.path:
         print(f"cost: {result.cost if isinstance(result.cost, int) else f'{result.cost:.12g}'}")
@@ -100,7 +102,9 @@ def path(options: argparse.Namespace) -> int:
     if result.path:
         print("path:", *(node if is_graph else "{},{}".format(*node) for node in result.path))
     if options.picture:
-        print("picture:", *fl.save_figure(fl.draw(result), options.picture))
+        # After a very long search, the picture shows the path alone.
+        traced = search(trace=result.counters.visited < 1_000_000)
+        print("picture:", *fl.save_figure(fl.draw(traced), options.picture))
     return int(not result.path)
 
 

@@ -134,7 +134,7 @@ def key_below(ax: Axes, entries: Sequence[tuple[Any, str]], **options: Any) -> N
     if shared is None:
         return legend(ax, entries, **options)
     shared.update({label: handle for handle, label in entries})
-    room = int(figure.get_figwidth() / (0.45 + 0.05 * max(map(len, shared))))
+    room = int(figure.get_figwidth() / (0.45 + 0.05 * np.mean([len(label) for label in shared])))
     columns = math.ceil(len(shared) / math.ceil(len(shared) / max(1, room)))
     figure.legends.clear()
     options = {"loc": "outside lower center", "ncols": columns, "columnspacing": 1.2} | options

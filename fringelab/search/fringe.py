@@ -26,7 +26,7 @@ from fringelab.spaces import Cost
 @both_speeds
 def fringe_loop(search: Search, options: Any) -> int:
     """Sweep one list under a rising limit. Left of `node` is "later"; the rest is "now"."""
-    cache, count, head = search.cache, search.count, search.head
+    cache, count, head, tracing = search.cache, search.count, search.head, search.tracing
     cache[head].next = cache[head].prev = head
     link_after(cache, head, search.start)
     flimit = cache[search.start].g + cache[search.start].h
@@ -38,7 +38,7 @@ def fringe_loop(search: Search, options: Any) -> int:
         while node != head:
             here = cache[node]
             count.visited += 1
-            if search.tracing:
+            if tracing:
                 note_node(search, VISIT, node)
             f = here.g + here.h
             if f > flimit:  # it stays for later
@@ -91,10 +91,13 @@ def array_fringe_loop(search: Search, options: Any) -> int:
             count.visited += 1
             if search.tracing:
                 note(search, VISIT, node, cache[node].parent, f - cache[node].h, f)
-            if f > flimit and (f >= fmin or not _is_stale(cache[node], f)):  # it waits for later
+            if f > flimit:  # it waits for later
+                if f < fmin:
+                    if _is_stale(cache[node], f):
+                        continue
+                    fmin = f
                 _put(items[waiting], f, node)
                 waiting += 1
-                fmin = min(fmin, f)
                 continue
             if _is_stale(cache[node], f):
                 continue

@@ -32,16 +32,16 @@ def shortcut(search: Search, heuristic: Any, target: Node) -> Callable[[int], li
         label, here = labels[node], cache[node].g
         edges, children = adjacency[label], []
         count.generated += len(edges)
-        for child in edges:
+        for child, data in edges.items():
             entry = known(child)
             if entry is not None and entry.expanded and entry.g < here and both_ways:
                 continue  # no edge could improve it, and this one was checked from its other end
-            cost = edges[child].get(weight, default)
+            cost = data.get(weight, default)
             if not (
                 (type(cost) is int and cost >= 0)
                 or (type(cost) is float and 0.0 <= cost <= LARGEST_COST)
             ):
-                cost, default = weights.cost(label, child, edges[child]), weights.default
+                cost, default = weights.cost(label, child, data), weights.default
                 if cost is None:
                     count.generated -= 1
                     both_ways = False
@@ -60,7 +60,7 @@ def shortcut(search: Search, heuristic: Any, target: Node) -> Callable[[int], li
                     cache.append(entry)
                 entry.stamp, entry.h = stamp, h
                 entry.open = entry.expanded = False
-            elif g >= entry.g or is_rounding(g, entry.g):
+            elif g >= entry.g or (type(entry.g - g) is float and is_rounding(g, entry.g)):
                 continue
             entry.g, entry.parent = g, node
             if not entry.open:
