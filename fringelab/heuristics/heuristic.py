@@ -122,7 +122,8 @@ def _lower(space: Prepared, terms: tuple[Term, ...]) -> Any:
     width = np.uint32(space.width if isinstance(space, Grid) else 1)
     if isinstance(space, Grid) and len(terms) == 1:
         code, _, a, b, changes = terms[0]
-        if code == forms.NORM and not changes and own_type(a) == a and own_type(b) == b:
+        fits = (a + b) * space.size < 2**62 and own_type(a) == a and own_type(b) == b
+        if code == forms.NORM and not changes and fits:
             return GridDistance(width, own_type(a), own_type(b))
     steps: list[tuple[int, int, int, float, float]] = []
     column = 0

@@ -120,8 +120,7 @@ def run(
             try:
                 length = kernel(
                     space.arrays, form, options, pairs, bound, max_expansions, method.reopens,
-                    add_up,
-                    *memory, events, tallies, costs,
+                    add_up, *memory, events, tallies, costs,
                 )  # fmt: skip
                 break
             except OutOfRoomError as full:
