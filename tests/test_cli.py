@@ -59,7 +59,7 @@ def test_reproduce(request, tmp_path, capsys, small_large_maps, maps):
     assert len(runs) == 120 * 2 * 2 * 5 and set(summary.maps) == {name}
     report = (tmp_path / "report.html").read_text()
     assert all(f"C{number}." in report for number in range(1, 7)) and 'src="http' not in report
-    assert ("2,491" in report) == (maps == "paper")
+    assert ("2490.7" in report) == (maps == "paper")
     assert len(list(tmp_path.glob("figures/*"))) == 15
     assert command("reproduce", "--maps", maps, "--pairs", 3, "--out", tmp_path) == 2
     assert "--overwrite" in capsys.readouterr().err
