@@ -258,7 +258,8 @@ def _curves(ax: Axes, curves: list[tuple[Look, pd.DataFrame]], joined: bool) -> 
         style |= {"linestyle": "none", "markerfacecolor": "white", "markersize": 5}
         ax.plot(partly["x"], partly["ratio"], **style)
         for row in partly[partly["pairs"] > 0].itertuples():
-            share = f"{max(row.left_out / (row.left_out + row.pairs), 0.01):.0%}"
+            share = f"{row.left_out / (row.left_out + row.pairs):.0%}"
+            share = {"0%": "<1%", "100%": ">99%"}.get(share, share)
             ax.annotate(
                 share, (row.x, np.fmax(row.ratio, row.high)), (0, 3), textcoords="offset points",
                 ha="center",
