@@ -1,7 +1,6 @@
 """What lets one plain Python function run both interpreted and compiled by numba."""
 
 import ctypes
-import functools
 import hashlib
 import sys
 import threading
@@ -42,13 +41,15 @@ def compiled_form(function: Callable[..., Any]) -> Callable[[Function], Function
     return overload(function, jit_options=_INLINED, strict=False)
 
 
-@functools.cache
-def source_digest() -> str:
+def _source_digest() -> str:
     package = Path(__file__).parent
     files = [Path(__file__)]
     for folder in ("spaces", "heuristics", "search"):
         files += sorted((package / folder).glob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+SOURCE_DIGEST = _source_digest()  # now, since the files may be edited while this code runs
 
 
 def entry_point(function: Callable[..., Any], name: str) -> Callable[..., Any]:
@@ -58,9 +59,10 @@ def entry_point(function: Callable[..., Any], name: str) -> Callable[..., Any]:
     after every file that a loop draws on. Giving each signature its own `name` also keeps
     processes that compile at the same time out of each other's cache index.
     """
-    function.__qualname__ = f"{name}_{source_digest()}"
+    function.__qualname__ = f"{name}_{SOURCE_DIGEST}"
+    unedited = _source_digest() == SOURCE_DIGEST  # or the name may not fit what was imported
     try:
-        compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+        compiled = numba.njit(cache=unedited, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the package's folder nor the user's cache is writable
         compiled = numba.njit(nogil=True, **_OPTIONS)(function)
 
