@@ -46,7 +46,7 @@ class Course:
             places = self.places
             return lambda node, target: math.dist(places[node], places[target])
         long = self.grid.moves.straight
-        short = (self.grid.moves.diagonal or 0) - long
+        short = (self.grid.moves.diagonal or 2 * long) - long
 
         def octile(node: Any, target: Any) -> float:
             dx, dy = abs(node[0] - target[0]), abs(node[1] - target[1])
@@ -68,6 +68,12 @@ def live_fringe(course: Course) -> Peer:
 def live_astar(course: Course) -> Peer:
     graph, h = course.graph, course.heuristic
     return lambda source, target: fl.astar(graph, source, target, h).path, list
+
+
+def live_loop(course: Course) -> Peer:
+    """A* by the shared loop, as `compare` runs it on a live graph."""
+    graph, h = course.graph, course.heuristic
+    return lambda source, target: fl.best_first(graph, source, target, h).path, list
 
 
 def rustworkx(course: Course) -> Peer:
@@ -177,5 +183,6 @@ PEERS: dict[str, tuple[Callable[[Course], Peer], float]] = {
     "networkx": (networkx, 0.05),
     "fringe_path, live graph": (live_fringe, 0.05),
     "astar, live graph": (live_astar, 0.05),
+    "best_first as A*, live graph": (live_loop, 0.05),
     "python-pathfinding": (python_pathfinding, 0.02),
 }

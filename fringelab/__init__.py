@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 
 # The public names are listed in __init__.pyi. Each is imported on first use, so that a search
 # does not wait for pandas and matplotlib.

@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import textwrap
 import networkx as nx
 import numpy as np
 import pytest
-from helpers import EVERY, graph, tabulated
+from helpers import EVERY, ROOT, graph, tabulated
 
 import fringelab as fl
 
@@ -137,10 +138,25 @@ def test_bad_arguments_are_named(options, message):
         fl.best_first(fl.freeze(TREE), "s", "t", **options)
 
 
-def test_buckets_refuse_a_real_cost_that_they_meet():
-    assert fl.bucket_astar(graph("st 2.0"), "s", "t").cost == 2
+@pytest.mark.parametrize("kind", [nx.Graph, nx.MultiDiGraph])
+def test_buckets_refuse_a_real_cost_that_they_meet(kind):
+    assert fl.bucket_astar(graph("st 2.0", kind), "s", "t").cost == 2
     with pytest.raises(ValueError, match=r"edge \('s', 't'\) costs 2.5"):
-        fl.bucket_astar(graph("st 2.5"), "s", "t")
+        fl.bucket_astar(graph("st 2.5, sa 1", kind), "s", "a")
+    with pytest.raises(ValueError, match=r"edge \('s', 't'\) costs 0.5"):
+        fl.bucket_astar(graph("st 2", kind), "s", "t", weight=lambda *_: 0.5)
+
+
+def test_an_edit_to_a_loop_takes_effect_after_a_restart(tmp_path):
+    caches = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "fringelab", tmp_path / "fringelab", ignore=caches)
+    load = "from fringelab import Grid, fringe; from pathlib import Path;"
+    edit = "p = Path('fringelab/search/fringe.py');"
+    edit += "p.write_text(p.read_text().replace('visited += 1', 'visited += 100'));"
+    search = "print(fringe(Grid('...'), (0, 0), (2, 0)).counters.visited)"
+    programs = load + edit + search, load + search
+    printed = [subprocess.check_output([sys.executable, "-c", p], cwd=tmp_path) for p in programs]
+    assert [*map(int, printed)] == [3, 300]
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,9 @@ class OwnSearch:
             raise TypeError(f"{self.name} needs a networkx graph; compare on space.to_networkx()")
         keywords = self._settings(weight, cutoff, max_expansions)
         if self.heuristic_parameter:
-            keywords[self.heuristic_parameter] = heuristic or (lambda node, target: 0)
+            keywords[self.heuristic_parameter] = (
+                (lambda node, target: 0) if heuristic is None else heuristic
+            )
         started = time.perf_counter() - jit.seconds_compiling()
         try:
             answer = self.function(space, source, target, **keywords)

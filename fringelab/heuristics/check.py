@@ -73,7 +73,7 @@ def check_heuristic(
     (target,) = prepared.labels(np.array([goal]))
     true = distances_to(prepared.matrix().T.tocsr(), goal)
     h = np.zeros(prepared.size)
-    if function := choose(heuristic, space, weight):
+    if (function := choose(heuristic, space, weight)) is not None:
         h[prepared.members()] = [checked_estimate(function(n, target), n, target) for n in prepared]
 
     tails, heads, costs = prepared.edge_list()

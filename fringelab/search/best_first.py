@@ -1,4 +1,8 @@
-"""Best-first search: A*, Dijkstra, greedy and weighted A* differ only in their evaluation."""
+"""Best-first search: A*, Dijkstra, greedy and weighted A* differ only in their evaluation.
+
+An edit here does not reach `flat.py`, which serves single calls of `astar` and `dijkstra` on simple
+live graphs.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

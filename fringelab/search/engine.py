@@ -8,7 +8,7 @@ import numpy as np
 
 from fringelab.heuristics.choice import Choice, choose
 from fringelab.heuristics.heuristic import Heuristic
-from fringelab.search import compiled, interpreted
+from fringelab.search import compiled, flat, interpreted
 from fringelab.search.methods import Method
 from fringelab.search.result import Counters, Result
 from fringelab.search.rounding import SAFE_INTEGER
@@ -49,7 +49,11 @@ def solve(
             return _result(method, tally, cost, path, "compiled", space, source, target, events)
 
     source, target = checked_node(space, source), checked_node(space, target)
-    count, cost, path, events = interpreted.run(
+    # `compare` asks to interpret, so that all its algorithms are timed through the same helpers.
+    outcome = None
+    if not interpret and not trace and flat.can_run(method, space, weight):
+        outcome = flat.run(method, space, source, target, h, weight, cutoff, limit)
+    count, cost, path, events = outcome or interpreted.run(
         method, options, space, source, target, h, weight, cutoff, limit, trace
     )
     tally = {name: getattr(count, name) for name in Tally.__slots__}

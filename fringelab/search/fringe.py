@@ -1,4 +1,7 @@
-"""Fringe Search, on the paper's linked list and on two arrays."""
+"""Fringe Search, on the paper's linked list and on two arrays.
+
+An edit to `fringe_loop` does not reach `flat.py`, which serves single calls on simple live graphs.
+"""
 
 from typing import Any
 

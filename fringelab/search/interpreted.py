@@ -27,7 +27,9 @@ from fringelab.search.state import (
     improve,
 )
 from fringelab.spaces import Cost, Node, Space, Weight
+from fringelab.spaces.prepared import Prepared
 from fringelab.spaces.view import View, path_cost
+from fringelab.spaces.weights import Weights
 
 Outcome = tuple[Tally, Cost, list[Node] | None, dict[str, Any] | None]
 
@@ -49,11 +51,10 @@ def run(
     round_down: bool = False,
 ) -> Outcome:
     """The tally, cost, path and events of one search."""
-    view = View(space, weight, Entry)
+    whole_only = method.name == "bucket_astar"
+    view = View(space if isinstance(space, Prepared) else Weights(space, weight, whole_only), Entry)
     for _ in range(RING if method.loop is bands_loop else 1):
         view.number(object())  # a spare entry, to head a list
-    if whole_only := method.name == "bucket_astar":
-        _insist_on_whole_costs(view)
     start, goal = view.number(source), view.number(target)
     if isinstance(heuristic, Heuristic):
         heuristic(source, target)  # compile it and make its table outside the timing
@@ -85,9 +86,9 @@ def run(
         events=record,
         poll_every=2**14,
     )
-    options_set = trace or round_down or cutoff is not None
-    if getattr(view.source, "plain", False) and method.reopens and not (options_set or whole_only):
-        view.shortcut = shortcut(search, heuristic, target)
+    child_by_child = trace or getattr(options, "eager", False)
+    if getattr(view.source, "plain", False) and not (child_by_child or round_down):
+        view.shortcut = shortcut(search, heuristic, target, cutoff is not None)
     started = time.perf_counter_ns()
     count.outcome = method.loop(search, options) if improve(search, start, start, 0) else EXHAUSTED
     numbers = [goal] if count.outcome == FOUND else []
@@ -103,7 +104,7 @@ def run(
         cost = view.cache[goal].g
     else:
         cost = path_cost(view.source, path) if path else math.inf
-    if heuristic and not round_down and type(cost) is int and cost > SAFE_INTEGER:
+    if heuristic is not None and not round_down and type(cost) is int and cost > SAFE_INTEGER:
         # With a real h, f is a float, too coarse to tell such integers apart.
         limits = cutoff, max_expansions, trace
         return run(method, options, space, source, target, heuristic, weight, *limits, True)
@@ -124,22 +125,6 @@ def _estimator(heuristic: Any, labels: list[Node], target: Node, round_down: boo
     if heuristic is None:
         return lambda number: 0
     return whole_h if round_down else h
-
-
-def _insist_on_whole_costs(view: View) -> None:
-    successors = view.successors
-
-    def checked(node: int) -> list[tuple[int, Cost]]:
-        edges = list(successors(node))
-        for child, cost in edges:
-            if cost % 1:
-                raise ValueError(
-                    f"bucket_astar needs whole-number costs, but edge ({view.labels[node]!r}, "
-                    f"{view.labels[child]!r}) costs {cost}; banded_fringe takes any"
-                )
-        return edges
-
-    view.successors = checked  # type: ignore[assignment]
 
 
 def _columns(events: list[tuple[Any, ...]], labels: list[Node]) -> dict[str, Any]:

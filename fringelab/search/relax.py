@@ -25,16 +25,17 @@ def relax(search: Search, node: int) -> Iterable[int]:
 
 
 def _one_by_one(search: Search, node: int) -> Iterator[int]:
-    edges = all_edges(search.space, node)
-    while True:
-        found, child, edges = _next_improved(search, node, edges)
-        if not found:
-            return
-        yield child
+    view, count, here = search.space, search.count, search.cache[node].g
+    for label, cost in view.source.successors(view.labels[node]):
+        count.generated += 1
+        child, g = view.entries.get(label) or view.add(label), here + cost
+        if (child.stamp != search.stamp or g < child.g) and improve(search, child.number, node, g):
+            yield child.number
 
 
 @both_speeds
 def _next_improved(search: Search, node: int, edges: Any) -> tuple[bool, int, Any]:
+    """One step of the same, compiled: is there another child, which, and the edges left."""
     cache, here, looked = search.cache, search.cache[node].g, 0
     while edges:
         child, cost, edges = take_edge(search.space, node, edges)
@@ -48,7 +49,7 @@ def _next_improved(search: Search, node: int, edges: Any) -> tuple[bool, int, An
     return False, node, edges
 
 
-# The rest makes `_one_by_one` an iterator for numba, whose own generators are far slower.
+# The rest makes that step an iterator for numba, whose own generators are far slower.
 
 
 class _Children(types.SimpleIteratorType):

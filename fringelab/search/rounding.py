@@ -16,6 +16,7 @@ from fringelab.spaces import Cost
 TOLERANCE = 1e-12
 SAFE_INTEGER = 2**38  # below this, the tolerance is well under 1
 DROPPED_BITS = 13  # of a float's 53: what is left resolves about the tolerance
+SPLITTER = 2.0**DROPPED_BITS + 1
 
 
 def loosened(value: Cost) -> Cost:
@@ -47,9 +48,14 @@ def _is_rounding(lower: Any, higher: Any) -> Any:
 
 def sort_key(value: Cost) -> Cost:
     """`value` less its last few bits, so that a heap sees near ties as ties."""
-    if type(value) is float and -math.inf < value < math.inf:
-        return value - math.remainder(value, math.ulp(value) * 2**DROPPED_BITS)
-    return value
+    if type(value) is not float:
+        return value
+    if 1e-300 < value < 1e300:  # Veltkamp's splitting: the same as below, and quicker
+        scaled = value * SPLITTER
+        return scaled - (scaled - value)
+    if math.isinf(value):
+        return value
+    return value - math.remainder(value, math.ulp(value) * 2**DROPPED_BITS)
 
 
 @compiled_form(sort_key)

@@ -6,29 +6,30 @@ from typing import Any
 import networkx as nx
 
 from fringelab.spaces.prepared import Prepared
-from fringelab.spaces.weights import Cost, Node, NodeError, Weight, Weights
+from fringelab.spaces.weights import Cost, Node, NodeError, Weights
 
 
 class View:
     """One search's window on a space. It holds nothing that could outlive an edit."""
 
-    def __init__(self, space: nx.Graph | Prepared, weight: Weight, entry_type: type) -> None:
-        self.source: Any = space if isinstance(space, Prepared) else Weights(space, weight)
+    def __init__(self, source: Prepared | Weights, entry_type: type) -> None:
+        self.source = source
         self.labels: list[Node] = []
         self.cache: list[Any] = []  # the search's entry for each number
-        self._entry_type = entry_type
         self.entries: dict[Node, Any] = {}  # the same by label
         self.shortcut: Any = None  # a quicker `relax`, if the search has one
         self._entry_type = entry_type
 
+    def add(self, node: Node) -> Any:
+        """A blank entry for a node that has none."""
+        entry = self.entries[node] = self._entry_type()
+        entry.number, entry.stamp, entry.expanded = len(self.labels), 0, False
+        self.labels.append(node)
+        self.cache.append(entry)
+        return entry
+
     def number(self, node: Node) -> int:
-        entry = self.entries.get(node)
-        if entry is None:
-            entry = self.entries[node] = self._entry_type()
-            entry.number, entry.stamp, entry.expanded = len(self.labels), 0, False
-            self.labels.append(node)
-            self.cache.append(entry)
-        return entry.number
+        return (self.entries.get(node) or self.add(node)).number
 
     def successors(self, number: int) -> list[tuple[int, Cost]]:
         edges = self.source.successors(self.labels[number])

@@ -13,6 +13,7 @@ Cost: TypeAlias = float  # or an int, which stays one
 Weight: TypeAlias = Hashable | Callable[[Any, Any, Any], Any]
 
 LARGEST_COST = 1e300  # leaves room to add up a path without reaching infinity
+SMALL_INTEGER = 2**30 - 1  # Python compares ints up to here far more quickly
 ABSENT = object()
 
 
@@ -23,9 +24,10 @@ class NodeError(nx.NodeNotFound, ValueError):
 class Weights:
     """Reads the edge costs of one graph, as it is at the time of reading."""
 
-    def __init__(self, graph: nx.Graph, weight: Weight) -> None:
+    def __init__(self, graph: nx.Graph, weight: Weight, whole_only: bool = False) -> None:
         self.graph = graph
         self.weight = weight
+        self.whole_only = whole_only
         self.multigraph = graph.is_multigraph()
         self.plain = not self.multigraph and not callable(weight)
         # An edge without the attribute costs 1, once we know that the name is no misspelling.
@@ -39,15 +41,21 @@ class Weights:
 
     def cost(self, node: Node, child: Node, data: Mapping[Any, Any]) -> Cost | None:
         """The least cost from `node` to `child`, or None if every such edge is hidden."""
-        if callable(self.weight):
-            return self._checked(node, child, self.weight(node, child, data))
         least = None
-        for edge in data.values() if self.multigraph else (data,):
-            cost = edge.get(self.weight, self.default)
-            if type(cost) not in (int, float) or not 0 <= cost <= LARGEST_COST:
-                cost = self._checked(node, child, cost)
-            if cost is not None and (least is None or cost < least):
-                least = cost
+        if callable(self.weight):
+            least = self._checked(node, child, self.weight(node, child, data))
+        else:
+            for edge in data.values() if self.multigraph else (data,):
+                cost = edge.get(self.weight, self.default)
+                if type(cost) not in (int, float) or not 0 <= cost <= LARGEST_COST:
+                    cost = self._checked(node, child, cost)
+                if cost is not None and (least is None or cost < least):
+                    least = cost
+        if self.whole_only and least and least % 1:
+            raise ValueError(
+                f"bucket_astar needs whole-number costs, but edge ({node!r}, {child!r}) costs "
+                f"{least}; banded_fringe takes any"
+            )
         return least
 
     def _checked(self, node: Node, child: Node, cost: Any) -> Cost | None:
