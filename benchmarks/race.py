@@ -17,6 +17,7 @@ import fringelab as fl
 from benchmarks.peers import PEERS, CannotExpressError, Course
 from fringelab.datasets import download
 
+LAPS = 3  # taken in turns, so that a slow spell of the machine falls on no one search
 LARGE_MAPS = ("den520d", "brc202d", "Berlin_0_256")
 LIBRARIES = ("w9-pathfinding", "tcod", "rustworkx", "pathfinding")
 
@@ -59,7 +60,7 @@ def run(workload: Workload, count: int) -> tuple[pd.DataFrame, list[str]]:
         pairs, h = fl.sample_pairs(space, count), workload.heuristic(space)
         fl.compare(space, pairs[:1], workload.algorithms, h)  # compile, and allocate
         laps, runs = defaultdict(list), {}
-        for algorithm in workload.algorithms * 3:
+        for algorithm in workload.algorithms * LAPS:
             started = time.perf_counter()
             runs[algorithm] = fl.compare(space, pairs, [algorithm], h)
             laps[algorithm].append(time.perf_counter() - started)
@@ -68,27 +69,30 @@ def run(workload: Workload, count: int) -> tuple[pd.DataFrame, list[str]]:
             wrong = ((runs[algorithm].cost / ours.cost - 1).abs() > 1e-9).sum()
             add(f"{algorithm}, compiled", count, statistics.median(times), whole_call, wrong)
 
-        course = Course(space)
+        course, peers = Course(space), {}
         for name, (set_up, share) in PEERS.items():
             try:
-                search, to_nodes = set_up(course)
+                peers[name] = *set_up(course), pairs[: math.ceil(count * share)]
             except CannotExpressError as reason:
                 notes[name] = f"{name} is left out: {reason}."
-                continue
-            some = pairs[: math.ceil(count * share)]
+        answers: dict[str, list[Any]] = {}
+        for name in [*peers] * LAPS:
+            search, _, some = peers[name]
+            answers[name] = []  # free the last lap's paths outside the timing
             gc.collect()
             gc.freeze()  # or each peer would pay for the collector's walks over all the graphs
             started = time.perf_counter()
-            answers = [search(*pair) for pair in some]
-            seconds = time.perf_counter() - started
-            gc.unfreeze()
-            paths = map(to_nodes, answers)
+            answers[name] = [search(*pair) for pair in some]
+            laps[name].append(time.perf_counter() - started)
+        gc.unfreeze()
+        for name, (_, to_nodes, some) in peers.items():
+            paths = map(to_nodes, answers[name])
             wrong = sum(
                 not _is_right(course.graph, *run)
                 for run in zip(paths, some, ours.cost, strict=False)
             )
             our_seconds = whole_call * ours.seconds[: len(some)].sum() / ours.seconds.sum()
-            add(name, len(some), seconds, our_seconds, wrong)
+            add(name, len(some), statistics.median(laps[name]), our_seconds, wrong)
 
     rows = [
         (name, f"{searches:,.0f}", 1e6 * seconds / searches, seconds / our_seconds, int(wrong))

@@ -24,7 +24,14 @@ COSTS = [
     [1, 1.0, math.sqrt(2), np.uint8(200), np.float32(0.5)],
     [1, 2**30, 2**60, 2**60 + 1],
 ]
-ESTIMATES = [[0], [0, 1, 2], [0, 3, 9, 20], [0.0, 0.1, 0.3, 1.5], [0, -2, np.int8(3), math.inf]]
+ESTIMATES = [
+    [0],
+    [0, 1, 2],
+    [0, 3, 9, 20],
+    [0.0, 0.1, 0.3, 1.5],
+    [0, -2, np.int8(3), math.inf],
+    [0, 1e15, 2e15],  # a fall in g leaves the sort key of f as it was
+]
 
 
 def problems(count):
@@ -61,6 +68,16 @@ def test_a_single_call_matches_a_traced_one(name):
         assert (quick.cost, quick.counters) == (traced.cost, traced.counters)
         seen.add(quick.status)
     assert seen == {"found", "unreachable", "limit"}
+
+
+@pytest.mark.parametrize("name", FLAT)
+@pytest.mark.parametrize("moves", ["tiles", "octiles", "movingai"])
+def test_ties_on_a_map_fall_as_they_do_compiled(name, moves):
+    grid = fl.generate.obstacles(30, 30, 0.15, moves=moves)
+    G, h = grid.to_networkx(), fl.heuristics.default(grid)
+    for pair in fl.sample_pairs(grid, 60):
+        live, compiled = (EVERY[name](space, *pair, h) for space in (G, grid))
+        assert (live.path, live.counters) == (compiled.path, compiled.counters)
 
 
 def test_compare_matches_single_calls_without_the_flat_search(monkeypatch):

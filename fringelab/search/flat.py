@@ -7,7 +7,7 @@ alike, and the tests hold both to the loops' paths and counters.
 """
 
 import time
-from heapq import heappop, heappush, heappushpop
+from heapq import heappop, heappush
 from math import inf
 from typing import Any
 
@@ -28,7 +28,7 @@ from fringelab.spaces.weights import LARGEST_COST, SMALL_INTEGER, Weights
 class _Entry:
     """As `state.Entry`, but it refers to other entries themselves, not to their numbers."""
 
-    __slots__ = ("g", "h", "label", "next", "open", "parent", "prev", "ticket")
+    __slots__ = ("g", "h", "key", "label", "next", "open", "parent", "prev", "ticket")
     label: Node
     open: bool  # true until it is expanded, and again if it is reopened
     h: Cost | None  # None until it is reached
@@ -111,8 +111,12 @@ def _search(
     frontier = peak = count.iterations = 1
     highest, limit, fmin, outcome = start.h, loosened(start.h), inf, EXHAUSTED
     reopened: list[Any] = []
-    heap: list[Any] = []
-    front: Any = 0, 0, start.ticket, start
+    # A*'s queue has the order of `heap.py`. Only nodes with keys up to `top` are in a heap. The
+    # rest wait in a list for each key, and those that get cheaper meanwhile are never sifted.
+    top = start.h
+    now: list[Any] = [(top, 0, start.ticket, start)]
+    later: dict[Cost, list[Any]] = {}
+    keys: list[Cost] = []  # a heap of the keys of `later`
     head: Any = _Entry()
     if fringe:
         head.next = head.prev = here = start
@@ -136,8 +140,14 @@ def _search(
                 continue
             left = here
         else:
-            _, _, ticket, here = heappop(heap) if front is None else heappushpop(heap, front)
-            front = None
+            while not now:
+                top = heappop(keys)
+                for child in later.pop(top):
+                    if child.key == top:  # or else it has been reached more cheaply since
+                        child.key, g = None, child.g
+                        tie = -g if type(g) is int else -sort_key(g)
+                        heappush(now, (top, tie, child.ticket, child))
+            _, _, ticket, here = heappop(now)
             if ticket != here.ticket:
                 continue
             f = here.g + here.h
@@ -208,18 +218,18 @@ def _search(
                 left.next = child.next.prev = child
                 left = child
                 continue
-            f = g + h
-            if type(f) is not int:
-                f, g = sort_key(f), sort_key(g)
-            tickets = child.ticket = tickets + 1
-            place = f, -g, tickets, child
-            if front is None:
-                front = place
-            elif place < front:
-                heappush(heap, front)
-                front = place
+            key = g + h
+            if type(key) is not int:
+                key = sort_key(key)
+            child.key = key
+            child.ticket = tickets = tickets + 1
+            if key <= top:
+                heappush(now, (key, -g if type(g) is int else -sort_key(g), tickets, child))
+            elif key in later:
+                later[key].append(child)
             else:
-                heappush(heap, place)
+                later[key] = [child]
+                heappush(keys, key)
 
         if fringe:
             here.prev.next, here.next.prev = here.next, here.prev
