@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11
+  - filelock>=3.15
   - jinja2>=3.1
   - lazy-loader>=0.4
   - matplotlib-base>=3.10
@@ -19,6 +20,7 @@ dependencies:
   - tqdm>=4.66
   - jupyterlab>=4.2
   - ipywidgets>=8.1
+  - anywidget>=0.9
   - pytest
   - pip
   - pip:

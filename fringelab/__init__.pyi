@@ -6,6 +6,8 @@ from .datasets.graphs import read_graph as read_graph
 from .datasets.map_sets import map_set as map_set
 from .datasets.maps import read_map as read_map
 from .datasets.scenarios import read_scenario as read_scenario
+from .engine.result import Counters as Counters
+from .engine.result import Result as Result
 from .experiments.cig05 import reproduce as reproduce
 from .experiments.compare import compare as compare
 from .experiments.cost_model import fit_cost_model as fit_cost_model
@@ -39,8 +41,6 @@ from .search.api import fringe_path_length as fringe_path_length
 from .search.api import greedy as greedy
 from .search.api import ida_star as ida_star
 from .search.api import me_ida_star as me_ida_star
-from .search.result import Counters as Counters
-from .search.result import Result as Result
 from .spaces import FrozenGraph as FrozenGraph
 from .spaces import Grid as Grid
 from .spaces import Moves as Moves

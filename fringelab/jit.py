@@ -44,7 +44,7 @@ def compiled_form(function: Callable[..., Any]) -> Callable[[Function], Function
 def _source_digest() -> str:
     package = Path(__file__).parent
     files = [Path(__file__)]
-    for folder in ("spaces", "heuristics", "search"):
+    for folder in ("spaces", "heuristics", "engine", "search"):
         files += sorted((package / folder).glob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 

@@ -9,7 +9,7 @@ from typing import Any
 import networkx as nx
 
 from fringelab import jit
-from fringelab.search.result import Counters, Result
+from fringelab.engine.result import Counters, Result
 from fringelab.spaces import Cost, Node, Space, Weight
 from fringelab.spaces.prepared import Prepared
 from fringelab.spaces.view import path_cost

@@ -13,6 +13,7 @@ from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from fringelab.engine.result import Result
 from fringelab.report.playback import (
     COLOURS,
     DEEPENING,
@@ -35,7 +36,6 @@ from fringelab.report.style import (
     plain,
     title_of,
 )
-from fringelab.search.result import Result
 from fringelab.spaces import Node, Space
 
 SHOWN = {"order": "order of first expansion", "visits": "visits to the node", "path": ""}

@@ -6,6 +6,7 @@ from typing import Any
 
 from fringelab import heuristics
 from fringelab.datasets import generate
+from fringelab.engine.result import Result
 from fringelab.experiments.pairs import sample_pairs
 from fringelab.heuristics.choice import BY_NAME
 from fringelab.report.draw import draw_many
@@ -13,7 +14,6 @@ from fringelab.report.style import panels, png, title_of
 from fringelab.report.tables import cell_text
 from fringelab.search import api
 from fringelab.search.methods import METHODS
-from fringelab.search.result import Result
 from fringelab.spaces import Space, prepare
 
 PROBLEMS = 10

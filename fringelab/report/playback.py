@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fringelab.search.result import Result
+from fringelab.engine.result import Result
 from fringelab.spaces import Node
 
 UNSEEN, NOW, LATER, DONE = range(4)

@@ -11,11 +11,11 @@ from matplotlib.axes import Axes
 from PIL import Image
 
 from fringelab.datasets.files import PathLike
+from fringelab.engine.result import Result
 from fringelab.report.draw import draw_step
 from fringelab.report.playback import COLOURS, Playback
 from fringelab.report.scene import Scene
 from fringelab.report.style import TEMPLATES, data_uri, figure_of, legend, panels, png, title_of
-from fringelab.search.result import Result
 
 MAX_STEPS = 1_000_000
 

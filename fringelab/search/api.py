@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import networkx as nx
 
+from fringelab.engine.result import Result
 from fringelab.heuristics.choice import Choice
 from fringelab.search import methods
 from fringelab.search.engine import solve
 from fringelab.search.methods import Method
-from fringelab.search.result import Result
 from fringelab.spaces import Cost, Node, Space, Weight
 
 

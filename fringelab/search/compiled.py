@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fringelab.engine.result import MAX_EVENTS, TraceTooLongError
 from fringelab.heuristics.forms import estimate
 from fringelab.heuristics.heuristic import Heuristic
 from fringelab.jit import both_speeds, entry_point, nanoseconds, poll
@@ -15,7 +16,6 @@ from fringelab.search.bands import RING, WORD
 from fringelab.search.best_first import Evaluation, tree_search_loop
 from fringelab.search.heap import PLACE
 from fringelab.search.methods import Method
-from fringelab.search.result import MAX_EVENTS, TraceTooLongError
 from fringelab.search.rounding import loosened
 from fringelab.search.state import (
     EVENT,

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from fringelab.engine.result import Counters, Result
 from fringelab.heuristics.choice import Choice, choose
 from fringelab.heuristics.heuristic import Heuristic
 from fringelab.search import compiled, flat, interpreted
 from fringelab.search.methods import Method
-from fringelab.search.result import Counters, Result
 from fringelab.search.rounding import SAFE_INTEGER
 from fringelab.search.state import EVENT, EXHAUSTED, FOUND, STOPPED, Tally
 from fringelab.spaces import Cost, Node, Space, Weight, check_space

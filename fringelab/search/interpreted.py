@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from fringelab.engine.result import MAX_EVENTS, TraceTooLongError
 from fringelab.heuristics.choice import checked_estimate
 from fringelab.heuristics.heuristic import Heuristic
 from fringelab.search.bands import RING, WORD, bands_loop
 from fringelab.search.methods import Method
-from fringelab.search.result import MAX_EVENTS, TraceTooLongError
 from fringelab.search.rounding import SAFE_INTEGER, loosened
 from fringelab.search.shortcut import shortcut
 from fringelab.search.state import (

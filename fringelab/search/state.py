@@ -4,6 +4,7 @@ Each record has two forms with the same fields: a class for the interpreted loop
 NumPy dtype for the compiled ones.
 """
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,6 +65,7 @@ def item_dtype(cost: type) -> np.dtype:
     return np.dtype([("cost", cost), ("node", "u4"), ("parent", "u4")], align=True)
 
 
+@dataclass(slots=True, init=False, eq=False, repr=False)
 class Tally:
     """The counters, and the rest of one search's bookkeeping."""
 
@@ -87,7 +89,6 @@ class Tally:
     length: int
     nanoseconds: int
     estimate: float  # h(start)
-    __slots__ = tuple(__annotations__)
 
     def __init__(self) -> None:
         for name in self.__slots__:

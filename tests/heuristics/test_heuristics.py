@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from helpers import GENERAL, graph, visible
 from hypothesis import given
-from test_properties import problems
+from strategies import problems
 
 import fringelab as fl
 from fringelab import heuristics

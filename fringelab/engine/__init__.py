@@ -1,0 +1,1 @@
+"""What runs a search loop, compiled or interpreted, and what it returns."""
