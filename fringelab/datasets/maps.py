@@ -9,10 +9,9 @@ import numpy as np
 
 from fringelab.datasets.files import FileFormatError, PathLike, numbered_lines, shown
 from fringelab.spaces import Cost, Grid, Moves
-from fringelab.spaces.grid import LETTERS, check_size
+from fringelab.spaces.grid import check_size, terrain_letters
 
 IMAGE_SUFFIXES = (".png", ".bmp")
-_STRANGE_LETTER = re.compile(f"[^{re.escape(''.join(LETTERS))}]")
 
 
 def read_map(
@@ -27,13 +26,16 @@ def read_map(
         return Grid(_read_image(path), moves, costs, name)
     lines = numbered_lines(path)
     number, width, height = _read_header(path, lines)
+    known = terrain_letters(costs)
+    strange_letter = re.compile(f"[^{re.escape(''.join(known))}]")
     rows: list[str] = []
     for number, row in lines:
         if len(rows) == height:
             raise FileFormatError(path, number, f"too many rows: the header says {height}")
-        if strange := _STRANGE_LETTER.search(row):
+        if strange := strange_letter.search(row):
             cause = f"unknown terrain letter {strange[0]!r} in column {strange.start() + 1}"
-            raise FileFormatError(path, number, f"{cause}; the letters are {' '.join(LETTERS)}")
+            cause += f"; the letters are {' '.join(known)}, and any other that `costs` gives a cost"
+            raise FileFormatError(path, number, cause)
         if len(row) != width:
             cause = f"the row has {len(row)} cells, but the header says width {width}"
             raise FileFormatError(path, number, cause)

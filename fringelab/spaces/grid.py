@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import re
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -20,7 +21,7 @@ from fringelab.spaces.weights import LARGEST_COST, Cost, Node, NodeError
 
 MAX_CELLS = 16384 * 16384
 
-BLOCKED, GROUND, WATER, UNKNOWN = 0, 1, 2, 3  # a move never leaves its own kind of cell
+BLOCKED, GROUND, WATER = 0, 1, 2  # a move never leaves its own kind of cell
 LETTERS = {
     ".": GROUND, "G": GROUND, "S": GROUND, "W": WATER, "@": BLOCKED, "O": BLOCKED, "T": BLOCKED,
 }  # fmt: skip
@@ -77,7 +78,7 @@ class Grid(Prepared):
     moves : "tiles", "octiles", "movingai" or Moves
     costs : 2-D array or dict, optional
         Entry costs, for each cell or by letter, such as ``{"S": 3}``. A move costs its step
-        times the entry cost of the cell that it enters.
+        times the entry cost of the cell that it enters. Any letter that has a cost is passable.
 
     Examples
     --------
@@ -236,19 +237,30 @@ def _from_letters(text: str, costs: Any) -> tuple[np.ndarray, Any]:
     for y, row in enumerate(rows):
         if len(row) != width:
             raise ValueError(f"row {y} has {len(row)} cells, but row 0 has {width}")
-    letters = np.frombuffer("".join(rows).encode("ascii", "replace"), np.uint8).reshape(-1, width)
-    kinds = np.array([LETTERS.get(chr(code), UNKNOWN) for code in range(128)], np.uint8)[letters]
-    if kinds.max() == UNKNOWN:
-        y, x = divmod(int(kinds.argmax()), width)
+    known, joined = terrain_letters(costs), "".join(rows)
+    if strange := re.search(f"[^{re.escape(''.join(known))}]", joined):
+        y, x = divmod(strange.start(), width)
         raise ValueError(
-            f"cell {(x, y)} has the unknown terrain letter {rows[y][x]!r}; "
-            f"the letters are {' '.join(LETTERS)}"
+            f"cell {(x, y)} has the unknown terrain letter {strange[0]!r}; "
+            f"the letters are {' '.join(known)}, and any other that `costs` gives a cost"
         )
+    letters = np.frombuffer(joined.encode("ascii"), np.uint8).reshape(-1, width)
+    kinds = np.array([known.get(chr(code), BLOCKED) for code in range(128)], np.uint8)[letters]
     if isinstance(costs, Mapping):
-        if strange := [letter for letter in costs if not LETTERS.get(letter)]:
-            raise ValueError(f"costs names {strange[0]!r}, which is not the letter of a free cell")
         costs = np.array([costs.get(chr(code), 1) for code in range(128)])[letters]
     return kinds, costs
+
+
+def terrain_letters(costs: Any) -> dict[str, int]:
+    """The kind of cell that each letter stands for. A letter that has a cost is passable."""
+    named = costs if isinstance(costs, Mapping) else {}
+    for letter in named:
+        if not (isinstance(letter, str) and re.fullmatch("[!-.0-~]", letter)):
+            raise ValueError(
+                f"costs names {letter!r}, but a terrain letter is one ASCII character, "
+                "other than a space or '/'"
+            )
+    return LETTERS | {letter: LETTERS.get(letter) or GROUND for letter in named}
 
 
 def _from_array(cells: np.ndarray, costs: Any) -> tuple[np.ndarray, Any]:

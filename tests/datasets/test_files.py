@@ -186,3 +186,16 @@ def test_edge_lists(write):
     assert fl.fringe(fl.read_graph(path, False, directed=True), 2, 1).cost == 1
     assert fl.read_graph(write("c.csv", "Source,Target,Type\na,b,Directed\n")).is_directed()
     assert list(fl.read_graph(write("b.csv", "u,v\n007,7\n"))) == ["007", "7"]
+
+
+def test_a_letter_that_has_a_cost_is_passable(write):
+    def cost(row, costs):
+        path = write("a.map", f"height 1\nwidth 3\nmap\n{row}")
+        return fl.astar(fl.read_map(path, costs=costs), (0, 0), (2, 0)).cost
+
+    assert cost("ABA", {"A": 1, "B": 2}) == cost(".T.", {"T": 2}) == cost(".].", {"]": 2}) == 3
+    assert cost(".T.", {"S": 2}) == cost(".#.", {"#": np.inf}) == cost(".W.", {"W": 2}) == np.inf
+    with pytest.raises(ValueError, match="unknown terrain letter 'é'"):
+        fl.Grid(".é?", costs={"?": 2})
+    with pytest.raises(ValueError, match="one ASCII character"):
+        fl.Grid("...", costs={"swamp": 2})
