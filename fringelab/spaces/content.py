@@ -1,0 +1,150 @@
+"""A short hash of what a search can see of a space: its nodes, usable edges and costs.
+
+Each edge adds a product of three odd 64-bit hashes: of its tail, its head and its cost. The sum
+does not depend on any order, and a grid can work it out one direction at a time.
+"""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
+from numbers import Real
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from fringelab.spaces import Space, check_space
+from fringelab.spaces.grid import Grid
+from fringelab.spaces.prepared import Prepared
+from fringelab.spaces.weights import LARGEST_COST, Node, Weight, Weights
+
+NODE, TAIL, HEAD, COST = (np.uint64(0x9E3779B97F4A7C15 * n % 2**64) for n in (1, 2, 3, 4))
+CELLS_AT_ONCE = 2**15
+PRIME = 2**61 - 1
+
+
+def content_id(space: Space, weight: Weight = "weight") -> str:
+    """Sixteen hex digits that spaces share when they have the same nodes, edges and costs.
+
+    Names, positions, hidden edges and the order of nodes and edges do not count. A live graph
+    is read afresh on every call.
+
+    >>> grid = Grid("..@/...")
+    >>> content_id(grid) == content_id(grid.to_networkx()) != content_id(grid.with_moves("tiles"))
+    True
+    """
+    check_space(space, weight)
+    if not isinstance(space, Prepared):
+        return f"{_live_sum(space, weight) % 2**64:016x}"
+    if "_content_id" not in vars(space):
+        if isinstance(space, Grid):
+            total = _grid_sum(space)
+        else:
+            total = _graph_sum(_label_keys(space), space.members(), *space.edge_list())
+        vars(space)["_content_id"] = f"{total % 2**64:016x}"
+    return vars(space)["_content_id"]
+
+
+def _live_sum(graph: nx.Graph, weight: Weight) -> int:
+    weights, numbers = Weights(graph, weight), {node: n for n, node in enumerate(graph)}
+    rows, costs = [graph._adj[node] for node in numbers], None
+    if weights.plain:
+        read = [data.get(weight, weights.default) for row in rows for data in row.values()]
+        if set(map(type, read)) <= {int, float}:
+            costs = _exactly(read)
+    if costs is None or not ((costs >= 0) & (costs <= LARGEST_COST)).all():
+        rows = [dict(weights.successors(node)) for node in numbers]
+        costs = _exactly([cost for row in rows for cost in row.values()])
+    members = np.arange(len(rows))
+    tails = np.repeat(members, np.fromiter(map(len, rows), np.intp))
+    heads = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.intp)
+    return _graph_sum(_label_keys(numbers), members, tails, heads, costs)
+
+
+def _exactly(costs: list[Any]) -> np.ndarray:
+    """The costs as floats, unless that could round an integer."""
+    return np.array(costs, float if max(costs, default=0) < 2**53 else object)
+
+
+def _graph_sum(
+    keys: np.ndarray, members: np.ndarray, tails: np.ndarray, heads: np.ndarray, costs: np.ndarray
+) -> int:
+    by_number = np.zeros(members.max(initial=0) + 1, np.uint64)
+    by_number[members] = keys
+    ends = _mixed(by_number, TAIL)[tails] * _mixed(by_number, HEAD)[heads]
+    return int(_mixed(keys, NODE).sum()) + int(ends @ _cost_hashes(costs))
+
+
+def _grid_sum(grid: Grid) -> int:
+    moves, offsets, steps, terrain = grid.arrays
+    free, margin, total = grid.free.ravel(), grid.width + 1, 0
+    for start in range(0, grid.size, CELLS_AT_ONCE):
+        stop = min(start + CELLS_AT_ONCE, grid.size)
+        # No open move leads off the map, so it does not matter what stands for those cells.
+        cells = np.arange(start - margin, stop + margin).clip(0, grid.size - 1)
+        y = cells // grid.width
+        keys = ((cells - y * grid.width) << 32 | y).view(np.uint64)
+        own = keys[margin:-margin]
+        total += int(_mixed(own, NODE) @ free[start:stop])
+        tails, heads = _mixed(own, TAIL), _mixed(keys, HEAD)
+        factors = terrain[cells] if terrain.size else np.ones(1, steps.dtype)
+        entering = {step: heads * _cost_hashes(step * factors) for step in set(steps.tolist())}
+        for direction, offset in enumerate(offsets.tolist()):
+            leaving = tails * (moves[start:stop] >> direction & 1)
+            total += int(leaving @ entering[steps.item(direction)][margin + offset :][: len(own)])
+    return total
+
+
+def _mixed(keys: np.ndarray, salt: np.uint64) -> np.ndarray:
+    """SplitMix64's scrambler, made odd so that a product loses no bits."""
+    keys = keys + salt
+    keys = (keys ^ keys >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+    keys = (keys ^ keys >> 27) * np.uint64(0x94D049BB133111EB)
+    return keys ^ keys >> 31 | 1
+
+
+def _cost_hashes(costs: np.ndarray) -> np.ndarray:
+    keys = (costs.astype(float) + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+    if costs.dtype != float and (large := costs >= 2**53).any():
+        lost = [(int(cost) - int(float(cost))) % PRIME for cost in costs[large].tolist()]
+        keys[large] += np.array(lost, np.uint64) * COST
+    return _mixed(keys, COST)
+
+
+def _label_keys(labels: Iterable[Node]) -> np.ndarray:
+    keys = [_key(label) for label in labels]
+    if len(set(keys)) < len(keys):  # objects that print alike can only be told by their order
+        seen: Counter[int] = Counter()
+        for index, key in enumerate(keys):
+            keys[index] = _key(f"{key} {seen[key]}") if seen[key] else key
+            seen[key] += 1
+    return np.array(keys, np.uint64)
+
+
+def _key(label: Any) -> int:
+    """64 bits for a label. A cell's can be worked out without making the tuple."""
+    label = _plain(label)
+    if type(label) is int and 0 <= label < 2**63:
+        return 2**63 | label
+    if type(label) is tuple and len(label) == 2:
+        x, y = label
+        if type(x) is type(y) is int and 0 <= x < 2**31 and 0 <= y < 2**31:
+            return x << 32 | y
+    return int.from_bytes(hashlib.blake2b(ascii(label).encode(), digest_size=8).digest())
+
+
+def _plain(label: Any) -> Any:
+    """The label in a form that prints alike for equal labels, in any process."""
+    if type(label) in (int, str):
+        return label
+    if isinstance(label, tuple):
+        return tuple(map(_plain, label))
+    if isinstance(label, str):
+        return str.__str__(label)
+    if isinstance(label, Real):
+        return int(label) if label % 1 == 0 else float(label)  # type: ignore[call-overload]
+    if isinstance(label, frozenset):
+        return sorted(ascii(_plain(member)) for member in label)
+    return [re.sub(r" at 0x[0-9a-fA-F]+", "", repr(label))]
