@@ -1,4 +1,5 @@
 import os
+import socket
 from pathlib import Path
 
 import matplotlib
@@ -19,11 +20,20 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def closed_port():
+    """The address of a port of our own that refuses every connection."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{reserved.getsockname()[1]}/"
+
+
 @pytest.fixture(autouse=True)
-def no_outside_host(monkeypatch):
-    """A download that a test did not mean goes to a closed port on this machine."""
-    monkeypatch.setattr(download, "URL", "http://127.0.0.1:9/")
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+def no_outside_host(monkeypatch, closed_port):
+    """A download that a test did not mean, even in a subprocess, goes to the closed port."""
+    monkeypatch.setattr(download, "URL", closed_port)
+    monkeypatch.setenv("https_proxy", closed_port)
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
 
 
 @pytest.fixture(autouse=True)
