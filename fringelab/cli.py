@@ -1,17 +1,34 @@
 """The command line: arguments in, calls out."""
 
 import argparse
+import difflib
+import heapq
 import io
+import itertools
+import math
+import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import fringelab as fl
+from fringelab.datasets.files import GRAPH_SUFFIXES, as_path, files_among, suffix, wrong_format
+
+FEW_COSTS = 10  # plain Fringe is the default while no move costs more units than this
+
+
+class Query(NamedTuple):
+    """What `path` is to search."""
+
+    space: Any
+    ends: list[Any]
+    most_expensive_move: float
+    description: str
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,8 +54,11 @@ def reproduce(options: argparse.Namespace) -> int:
     from fringelab.report.tables import cell_text
 
     maps, seed = fl.map_set(options.maps), SEED if options.seed is None else options.seed
-    name = Path(options.maps).resolve().name if maps.kind == "own" else maps.kind
+    name = as_path(options.maps).resolve().name if maps.kind == "own" else maps.kind
     out = options.out or Path("results", f"{name}-{options.pairs}-pairs-seed-{seed}")
+    if options.maps not in (None, "paper", "generated"):
+        written = [file for form in ("*.csv*", "*.html", "figures") for file in out.glob(form)]
+        _protect(files_among(as_path(options.maps).iterdir(), ".map"), written)
     study = fl.reproduce(maps, options.pairs, seed, out=out, overwrite=options.overwrite)
     report = write_report(study, out)
     print(f"Means for each search on {maps.name}, {options.pairs} pairs each, seed {seed}\n")
@@ -50,21 +70,26 @@ def reproduce(options: argparse.Namespace) -> int:
 
 
 def run(options: argparse.Namespace) -> int:
+    from fringelab.datasets.scenarios import problems
     from fringelab.experiments.scenarios import disagreements
 
     if options.out.suffix.lower() != ".csv":
         raise ValueError(f"--out must end in .csv, unlike {options.out}")
     scenarios = fl.Scenarios(options.scenarios, options.maps)
+    maps = (row.map_path for file in scenarios.files for row in problems(file, options.maps))
+    written = [Path(f"{options.out}{ending}") for ending in ("", ".json", ".parts", ".lock")]
+    _protect(itertools.chain(scenarios.files, (Path(file) for file in maps if file)), written)
+    repeats = {"repeats": options.repeats} if options.repeats else {}
     with _executor(options.jobs, options.scheduler) as executor:
         path = fl.sweep(
             scenarios,
             [name.strip() for name in options.algorithms.split(",")],
             options.heuristic,
-            repeats=options.repeats,
             max_expansions=options.max_expansions,
             executor=executor,
             out=options.out,
             overwrite=options.overwrite,
+            **repeats,
         )
     count = 0
     for count, line in enumerate(disagreements(path), 1):  # noqa: B007
@@ -75,25 +100,35 @@ def run(options: argparse.Namespace) -> int:
 
 
 def path(options: argparse.Namespace) -> int:
-    from fringelab.datasets.graphs import GRAPH_SUFFIXES
+    from fringelab.datasets.dimacs import coordinates_file
+    from fringelab.datasets.maps import is_map
     from fringelab.search.methods import METHODS
 
-    if options.algorithm not in METHODS:
+    if options.algorithm and options.algorithm not in METHODS:
         raise ValueError(
             f"unknown algorithm {options.algorithm!r}; choose from {', '.join(METHODS)}"
         )
-    if options.picture and options.picture.resolve() == options.file.resolve():
-        raise ValueError(f"the picture would replace the map {options.file}; give another name")
-    is_graph = options.file.suffix.lower() in GRAPH_SUFFIXES
-    space, ends, note = _open_graph(options) if is_graph else _open_map(options)
+    is_graph = suffix(options.file) in GRAPH_SUFFIXES
+    if not is_graph and not is_map(options.file):
+        raise wrong_format(options.file, "map or a graph")
+    if options.picture:
+        endings = ("", ".pdf", ".svg", ".png")  # a name without one gets all three
+        written = [Path(f"{options.picture}{ending}") for ending in endings]
+        _protect(filter(None, [options.file, coordinates_file(options.file)]), written)
+    query = _open_graph(options) if is_graph else _open_map(options)
     keywords = {}
     if options.heuristic:
         if options.algorithm == "dijkstra":
             raise ValueError("dijkstra takes no heuristic")
         keywords["heuristic"] = options.heuristic
-    search = partial(getattr(fl, options.algorithm), space, *ends, **keywords)
+    print(query.description)
+    algorithm = options.algorithm
+    if not algorithm:
+        algorithm, reason = _default_algorithm(query, options.heuristic)
+        print(f"choice: {algorithm}, because {reason}; --algorithm chooses another", flush=True)
+    search = partial(getattr(fl, algorithm), query.space, *query.ends, **keywords)
     result = search()
-    print(f"{note}\nalgorithm: {result.algorithm}\nstatus: {result.status}")
+    print(f"algorithm: {result.algorithm}\nstatus: {result.status}")
     if result.path:
         print(f"cost: {result.cost if isinstance(result.cost, int) else f'{result.cost:.12g}'}")
         print(f"length: {result.length}")
@@ -113,32 +148,92 @@ def fetch(options: argparse.Namespace) -> int:
     return 0
 
 
-def _open_map(options: argparse.Namespace) -> tuple[Any, list[Any], str]:
-    if options.weight is not None or options.directed is not None:
-        raise ValueError("--weight, --unweighted and --directed are for graphs, not maps")
-    cells = []
-    for text in (options.source, options.target):
-        if not (match := re.fullmatch(r"\s*\(?\s*(-?\d+)\s*,\s*(-?\d+)\s*\)?\s*", text)):
-            raise ValueError(f"{text!r} is not a cell; write it as X,Y")
-        cells.append((int(match[1]), int(match[2])))
+def _protect(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    """Refuse if an output, or a file in a folder of output, is an input under any name."""
+
+    def identity(file: Path) -> tuple[int, int]:
+        status = file.stat()
+        return status.st_dev, status.st_ino
+
+    real = [Path(os.path.realpath(output)) for output in outputs]
+    files = [file for output in real for file in (output, *output.rglob("*")) if file.is_file()]
+    if at_risk := set(map(identity, files)):
+        for file in set(inputs):
+            if identity(file) in at_risk:
+                raise ValueError(f"the output would replace the input {file}; give another name")
+
+
+def _default_algorithm(query: Query, heuristic: str | None) -> tuple[str, str]:
+    """Fringe goes through its list once for each value of f, so it needs there to be few."""
+    unit = query.space.unit
+    if not unit or query.most_expensive_move > FEW_COSTS * unit:
+        return "astar", "path costs take many values, which slows Fringe"
+    if heuristic not in (None, "default", "zero", "landmarks", "perfect"):
+        return "astar", "this heuristic may take many values, which slows Fringe"
+    return "fringe", "path costs take few values"
+
+
+def _open_map(options: argparse.Namespace) -> Query:
+    if options.weight is not None or options.directed is not None or options.ends:
+        raise ValueError("--weight, --unweighted, --directed and --ends are for graphs, not maps")
     moves = options.moves or "movingai"
-    grid = fl.read_map(options.file, moves)
-    return grid, cells, f"map: {grid.width}x{grid.height}, {moves} moves"
+    grid = fl.read_map(options.file, moves, options.costs, threshold=options.threshold)
+    cells = [_cell(text) for text in (options.source, options.target)]
+    terrain = max([1, *(cost for cost in (options.costs or {}).values() if cost < math.inf)])
+    move = (grid.moves.diagonal or grid.moves.straight) * terrain
+    return Query(grid, cells, move, f"map: {grid.width}x{grid.height}, {moves} moves")
 
 
-def _open_graph(options: argparse.Namespace) -> tuple[Any, list[Any], str]:
-    if options.moves:
-        raise ValueError("--moves is for maps, not graphs")
-    graph = fl.read_graph(options.file, options.weight, options.directed)
-    by_text = {str(node): node for node in graph}
-    ends = [by_text.get(text, text) for text in (options.source, options.target)]
+def _cell(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"\s*\(?\s*(-?\d+)\s*,\s*(-?\d+)\s*\)?\s*", text)):
+        raise ValueError(f"{text!r} is not a cell; write it as X,Y")
+    return int(match[1]), int(match[2])
+
+
+def _open_graph(options: argparse.Namespace) -> Query:
+    if options.moves or options.costs or options.threshold is not None:
+        raise ValueError("--moves, --costs and --threshold are for maps, not graphs")
+    columns = options.ends.split(",") if options.ends else None
+    graph = fl.read_graph(options.file, options.weight, options.directed, ends=columns)
+    ends = [_find_node(graph, text, options.file) for text in (options.source, options.target)]
+    costs = [cost for *_, cost in graph.edges(data="weight")]
     kind = "directed" if graph.is_directed() else "undirected"
     weight = graph.graph["weight_attribute"] or "none, so every edge costs 1"
-    lacking = sum(cost is None for *_, cost in graph.edges(data="weight"))
-    if graph.graph["weight_attribute"] and lacking:
+    if lacking := costs.count(None):
         weight += f" ({lacking} edges lack it, and cost 1)"
-    note = f"graph: {kind}, {len(graph)} nodes, {len(graph.edges)} edges\nweight: {weight}"
-    return fl.freeze(graph), ends, note
+    frozen = fl.freeze(graph)
+    description = f"graph: {kind}, {len(graph)} nodes, {len(costs)} edges\nweight: {weight}"
+    return Query(frozen, ends, frozen.edge_list()[2].max(initial=0), description)
+
+
+def _find_node(graph: Any, text: str, file: Path) -> Any:
+    """The node with this name, or else the only one with this label, name or id attribute."""
+    from fringelab.datasets.edge_table import whole_number
+
+    for node in (text, whole_number(text), str(whole_number(text) or text)):
+        if node in graph:
+            return node
+    named: dict[str, set[Any]] = {}
+    for node, data in graph.nodes(data=True):
+        for name in (node, *(data[key] for key in ("label", "name", "id") if key in data)):
+            named.setdefault(str(name), set()).add(node)
+    if len(nodes := named.get(text, set())) == 1:
+        return nodes.pop()
+    if nodes:
+        choices = ", ".join(sorted(map(str, nodes))[:10])
+        raise ValueError(f"{len(nodes)} nodes in {file} are called {text!r}; give one of {choices}")
+    if graph and len(named) == len(graph) and all(isinstance(node, int) for node in graph):
+        hint = f"its nodes are numbers from {min(graph)} to {max(graph)}"
+        if (number := whole_number(text)) is not None:
+            near = heapq.nsmallest(3, graph, key=lambda node: abs(node - number))
+            hint += f", and the nearest are {', '.join(map(str, near))}"
+    else:
+        folded = {name.casefold(): name for name in named}
+        if near := difflib.get_close_matches(text.casefold(), folded):
+            hint = f"did you mean {' or '.join(repr(folded[name]) for name in near)}?"
+        else:
+            hint = f"it has {len(graph)} nodes, such as {', '.join(map(repr, [*named][:3]))}"
+    raise ValueError(f"{file} has no node {text!r}; {hint}")
 
 
 @contextmanager
@@ -161,6 +256,11 @@ def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text} is not 1 or more")
     return int(text)
+
+
+def letter_costs(text: str) -> dict[str, float]:
+    pairs = (pair.strip().rsplit("=", 1) for pair in text.split(","))
+    return {letter: int(cost) if cost.isdigit() else float(cost) for letter, cost in pairs}
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -186,33 +286,48 @@ def _parser() -> argparse.ArgumentParser:
         "--pairs", type=positive, default=100, metavar="N", help="for each map (default: 100)"
     )
     sub.add_argument("--seed", type=int, metavar="N", help="default: 2005")
-    sub.add_argument("--out", type=Path, metavar="DIR", help="default: a folder in results/")
+    sub.add_argument("--out", type=as_path, metavar="DIR", help="default: a folder in results/")
     sub.add_argument("--overwrite", **overwrite)
 
     sub = command(run, "run Moving AI scenarios, and check the published lengths")
-    sub.add_argument("scenarios", nargs="+", type=Path, metavar="SCEN", help="files or folders")
+    sub.add_argument("scenarios", nargs="+", type=as_path, metavar="SCEN", help="files or folders")
     sub.add_argument(
         "--algorithms", default="fringe,astar", metavar="A,B", help="default: fringe,astar"
     )
     sub.add_argument("--heuristic", **heuristic)
-    sub.add_argument("--repeats", type=positive, default=1, metavar="N", help="timings of each")
+    sub.add_argument(
+        "--repeats", type=positive, metavar="N", help="timings of each search (default: as compare)"
+    )
     sub.add_argument("--max-expansions", type=positive, metavar="N")
-    sub.add_argument("--maps", type=Path, metavar="DIR", help="if not near the scenarios")
+    sub.add_argument("--maps", type=as_path, metavar="DIR", help="if not near the scenarios")
     workers = sub.add_mutually_exclusive_group()
     workers.add_argument(
         "--jobs", type=positive, default=1, metavar="N", help="cores to use (default: 1)"
     )
     workers.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster")
-    sub.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
+    sub.add_argument("--out", type=as_path, required=True, metavar="FILE.csv")
     sub.add_argument("--overwrite", **overwrite)
 
     sub = command(path, "find one path on a map, image or graph")
-    sub.add_argument("file", type=Path, help=".map, .png, .bmp, .graphml, .csv or .tsv")
+    sub.add_argument(
+        "file", type=as_path, help=f"a .map, a picture, or {', '.join(GRAPH_SUFFIXES)}"
+    )
     sub.add_argument("source", help="X,Y on a map, or a node's name")
     sub.add_argument("target")
-    sub.add_argument("--algorithm", default="fringe", metavar="NAME", help="default: fringe")
+    sub.add_argument(
+        "--algorithm",
+        metavar="NAME",
+        help="default: fringe if the costs take few values, else astar",
+    )
     sub.add_argument("--heuristic", **heuristic)
     sub.add_argument("--moves", choices=["movingai", "tiles", "octiles"], help="default: movingai")
+    sub.add_argument(
+        "--costs", type=letter_costs, metavar="S=3,T=5", help="of entering a map's cells, by letter"
+    )
+    sub.add_argument(
+        "--threshold", type=float, metavar="N", help="block the pixels darker than N, out of 255"
+    )
+    sub.add_argument("--ends", metavar="A,B", help="the columns that hold an edge's two ends")
     weights = sub.add_mutually_exclusive_group()
     weights.add_argument("--weight", metavar="NAME", help="the attribute that holds the costs")
     weights.add_argument(
@@ -220,7 +335,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     sub.add_argument("--directed", action=argparse.BooleanOptionalAction, help="for an edge list")
     sub.add_argument(
-        "--picture", type=Path, metavar="FILE", help="draw the search: .png, .pdf or .svg"
+        "--picture", type=as_path, metavar="FILE", help="draw the search: .png, .pdf or .svg"
     )
 
     command(fetch, "download and check the paper's 120 maps")

@@ -51,3 +51,15 @@ def public_data():
     if not (folder / "bgmaps").is_dir() or not (folder / "movingai").is_dir():
         pytest.skip("FRINGELAB_DATA does not hold bgmaps/ and movingai/")
     return folder
+
+
+@pytest.fixture
+def write(tmp_path):
+    """write(name, text or bytes) makes a file in tmp_path, and returns its path."""
+
+    def write(name, text):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return tmp_path / name
+
+    return write

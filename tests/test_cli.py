@@ -1,12 +1,15 @@
 """The commands."""
 
+import os
 import shutil
 
 import pytest
-from helpers import DATA
+from helpers import DATA, ROOT
 
 import fringelab as fl
 from fringelab.cli import main
+
+INPUTS = ROOT / "tests/datasets/inputs"
 
 
 def command(*arguments):
@@ -53,7 +56,9 @@ def test_the_public_scenarios(public_data, tmp_path):
         ("streets.graphml 1012 1075", 2, "--weight"),
         ("streets.graphml 1012 1075 --weight travel_time", 0, "weight: travel_time"),
         ("streets.graphml 1000 1001 --unweighted", 0, "cost: 1\n"),
-        ("streets.graphml 1012 home --weight length", 2, "'home'"),
+        ("streets.graphml 1012 home --weight length", 2, "no node 'home'"),
+        ("streets.graphml 1012 999 --weight length", 2, "nearest are 1000, 1001, 1002"),
+        ("README.md 1 2", 2, "a graph is a .graphml, .gr, .csv"),
     ],
 )
 def test_path(tmp_path, capsys, arguments, status, text):
@@ -62,3 +67,120 @@ def test_path(tmp_path, capsys, arguments, status, text):
     printed = capsys.readouterr()
     assert text in (printed.err if status == 2 else printed.out)
     assert printed.err.count("\n") == (status == 2) != (tmp_path / "a.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ("default.graphml a c", "cost: 2\n"),
+        ("nested.graphml a c", "cost: 2\n"),
+        ("float_ids.csv 1 3.0", "cost: 2\n"),
+        ("snap.txt 1 3 --directed", "cost: 2\n"),
+        ("snap.txt 3 1 --directed", "unreachable"),
+        ("roads.gr 1 3 --heuristic great_circle", "cost: 9\n"),
+        ("roads.gr 3 1", "unreachable"),
+        ("links.csv 1 3 --ends a,b --weight minutes", "cost: 9\n"),
+        ("links.csv 1 3 --ends a,b --unweighted", "cost: 2\n"),
+        ("links.csv 1 3 --ends a,c", "the columns 'a' and 'c', but this line has 'link', 'a'"),
+        ("drawn.graphml Home Shop", "path: Home Shop\n"),
+        ("drawn.graphml n0 n1", "cost: 1\n"),
+        ("drawn.graphml Home shpo", "no node 'shpo'; did you mean 'Shop'?"),
+        ("sep_line.csv a c", "cost: 3\n"),
+        ("room.pgm 0,0 2,0", "cost: 4\n"),
+        ("maze.jpg 3,3 28,3", "cost: 30.7989"),
+        ("unknown.png 4,4 7,7 --threshold 250", "cost: 4.2426"),
+        ("unknown.png 4,4 7,7", "--threshold"),
+        ("dots.png 3,3 28,3 --threshold 50", "cost: 30.7989"),
+        ("cells.csv 0,0 2,0", "table of cells"),
+        ("terrain.map 0,0 2,0 --costs A=1,B=2", "cost: 3\n"),
+        ("terrain.map 0,0 2,0", "--costs A=2"),
+        ("forest.map 0,0 2,0 --costs T=2.5", "cost: 3.5\n"),
+        ("forest.map 0,0 2,0 --threshold 9", "for pictures"),
+    ],
+)
+def test_files_that_people_bring(capsys, arguments, text):
+    file, *rest = arguments.split()
+    command("path", INPUTS / file, *rest)
+    assert text in "".join(capsys.readouterr())
+
+
+def test_a_label_that_two_nodes_have_is_not_guessed(write, capsys):
+    path = write("a.graphml", (INPUTS / "drawn.graphml").read_text().replace("Shop", "Home"))
+    assert command("path", path, "Home", "n1") == 2
+    assert "give one of n0, n1" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("costs", "options", "algorithm"),
+    [
+        ((1, 10), "", "fringe"),
+        ((100, 150), "--heuristic landmarks", "fringe"),
+        ((1, 2.5), "", "astar"),
+        ((1, 5000), "", "astar"),
+        ((1, 2.5), "--algorithm fringe", "fringe"),
+        (None, "", "astar"),
+        (None, "--moves octiles", "fringe"),
+        (None, "--moves octiles --heuristic euclidean", "astar"),
+        (None, "--moves tiles --costs S=5000", "astar"),
+    ],
+)
+def test_the_default_algorithm_suits_the_costs(write, capsys, costs, options, algorithm):
+    if costs:
+        problem = write("a.csv", "u,v,weight\na,b,{}\nb,c,{}".format(*costs)), "a", "c"
+    else:
+        problem = write("a.map", "height 1\nwidth 3\nmap\n.S."), "0,0", "2,0"
+    assert command("path", *problem, *options.split()) == 0
+    printed = capsys.readouterr().out
+    assert f"algorithm: {algorithm}\n" in printed
+    assert (f"choice: {algorithm}, because" in printed) == ("--algorithm" not in options)
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize(
+    ("arguments", "victim", "alias"),
+    [
+        ("path sketch.png 0,0 3,0 --picture sketch", "sketch.png", None),
+        ("path sketch.png 0,0 3,0 --picture new/../sketch.png", "sketch.png", None),
+        ("path sketch.png 0,0 3,0 --picture ~/sketch", "sketch.png", None),
+        ("path sketch.png 0,0 3,0 --picture out", "sketch.png", "out.svg"),
+        ("path roads.gr 1 3 --picture out.pdf", "roads.co", "out.pdf"),
+        ("run out.csv --out out.csv --overwrite", "keep.map.scen", "out.csv"),
+        ("run out.csv.json --out out.csv", "keep.map.scen", "out.csv.json"),
+        ("run keep.map.scen --out out.csv --overwrite", "keep.map", "out.csv"),
+        ("run keep.map.scen --out out.csv", "keep.map", "out.csv.parts/part-0.csv"),
+        ("reproduce --maps . --pairs 1 --out out", "keep.map", "out/report.html"),
+        ("reproduce --maps ~ --pairs 1 --out out", "keep.map", "out/figures/times.png"),
+    ],
+)
+def test_no_command_writes_over_its_input(
+    tmp_path, monkeypatch, capsys, link, arguments, victim, alias
+):
+    for file in (*DATA.glob("keep.*"), DATA / "sketch.png", *INPUTS.glob("roads.*")):
+        shutil.copy(file, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    before = (tmp_path / victim).read_bytes()
+    if alias:
+        (tmp_path / alias).parent.mkdir(parents=True, exist_ok=True)
+        link(tmp_path / victim, alias)
+    assert command(*arguments.split()) == 2
+    assert "would replace the input" in capsys.readouterr().err
+    assert (tmp_path / victim).read_bytes() == before
+
+
+def test_a_picture_may_share_its_maps_stem_and_replace_an_older_picture(tmp_path):
+    path = shutil.copy(DATA / "keep.map", tmp_path)
+    (tmp_path / "keep.png").write_bytes(b"old")
+    assert command("path", path, "1,1", "2,2", "--picture", tmp_path / "keep") == 0
+    assert (tmp_path / "keep.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_run_leaves_the_repeats_to_compare(tmp_path):
+    def repeats(path):
+        return fl.load_runs(path).attrs["provenance"]["settings"]["repeats"]
+
+    scenario = DATA / "keep.map.scen"
+    default = fl.sweep(fl.Scenarios(scenario), "astar", out=tmp_path / "a.csv", progress=False)
+    command("run", scenario, "--algorithms", "astar", "--out", tmp_path / "b.csv")
+    command("run", scenario, "--algorithms", "astar", "--out", tmp_path / "c.csv", "--repeats", 7)
+    assert repeats(tmp_path / "b.csv") == repeats(default) != repeats(tmp_path / "c.csv")

@@ -1,9 +1,15 @@
-"""What the readers share."""
+"""What the readers share: the formats, opening a file, and the error for a bad one."""
 
+from __future__ import annotations
+
+import gzip
+import io
 import os
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -13,9 +19,34 @@ MAX_FILE_BYTES = 2**30
 _PACKAGE = Path(__file__).parents[1]
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
 
+TABLE_SUFFIXES = (".csv", ".tsv")  # edge lists with a header
+PLAIN_SUFFIXES = (".txt", ".edges", ".edgelist")  # edge lists that need none
+GRAPH_SUFFIXES = (".graphml", ".gr", *TABLE_SUFFIXES, *PLAIN_SUFFIXES)
+FORMATS = (
+    "a map is a Moving AI .map file or a picture (.png, .jpg, .pgm and others), and a graph is "
+    f"a {', '.join(GRAPH_SUFFIXES[:-1])} or {GRAPH_SUFFIXES[-1]} file; text files may add .gz"
+)
+
 
 class FileFormatError(ValueError):
-    """A file that is broken, or that could mean two things."""
+    """A file that is broken, or that could mean two things.
+
+    The readers raise it, with a message of one line. It is a kind of `ValueError`.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file.
+    line : int or None
+        The line at fault, counted from 1, if there is one.
+    cause : str
+        What is wrong, and how to mend it.
+
+    Examples
+    --------
+    >>> print(FileFormatError("town.map", 6, "the row is too short"))
+    town.map, line 6: the row is too short
+    """
 
     def __init__(self, path: PathLike, line: int | None, cause: str) -> None:
         super().__init__(path, line, cause)
@@ -25,21 +56,62 @@ class FileFormatError(ValueError):
         return f"{path}{f', line {line}' if line else ''}: {' '.join(cause.split())}"
 
 
-def check_file_size(path: PathLike) -> None:
-    if (size := os.stat(path).st_size) > MAX_FILE_BYTES:
-        raise FileFormatError(path, None, f"{size:,} bytes is over the limit of 1 GiB")
+def as_path(path: PathLike) -> Path:
+    """With a leading `~` expanded, unless it names no user, as in Excel's `~$roads.csv`."""
+    return Path(os.path.expanduser(path))
 
 
-def numbered_lines(path: PathLike) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, stripped, with its number."""
-    check_file_size(path)
+def unzipped(path: Path) -> Path:
+    """The name without `.gz`."""
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def suffix(path: Path) -> str:
+    return unzipped(path).suffix.lower()
+
+
+def wrong_format(path: Path, wanted: str) -> FileFormatError:
+    path.stat()  # a missing file is reported as that
+    return FileFormatError(path, None, f"this is not the name of a {wanted}: {FORMATS}")
+
+
+def files_among(paths: Iterator[Path], ending: str) -> list[Path]:
+    """Those of one format, without the `._name` companions that macOS puts in archives."""
+    return sorted(
+        path
+        for path in paths
+        if suffix(path) == ending and not path.name.startswith("._") and not path.is_dir()
+    )
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Any]:
+    """The file's bytes, unpacked if its name ends in `.gz`."""
+    packed = path != unzipped(path)
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            for number, line in enumerate(file, 1):
-                if line := line.strip():
-                    yield number, line
+        with gzip.open(path) if packed else open(path, "rb") as file:
+            if (file.seek(MAX_FILE_BYTES + 1) if packed else path.stat().st_size) > MAX_FILE_BYTES:
+                raise FileFormatError(path, None, "the text is over the limit of 1 GiB")
+            if packed:
+                file.seek(0)
+            yield file
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise FileFormatError(path, None, f"this is not a whole gzip file: {error}") from None
+
+
+def text_lines(path: Path) -> Iterator[str]:
+    try:
+        with opened(path) as file, io.TextIOWrapper(file, encoding="utf-8-sig") as text:
+            yield from text
     except UnicodeDecodeError:
         raise FileFormatError(path, None, "this is not UTF-8 text; save it as UTF-8") from None
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, stripped, with its number."""
+    for number, line in enumerate(text_lines(path), 1):
+        if line := line.strip():
+            yield number, line
 
 
 def shown(text: str) -> str:

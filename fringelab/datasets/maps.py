@@ -1,29 +1,77 @@
-"""Grids from Moving AI `.map` files and from images."""
+"""Grids from Moving AI `.map` files and from pictures."""
+
+from __future__ import annotations
 
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import numpy as np
-
-from fringelab.datasets.files import FileFormatError, PathLike, numbered_lines, shown
+from fringelab.datasets import pictures
+from fringelab.datasets.files import (
+    FileFormatError,
+    PathLike,
+    as_path,
+    numbered_lines,
+    shown,
+    suffix,
+    unzipped,
+    wrong_format,
+)
 from fringelab.spaces import Cost, Grid, Moves
 from fringelab.spaces.grid import check_size, terrain_letters
 
-IMAGE_SUFFIXES = (".png", ".bmp")
-
 
 def read_map(
-    path: PathLike, moves: str | Moves = "movingai", costs: Mapping[str, Cost] | None = None
+    path: PathLike,
+    moves: str | Moves = "movingai",
+    costs: Mapping[str, Cost] | None = None,
+    *,
+    threshold: float | None = None,
 ) -> Grid:
-    """Read a Moving AI `.map` file, or a PNG or BMP image in which black is blocked.
+    """Read a Moving AI `.map` file, or a picture in which black is blocked, as a grid.
 
-    `moves` and `costs` are as for `Grid`.
+    Parameters
+    ----------
+    path : str or Path
+        A `.map` or `.map.gz` file, or any picture that Pillow opens, such as a PNG, a JPEG or
+        the PGM that ROS saves. Each pixel is a cell, and transparent pixels count as white.
+    moves : "movingai", "tiles", "octiles" or Moves
+        The moves and their costs, as for `Grid`. The default has diagonals that cost √2 and
+        do not cut corners.
+    costs : dict, optional
+        The cost of entering a cell, by its letter in a `.map` file, such as ``{"S": 3}``. Any
+        letter that has a cost is passable, even a tree (T) or a letter of your own.
+    threshold : number from 1 to 255, optional
+        In a picture, a pixel darker than this is blocked. Black is 0, white is 255, and every
+        pure colour is 127. You need it only if the picture has grey areas or colours. For
+        example, 250 blocks the grey that ROS uses for unknown space, and 50 leaves coloured
+        marks free.
+
+    Returns
+    -------
+    Grid
+        It is named after the file. Its cells are (x, y), from (0, 0) at the upper left.
+
+    Raises
+    ------
+    FileFormatError
+        If the file is broken, or is a picture that needs a threshold.
+
+    Examples
+    --------
+    >>> import fringelab as fl
+    >>> grid = fl.read_map("data/keep.map", moves="tiles")
+    >>> fl.fringe(grid, (1, 1), (2, 2)).cost
+    200
     """
-    name = Path(path).stem
-    if Path(path).suffix.lower() in IMAGE_SUFFIXES:
-        return Grid(_read_image(path), moves, costs, name)
+    path = as_path(path)
+    name = unzipped(path).stem
+    if _is_picture(path):
+        if isinstance(costs, Mapping):
+            raise FileFormatError(path, None, "a picture has no letters for `costs` to name")
+        return Grid(pictures.free_cells(path, threshold), moves, costs, name)
+    if threshold is not None:
+        raise FileFormatError(path, None, "a threshold is for pictures, not for .map files")
     lines = numbered_lines(path)
     number, width, height = _read_header(path, lines)
     known = terrain_letters(costs)
@@ -34,7 +82,8 @@ def read_map(
             raise FileFormatError(path, number, f"too many rows: the header says {height}")
         if strange := strange_letter.search(row):
             cause = f"unknown terrain letter {strange[0]!r} in column {strange.start() + 1}"
-            cause += f"; the letters are {' '.join(known)}, and any other that `costs` gives a cost"
+            cause += f"; the letters are {' '.join(known)}, and others need a cost: --costs "
+            cause += f"{strange[0]}=2 (in Python, costs={{{strange[0]!r}: 2}})"
             raise FileFormatError(path, number, cause)
         if len(row) != width:
             cause = f"the row has {len(row)} cells, but the header says width {width}"
@@ -46,15 +95,15 @@ def read_map(
     return Grid("\n".join(rows), moves, costs, name)
 
 
-def map_size(path: PathLike) -> tuple[int, int]:
+def map_size(path: Path) -> tuple[int, int]:
     """The width and height, from the header alone where there is one."""
-    if Path(path).suffix.lower() in IMAGE_SUFFIXES:
-        height, width = _read_image(path).shape
+    if _is_picture(path):
+        height, width = pictures.channel_range(path)[0].shape
         return width, height
     return _read_header(path, numbered_lines(path))[1:]
 
 
-def _read_header(path: PathLike, lines: Iterator[tuple[int, str]]) -> tuple[int, int, int]:
+def _read_header(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[int, int, int]:
     """The number of the `map` line, the width and the height."""
     size: dict[str, int] = {}
     number = 1
@@ -82,31 +131,11 @@ def _read_header(path: PathLike, lines: Iterator[tuple[int, str]]) -> tuple[int,
     raise FileFormatError(path, number, "the file ends before the line 'map'")
 
 
-def _read_image(path: PathLike) -> np.ndarray:
-    from PIL import Image
+def is_map(path: Path) -> bool:
+    return suffix(path) == ".map" or pictures.is_picture(path)
 
-    with open(path, "rb") as file, warnings.catch_warnings():
-        warnings.simplefilter("error", Image.DecompressionBombWarning)
-        try:
-            image = Image.open(file, formats=("PNG", "BMP"))
-            if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip
-                grey = np.asarray(image) >> 8
-            else:
-                paper = Image.new("RGBA", image.size, "white")
-                grey = np.asarray(Image.alpha_composite(paper, image.convert("RGBA")).convert("L"))
-        except (Image.DecompressionBombWarning, Image.DecompressionBombError):
-            cause = f"the image is over the limit of {Image.MAX_IMAGE_PIXELS:,} pixels"
-            raise FileFormatError(path, None, cause) from None
-        except (OSError, SyntaxError, ValueError):
-            raise FileFormatError(path, None, "this is not a whole PNG or BMP image") from None
-    # A pen's soft edge is grey only where it meets black or white. A grey area is ambiguous.
-    middle = (grey >= 48) & (grey < 208)
-    area = middle[1:-1, 1:-1] & middle[:-2, 1:-1] & middle[2:, 1:-1]
-    area &= middle[1:-1, :-2] & middle[1:-1, 2:]
-    if area.any() or middle.mean() > 0.2:
-        y, x = (np.argwhere(area)[0] + 1 if area.any() else np.argwhere(middle)[0]).tolist()
-        cause = f"the area at {(x, y)} is grey or coloured; make it black (blocked) or white (free)"
-        raise FileFormatError(path, None, cause)
-    if grey.max() < 128:
-        raise FileFormatError(path, None, "the image is all dark; free cells must be white")
-    return grey >= 128
+
+def _is_picture(path: Path) -> bool:
+    if not is_map(path):
+        raise wrong_format(path, "map")
+    return suffix(path) != ".map"

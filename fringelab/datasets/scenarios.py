@@ -1,5 +1,7 @@
 """Moving AI scenarios: problems on maps, with their published optimal lengths."""
 
+from __future__ import annotations
+
 import functools
 import math
 import os
@@ -10,8 +12,15 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from fringelab.datasets.files import FileFormatError, PathLike, numbered_lines, shown
-from fringelab.datasets.maps import IMAGE_SUFFIXES, map_size
+from fringelab.datasets.files import (
+    FileFormatError,
+    PathLike,
+    as_path,
+    files_among,
+    numbered_lines,
+    shown,
+)
+from fringelab.datasets.maps import is_map, map_size
 
 _WHOLE_FIELDS = ("bucket", "width", "height", "start x", "start y", "goal x", "goal y")
 _WHOLE = re.compile("[0-9]{1,10}")
@@ -32,19 +41,51 @@ class Problem(NamedTuple):
 
 
 def read_scenario(path: PathLike, maps: PathLike | None = None) -> pd.DataFrame:
-    """Read a `.scen` file, or all of them under a folder: a row for each problem.
+    """Read Moving AI scenarios: problems on maps, with their published optimal lengths.
 
-    The columns are scenario, line, bucket, map, map_path, width, height, source, target and
-    published (the optimal length). A map is looked for under `maps`, beside the scenario, and
-    by its own path from the folders above. `map_path` is missing where none was found.
+    To run the problems and check the lengths, pass `Scenarios` to `sweep`.
+
+    Parameters
+    ----------
+    path : str or Path
+        A `.scen` file, or a folder, in which case every `.scen` file under it is read.
+    maps : str or Path, optional
+        A folder in which to look for the maps first. They are also looked for beside the
+        scenario, and by the path in each row, from the folders above it.
+
+    Returns
+    -------
+    DataFrame
+        A row for each problem, with these columns:
+
+        - scenario, line: the file and the line that it comes from.
+        - bucket: its group of problems of about the same length.
+        - map, width, height: the map as the row names it, and its size.
+        - map_path: where that map was found. It is missing if none was.
+        - source, target: the two ends, as (x, y).
+        - published: the optimal length, according to the file.
+
+    Raises
+    ------
+    FileFormatError
+        If a row is broken, or the only maps of its name have another size.
+
+    Examples
+    --------
+    >>> import fringelab as fl
+    >>> problem = fl.read_scenario("data/keep.map.scen").iloc[-1]
+    >>> result = fl.astar(fl.read_map(problem.map_path), problem.source, problem.target)
+    >>> print(abs(result.cost - problem.published) < 0.005)
+    True
     """
     return pd.DataFrame([row for file in scenario_files(path) for row in problems(file, maps)])
 
 
 def scenario_files(path: PathLike) -> list[Path]:
-    if not Path(path).is_dir():
-        return [Path(path)]
-    files = sorted(file for file in Path(path).rglob("*") if file.suffix.lower() == ".scen")
+    path = as_path(path)
+    if not path.is_dir():
+        return [path]
+    files = files_among(path.rglob("*"), ".scen")
     if not files:
         raise FileFormatError(path, None, "there are no .scen files in this folder")
     return files
@@ -52,7 +93,7 @@ def scenario_files(path: PathLike) -> list[Path]:
 
 def problems(path: Path, maps: PathLike | None = None) -> Iterator[Problem]:
     """The rows of one file, one at a time."""
-    if maps is not None and not Path(maps).is_dir():
+    if maps is not None and not (maps := as_path(maps)).is_dir():
         raise FileFormatError(maps, None, "there is no such folder of maps")
     find = functools.cache(functools.partial(_find_map, path, maps))
     rows = 0
@@ -80,9 +121,7 @@ def problems(path: Path, maps: PathLike | None = None) -> Iterator[Problem]:
 
 def _parse(fields: list[str]) -> list[Any]:
     name = " ".join(fields[1:-7])  # it may have spaces in it
-    if len(fields) < 9 or (
-        len(fields) > 9 and not name.lower().endswith((".map", *IMAGE_SUFFIXES))
-    ):
+    if len(fields) < 9 or (len(fields) > 9 and not is_map(Path(name))):
         raise ValueError(
             f"a row has 9 fields separated by tabs or spaces (bucket, map, width, height, start x, "
             f"start y, goal x, goal y, length), not {len(fields)}"

@@ -1,21 +1,22 @@
 """The readers: files as people save them, broken files, and fuzzing."""
 
 import contextlib
+import gzip
 import shutil
 
-import networkx as nx
 import numpy as np
 import pytest
 from helpers import DATA
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
 
 import fringelab as fl
+from fringelab.datasets import edge_table, files
 
 MAP = "type octile\nheight 2\nwidth 3\nmap\n.@.\n...\n"
 SCENARIO = "version 1\n0\ta.map\t3\t2\t0\t0\t2\t0\t4.0\n0\ta.map\t3\t2\t0\t0\t0\t1\t1\n"
 EDGES = "source,target,weight\na,b,1.5\nb,NA,2\n"
+ROADS = "c two roads\np sp 3 2\na 1 2 4\na 2 3 5\n"
 HABITS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
@@ -36,16 +37,6 @@ HABITS = {
 }
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write(name, text):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return tmp_path / name
-
-    return write
-
-
 @pytest.mark.parametrize("habit", HABITS)
 def test_files_as_people_save_them(write, habit):
     change = HABITS[habit]
@@ -56,6 +47,9 @@ def test_files_as_people_save_them(write, habit):
     assert rows.map_path.notna().all()
     G = fl.read_graph(write("a.csv", change(EDGES)))
     assert list(G.edges(data="weight")) == [("a", "b", 1.5), ("b", "NA", 2)]
+    for name, text in (("a.gr", ROADS), ("a.txt", "# roads\nsource,target,weight\n1,2,4\n2,3,5")):
+        G = fl.read_graph(write(name, change(text)))
+        assert list(G.edges(data="weight")) == [(1, 2, 4), (2, 3, 5)]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +65,7 @@ def test_files_as_people_save_them(write, habit):
         ("b.map", MAP.replace("width 3", "width 3\nwidth 4"), "line 4: a second"),
         ("b.map", MAP.encode("utf-16"), "UTF-8"),
         ("b.map", "", "ends before"),
-        ("b.png", "not a picture", "PNG or BMP"),
+        ("b.png", "not a picture", "not a whole picture"),
         ("b.scen", SCENARIO.replace("4.0", "4,0"), "line 2: .*decimal point"),
         ("b.scen", SCENARIO.replace("\t4.0", ""), "line 2: .*9 fields"),
         ("b.scen", SCENARIO.replace("4.0", "4.0\t7"), "line 2: .*not 10"),
@@ -87,7 +81,29 @@ def test_files_as_people_save_them(write, habit):
         ("b.csv", EDGES.replace(",2", ",-2"), "line 3: .*'-2'"),
         ("b.csv", EDGES.replace("weight", "minutes"), "'minutes'.*--weight"),
         ("b.csv", EDGES + "b,a,9\n", "line 2: .*--directed"),
-        ("b.csv", "a,b,1\nb,c,2\n", "line 1: the header must name"),
+        ("b.csv", "a,b,1\nb,c,2\n", "line 1: the header must name.*--ends"),
+        ("b.csv", "0,1,0\n0,0,0\n", "line 1: .*table of cells.*np.loadtxt"),
+        ("b.csv", EDGES.replace("a,", '"a,'), "broken quotes"),
+        ("b.csv", 'u,v,note\na,b,"x\ny"\nb,,z\n', "line 4: the row has no v"),
+        ("b.txt", "1 2\n2 3 4\n", "line 2: the row has 3 fields"),
+        ("b.txt", "1 2 1217567877\n", "'column3'.*--weight"),
+        ("b.txt", "Tail Head\n1 2\n", "line 1: .*'Tail'.*--ends"),
+        ("b.txt", "1 2 {'weight': 1, 'a': 2}\n", "write_weighted_edgelist"),
+        ("b.txt", "# nothing\n", "empty"),
+        ("b.txt.gz", "1 2\n", "not a whole gzip file"),
+        ("b.txt.gz", gzip.compress(b"1 2\n", mtime=0)[:-6], "not a whole gzip file"),
+        ("b.gr", ROADS.replace("sp 3 2", "sp 3 3"), "too few arcs"),
+        ("b.gr", ROADS.replace("sp 3 2", "sp 3 1"), "line 4: too many arcs"),
+        ("b.gr", ROADS.replace("sp 3 2", "sp 2 2"), "line 4: .*from 1 to 2"),
+        ("b.gr", ROADS.replace("sp 3 2", "sp 3 58333344"), "limit of 5,000,000"),
+        ("b.gr", ROADS.replace("p sp", "p tw"), "line 2: expected 'p sp NODES ARCS'"),
+        ("b.gr", ROADS.replace(" 5", " -5"), "line 4: .*'-5'"),
+        ("b.gr", ROADS.replace(" 5", ""), "line 4: expected 'a FROM TO COST'"),
+        ("b.gr", "c only a comment\n", "no line 'p sp"),
+        ("b.gml", "graph []", r"not the name of a graph.*\.map.*\.graphml"),
+        ("b.graphml", "<graphml><graph/><graph/></graphml>", "2 graphs"),
+        ("b.graphml", "<graphml><graph><hyperedge/></graph></graphml>", "hyperedge"),
+        ("b.graphml", "<graphml><graph><edge source='a'/></graph></graphml>", "has no target"),
         ("b.csv", "", "empty"),
         ("b.graphml", "<graphml>\n<graph>", "line 2: broken XML"),
         ("b.graphml", "<a/>", "not valid GraphML"),
@@ -105,7 +121,9 @@ def read(path):
     return readers.get(path.suffix, fl.read_graph)(path)
 
 
-@pytest.mark.parametrize(("name", "text"), [("f.map", MAP), ("f.scen", SCENARIO), ("f.csv", EDGES)])
+@pytest.mark.parametrize(
+    ("name", "text"), [("f.map", MAP), ("f.scen", SCENARIO), ("f.csv", EDGES), ("f.gr", ROADS)]
+)
 @settings(max_examples=300)
 @given(data=st.data())
 def test_fuzzed_files_are_read_whole_or_refused(write, name, text, data):
@@ -121,6 +139,8 @@ def test_fuzzed_files_are_read_whole_or_refused(write, name, text, data):
             assert len(result) == "".join(lines[-result.height :]).count(".")
         elif name == "f.scen":
             assert len(result) == sum("version" not in line for line in lines)
+        elif name == "f.gr":
+            assert len(result.edges) == sum(line.split()[0] == "a" for line in lines)
         elif '"' not in text:
             assert len(result.edges) == sum(bool(line.strip(", \t")) for line in lines) - 1
 
@@ -135,59 +155,6 @@ def test_the_right_map_is_found_among_namesakes(write, tmp_path):
     assert fl.read_scenario(scenario, moved).map_path[0].endswith("a.map")
 
 
-@pytest.mark.parametrize("mode", ["1", "L", "P", "RGB", "I;16", "transparent", "bmp"])
-def test_images(tmp_path, mode):
-    free = np.array([[True, False, True], [True, True, True]])
-    image, path = Image.fromarray(free), tmp_path / ("a.BMP" if mode == "bmp" else "a.png")
-    if mode == "transparent":  # black ink on nothing
-        image = Image.merge("LA", [Image.new("L", (3, 2)), Image.fromarray(~free).convert("L")])
-    elif mode == "I;16":
-        image = Image.fromarray(np.where(free, 65535, 900).astype(np.uint16))
-    elif mode != "bmp":
-        image = image.convert(mode)
-    image.save(path)
-    assert (fl.read_map(path).free == free).all()
-
-
-def test_a_grey_area_is_ambiguous(tmp_path):
-    image = Image.new("L", (30, 30), 255)
-    image.paste(205, (4, 6, 9, 11))
-    image.save(tmp_path / "a.png")
-    with pytest.raises(fl.FileFormatError, match=r"\(5, 7\) is grey"):
-        fl.read_map(tmp_path / "a.png")
-
-
-def test_graphml_with_numbers_as_strings():
-    G = fl.read_graph(DATA / "streets.graphml", "travel_time")
-    plain = nx.read_graphml(DATA / "streets.graphml")
-    expected = nx.dijkstra_path_length(
-        plain,
-        "1012",
-        "1075",
-        lambda u, v, ways: min(float(w["travel_time"]) for w in ways.values()),
-    )
-    assert type(G) is nx.MultiDiGraph
-    assert fl.fringe(G, 1012, 1075, "great_circle").cost == pytest.approx(expected)
-    with pytest.raises(fl.FileFormatError, match="travel_time"):
-        fl.read_graph(DATA / "streets.graphml")
-
-
-def test_graphml_defaults_apply(tmp_path):
-    G = nx.Graph([("a", "b"), ("b", "c", {"weight": 2})], edge_default={"weight": 7})
-    nx.write_graphml(G, tmp_path / "a.graphml")
-    assert fl.fringe(fl.read_graph(tmp_path / "a.graphml"), "a", "c").cost == 9
-
-
-def test_edge_lists(write):
-    path = write("a.csv", "km,to,from,note\n5,2,1,\n3,2,1,x\n9,1,2,\n")
-    G = fl.read_graph(path, "KM", directed=True)
-    assert (fl.fringe(G, 1, 2).cost, fl.fringe(G, 2, 1).cost) == (3, 9)
-    assert fl.fringe(fl.read_graph(path, "km", directed=False), 2, 1).cost == 3
-    assert fl.fringe(fl.read_graph(path, False, directed=True), 2, 1).cost == 1
-    assert fl.read_graph(write("c.csv", "Source,Target,Type\na,b,Directed\n")).is_directed()
-    assert list(fl.read_graph(write("b.csv", "u,v\n007,7\n"))) == ["007", "7"]
-
-
 def test_a_letter_that_has_a_cost_is_passable(write):
     def cost(row, costs):
         path = write("a.map", f"height 1\nwidth 3\nmap\n{row}")
@@ -199,3 +166,40 @@ def test_a_letter_that_has_a_cost_is_passable(write):
         fl.Grid(".é?", costs={"?": 2})
     with pytest.raises(ValueError, match="one ASCII character"):
         fl.Grid("...", costs={"swamp": 2})
+
+
+def test_every_reader_expands_the_home_folder_and_unpacks(write, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    write("maps/a.map", MAP)
+    for name, text in {"b.map": MAP, "s/a.scen": SCENARIO, "a.csv": EDGES, "a.gr": ROADS}.items():
+        write(name + ".gz", gzip.compress(text.encode()))
+    shutil.copy(DATA / "sketch.png", tmp_path)
+    assert fl.read_map("~/b.map.gz").name == "b" and fl.read_map("~/sketch.png").name == "sketch"
+    assert fl.read_scenario("~/s", "~/maps").map_path.notna().tolist() == [True, True]
+    assert len(fl.map_set("~/maps").grids) == 1
+    assert len(fl.read_graph("~/a.csv.gz")) == len(fl.read_graph("~/a.gr.gz")) == 3
+
+
+def test_the_size_limits_hold_for_packed_files(write, monkeypatch):
+    path = write("a.txt.gz", gzip.compress(b"1 2\n" * 250))
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 1000)
+    assert len(fl.read_graph(path).edges) == 250
+    monkeypatch.setattr(edge_table, "MAX_EDGES", 249)
+    with pytest.raises(fl.FileFormatError, match="limit of 249 edges"):
+        fl.read_graph(path)
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 999)
+    with pytest.raises(fl.FileFormatError, match="text is over the limit"):
+        fl.read_graph(path)
+
+
+def test_macos_companions_do_not_stop_a_folder(write, tmp_path):
+    for name, text in (("a.map", MAP), ("a.scen", SCENARIO)):
+        write(name, text)
+        write(f"._{name}", b"\0\5\26\7\xff")
+    assert len(fl.map_set(tmp_path).grids) == 1 and len(fl.read_scenario(tmp_path)) == 2
+
+
+def test_an_unknown_suffix_lists_the_formats(write):
+    with pytest.raises(fl.FileFormatError, match=r"not the name of a map.*\.pgm.*\.gr"):
+        fl.read_map(write("a.yaml", "image: room.pgm"))

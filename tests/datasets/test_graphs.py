@@ -1,0 +1,221 @@
+"""What graph files mean, with networkx's and pandas' writers as the oracle."""
+
+import gc
+import gzip
+
+import networkx as nx
+import pandas as pd
+import pytest
+from helpers import DATA
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fringelab as fl
+
+ROADS = "p sp 4 3\na 1 2 4\na 2 3 5\na 1 2 3\n"
+PLACES = "p aux sp co 4\nv 2 -73530767 41085396\nv 1 0 0\nv 3 1 1\nv 4 2 2\n"
+
+
+def graphml(body, keys="", default="directed"):
+    return (
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns" '
+        f'xmlns:y="http://www.yworks.com/xml/graphml">{keys}'
+        f'<graph edgedefault="{default}">{body}</graph></graphml>'
+    )
+
+
+def edges(G):
+    ends = tuple if G.is_directed() else sorted
+    return sorted((*ends((u, v)), cost) for u, v, cost in G.edges(data="weight"))
+
+
+@pytest.mark.parametrize("kind", [nx.MultiGraph, nx.MultiDiGraph])
+@given(
+    rows=st.lists(
+        st.tuples(st.integers(-2, 5), st.integers(-2, 5), st.floats(0, 1e20)),
+        min_size=1,
+        max_size=8,
+    )
+)
+def test_what_networkx_and_pandas_write_comes_back(tmp_path, kind, rows):
+    G = kind()
+    G.add_weighted_edges_from(rows)
+    nx.write_graphml(G, tmp_path / "a.graphml.gz")
+    nx.write_weighted_edgelist(G, tmp_path / "a.edgelist")
+    nx.to_pandas_edgelist(G).astype({"source": float}).to_csv(tmp_path / "a.csv")
+    for name, weight in (("a.graphml.gz", None), ("a.edgelist", "column3"), ("a.csv", None)):
+        read = fl.read_graph(tmp_path / name, weight, G.is_directed())
+        assert edges(read) == edges(G)
+        assert read.is_multigraph() == (len(set(G.edges())) < len(rows))
+    assert gc.isenabled()
+
+
+def test_graphml_as_osmnx_saves_it():
+    G = fl.read_graph(DATA / "streets.graphml", "travel_time")
+    plain = nx.read_graphml(DATA / "streets.graphml", node_type=int)
+    assert type(G) is nx.MultiDiGraph and G.graph["crs"] == plain.graph["crs"]
+    assert list(G.edges) == list(plain.edges)
+    for edge, data in plain.edges.items():
+        assert G.edges[edge]["weight"] == float(data["travel_time"])
+        assert G.edges[edge]["length"] == float(data["length"])
+        assert G.edges[edge]["oneway"] is (data["oneway"] == "True")
+    for node, data in plain.nodes.items():
+        assert G.nodes[node] == {axis: float(data[axis]) for axis in "xy"}
+    with pytest.raises(fl.FileFormatError, match="travel_time"):
+        fl.read_graph(DATA / "streets.graphml")
+
+
+@pytest.mark.parametrize("owner", ['for="edge"', 'for="all"', ""])
+def test_graphml_defaults_apply(write, owner):
+    keys = (
+        f'<key id="w" {owner} attr.name="weight" attr.type="int"><default>7</default></key>'
+        '<key id="b" for="node" attr.name="open" attr.type="boolean"><default>0</default></key>'
+    )
+    body = '<node id="a"/><edge source="a" target="b"/>'
+    body += '<edge source="b" target="c"><data key="w">2</data></edge>'
+    G = fl.read_graph(write("a.graphml", graphml(body, keys)))
+    assert edges(G) == [("a", "b", 7), ("b", "c", 2)] and G.nodes["a"]["open"] is False
+
+
+@pytest.mark.parametrize(
+    ("default", "body"),
+    [
+        ("directed", '<edge source="1" target="2"/><edge source="2" target="3" directed="false"/>'),
+        ("undirected", '<edge source="1" target="2" directed="1"/><edge source="2" target="3"/>'),
+        (
+            "undirected",
+            '<node id="3"><graph edgedefault="directed"><edge source="1" target="2"/></graph>'
+            '</node><edge source="2" target="3"/>',
+        ),
+    ],
+)
+def test_mixed_directions(write, default, body):
+    G = fl.read_graph(write("a.graphml", graphml(body, default=default)))
+    assert G.is_directed() and edges(G) == [(1, 2, 1), (2, 3, 1), (3, 2, 1)]
+
+
+def test_parallel_edges_that_share_an_id_are_all_kept(write):
+    body = '<edge id="0" source="a" target="b"/>' * 2 + '<edge id="1" source="a" target="b"/>'
+    assert len(fl.read_graph(write("a.graphml", graphml(body))).edges) == 3
+
+
+def test_yed_nodes_go_by_their_labels_where_those_are_unique(write):
+    def node(name, label, inside=""):
+        drawing = f'<y:Geometry x="1.5" y="2.0"/><y:NodeLabel>{label}</y:NodeLabel>'
+        data = f'<data key="d"><y:ShapeNode>{drawing}</y:ShapeNode></data>'
+        return f'<node id="{name}">{data}{inside}</node>'
+
+    body = node("n0", "Town", f"<graph>{node('n0::n0', 'Home')}</graph>")
+    body += node("n1", "Inn") + node("n2", "Inn") + node("n3", "n1")
+    body += '<edge source="n0::n0" target="n1"><data key="d"><y:PolyLineEdge>'
+    body += "<y:EdgeLabel>12</y:EdgeLabel></y:PolyLineEdge></data></edge>"
+    path = write("a.graphml", graphml(body, '<key id="d" yfiles.type="nodegraphics"/>'))
+    G = fl.read_graph(path, "label")
+    assert set(G) == {"Town", "Home", "n1", "n2", "n3"} and edges(G) == [("Home", "n1", 12)]
+    assert G.nodes["Home"] == {"x": 1.5, "y": 2.0, "label": "Home", "id": "n0::n0"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "nodes"),
+    [
+        ("1.0,2\n2.00,1e+05\n100000,3", [1, 2, 100000, 3]),
+        ("1.0,a\n1,b", ["1", "a", "b"]),
+        ("1.0,1.1\n1.1,1.10", ["1.0", "1.1", "1.10"]),
+        ("007,7", ["007", "7"]),
+        ("9007199254740993.0,9007199254740992", [2**53 + 1, 2**53]),
+    ],
+)
+def test_node_names(write, rows, nodes):
+    assert list(fl.read_graph(write("a.csv", "u,v\n" + rows))) == nodes
+
+
+def test_graphml_nodes_stay_apart_only_if_both_are_declared(write):
+    body = '<node id="1"/><node id="2"/><edge source="1.0" target="2"/>'
+    assert list(fl.read_graph(write("a.graphml", graphml(body)))) == [1, 2]
+    G = fl.read_graph(write("a.graphml", graphml(body + '<node id="1.0"/>')))
+    assert list(G) == ["1", "2", "1.0"] and list(G.edges) == [("1.0", "2")]
+
+
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [
+        (["7", "-2.50", "1e-05", ""], [7, -2.5, 1e-5, ""]),
+        (["1.000000000000000056e-01", "9" * 30], [0.1, int("9" * 30)]),
+        (["False", "TRUE", "[False, True]"], [False, True, "[False, True]"]),
+        (["007", "8"], None),
+        (["+4722", "8"], None),
+        (["12E3", "8"], None),
+        (["1.1", "1.10"], None),
+        (["9007199254740993.0"], None),
+        (["1.0e999", "1.0e-999"], None),
+        (["30", "['30', '50']"], None),
+        (["False", "maybe"], None),
+    ],
+)
+def test_converting_text_loses_nothing(tmp_path, texts, values):
+    table = pd.DataFrame({"u": "hub", "v": range(len(texts)), "ref": texts})
+    table.to_csv(tmp_path / "a.csv", index=False)
+    nx.write_graphml(nx.from_pandas_edgelist(table, "u", "v", True), tmp_path / "a.graphml")
+    for name in ("a.csv", "a.graphml"):
+        read = [ref for *_, ref in fl.read_graph(tmp_path / name, False).edges(data="ref")]
+        assert repr(read) == repr(values or texts)
+
+
+def test_edge_lists(write):
+    path = write("a.csv", "km,to,from,note\n5,2,1,\n3,2,1,x\n9,1,2,\n")
+    G = fl.read_graph(path, "KM", directed=True)
+    assert (fl.fringe(G, 1, 2).cost, fl.fringe(G, 2, 1).cost) == (3, 9)
+    assert fl.fringe(fl.read_graph(path, "km", directed=False), 2, 1).cost == 3
+    assert edges(fl.read_graph(path, False, ends=("KM", "to")))[0] == (1, 9, 1)
+    assert fl.read_graph(write("c.csv", "Source,Target,Type\na,b,Directed\n")).is_directed()
+    assert edges(fl.read_graph(write("d.csv", "# by hand\n# u,v\n#a,b\n"))) == [("#a", "b", 1)]
+    with pytest.raises(ValueError, match="two columns"):
+        fl.read_graph(path, ends="km")
+
+
+def test_edges_without_costs_get_weight_1_beside_their_other_numbers(write):
+    for text, weight in (("u,v,id\na,b,5", None), ("u,v,weight,length\na,b,5,7", False)):
+        G = fl.read_graph(write("a.csv", text), weight)
+        assert G["a"]["b"]["weight"] == fl.astar(fl.freeze(G), "a", "b").cost == 1
+
+
+@pytest.mark.parametrize(
+    ("comment", "directed"),
+    [
+        ("# Directed graph (each unordered pair of nodes is saved once): a.txt", True),
+        ("# Undirected graph: a.txt", False),
+        ("% asym unweighted", True),
+        ("# Links from one page to another", False),
+    ],
+)
+def test_snap_files_say_whether_they_are_directed(write, comment, directed):
+    text = f"{comment}\n# FromNodeId\tToNodeId\n0\t1\n# more\n1\t2\n"
+    path = write("a.txt.gz", gzip.compress(text.encode()))
+    G = fl.read_graph(path)
+    assert (G.name, G.is_directed(), edges(G)) == ("a", directed, [(0, 1, 1), (1, 2, 1)])
+    assert fl.read_graph(path, directed=not directed).is_directed() != directed
+
+
+def test_dimacs(write):
+    path = write("USA-road-t.NY.gr.gz", gzip.compress(ROADS.encode()))
+    assert dict(fl.read_graph(path).nodes) == {1: {}, 2: {}, 3: {}, 4: {}}
+    write("USA-road-d.NY.co.gz", gzip.compress(PLACES.encode()))
+    G = fl.read_graph(path)
+    assert G.is_directed() and edges(G) == [(1, 2, 3), (1, 2, 4), (2, 3, 5)]
+    assert G.nodes[2] == {"x": -73.530767, "y": 41.085396}
+    with pytest.raises(fl.FileFormatError, match="says that the graph is directed"):
+        fl.read_graph(path, directed=False)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("co 4", "co 5", "5 nodes, but the graph has 4"),
+        ("v 4", "v 3", "line 5: node 3 .* twice"),
+        ("v 4 2 2", "", "node 4 has no position"),
+    ],
+)
+def test_positions_must_fit_their_graph(write, old, new, message):
+    write("a.co", PLACES.replace(old, new))
+    with pytest.raises(fl.FileFormatError, match=f"a.co.*{message}"):
+        fl.read_graph(write("a.gr", ROADS))
