@@ -9,7 +9,7 @@ reproduce: .venv/has-core
 	$(BIN)/fringelab reproduce $(ARGS)
 
 lab: .venv/has-lab
-	$(BIN)/jupyter lab notebooks $(ARGS)
+	$(BIN)/jupyter lab --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks $(ARGS)
 
 test: .venv/has-test
 	$(BIN)/pytest -n auto $(ARGS)

@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import fringelab as fl
 from fringelab.datasets.files import GRAPH_SUFFIXES, as_path, files_among, suffix, wrong_format
@@ -216,8 +217,8 @@ def _find_node(graph: Any, text: str, file: Path) -> Any:
     named: dict[str, set[Any]] = {}
     for node, data in graph.nodes(data=True):
         for name in (node, *(data[key] for key in ("label", "name", "id") if key in data)):
-            named.setdefault(str(name), set()).add(node)
-    if len(nodes := named.get(text, set())) == 1:
+            named.setdefault(normalize("NFC", str(name)), set()).add(node)
+    if len(nodes := named.get(normalize("NFC", text), set())) == 1:
         return nodes.pop()
     if nodes:
         choices = ", ".join(sorted(map(str, nodes))[:10])

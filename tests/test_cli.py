@@ -104,6 +104,10 @@ def test_files_that_people_bring(capsys, arguments, text):
     assert text in "".join(capsys.readouterr())
 
 
+def test_an_accent_may_be_typed_either_way(write):
+    assert command("path", write("a.csv", "u,v\nA\u030as,b"), "\u00c5s", "b") == 0
+
+
 def test_a_label_that_two_nodes_have_is_not_guessed(write, capsys):
     path = write("a.graphml", (INPUTS / "drawn.graphml").read_text().replace("Shop", "Home"))
     assert command("path", path, "Home", "n1") == 2

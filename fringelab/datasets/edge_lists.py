@@ -44,7 +44,7 @@ def read_edge_list(path: Path, directed: bool | None, ends: Sequence[str] | None
         others = itertools.chain(tails[1:], heads[1:])
         if len(tails) > 1 and all(map(NUMBER.fullmatch, others)):
             raise FileFormatError(path, line, _no_ends(first, None))
-    name_of = node_names(set(), {*tails, *heads}).__getitem__
+    name_of = node_names(path, set(), {*tails, *heads}).__getitem__
     table = EdgeTable(False, [*map(name_of, tails)], [*map(name_of, heads)], columns, lines)
     table.directed = _is_directed(path, table, comments) if directed is None else directed
     return table

@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from fringelab.datasets.files import FileFormatError
+from fringelab.datasets.files import FileFormatError, shown
 
 MAX_EDGES = 5_000_000  # and as many nodes; networkx needs up to a kilobyte for each
 
@@ -17,6 +17,7 @@ _INTEGER = re.compile("0|-?[1-9][0-9]{0,99}")
 _FLOAT = re.compile(
     r"-?(0|[1-9][0-9]{0,99}|(?=\.))(\.[0-9]{1,99}([eE][-+]?[0-9]{1,3})?|[eE][-+][0-9]{1,3})"
 )
+_GAPS = {"NA", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "None"}
 _BOOLEANS = {"true": True, "false": False}
 
 
@@ -72,7 +73,7 @@ def _value(text: str) -> Any:
     return number if keeps_digits else None
 
 
-def node_names(declared: set[str], used: set[str]) -> dict[str, Any]:
+def node_names(path: Path, declared: set[str], used: set[str]) -> dict[str, Any]:
     """The node that each name in a file stands for: integers, if all of the names are.
 
     Once a column has had a gap, pandas writes 1 as 1.0, and R writes 100000 as 1e+05. Such a name
@@ -80,6 +81,15 @@ def node_names(declared: set[str], used: set[str]) -> dict[str, Any]:
     """
     texts = declared | used
     whole = {text: number for text in texts if (number := whole_number(text)) is not None}
+    if whole and (others := texts - whole.keys()) and others <= _GAPS - declared:
+        cause = f"an edge ends at {shown(min(others))}, which is no node; remove such rows"
+        raise FileFormatError(path, None, cause)
+    for text in whole:
+        if text[-4:] == ".000" and len(text) < 8 and {text[:-4], text[:-4] + "000"} & texts:
+            cause = (
+                f"the node {text} could be {text[:-4]} or {text[:-4]}000; write it without a point"
+            )
+            raise FileFormatError(path, None, cause)
     if len(whole) == len(texts) and len({whole[text] for text in declared}) == len(declared):
         return whole
     first: dict[int, str] = {}

@@ -70,7 +70,7 @@ def read_graphml(path: Path) -> EdgeTable:
         for column in table.columns.values():
             column += [column[index] for index in both]
     table.keys = converted(table.columns.get("id") or table.columns.get("key") or []) or None
-    _name_nodes(table, labels)
+    _name_nodes(path, table, labels)
     for name in {name for data in table.nodes.values() for name in data}:
         holders = [data for data in table.nodes.values() if name in data]
         for data, value in zip(holders, converted([data[name] for data in holders]), strict=True):
@@ -78,7 +78,7 @@ def read_graphml(path: Path) -> EdgeTable:
     return table
 
 
-def _name_nodes(table: EdgeTable, labels: dict[str, str]) -> None:
+def _name_nodes(path: Path, table: EdgeTable, labels: dict[str, str]) -> None:
     """yEd never shows its ids, so a node goes by its label wherever that is unique."""
     ends = {*table.tails, *table.heads}
     uses = Counter([*labels.values(), *(ends | table.nodes.keys())])
@@ -87,7 +87,7 @@ def _name_nodes(table: EdgeTable, labels: dict[str, str]) -> None:
         if uses[label] == 1:
             texts[node] = label
             table.nodes[node].setdefault("id", node)
-    names = node_names({texts[node] for node in table.nodes}, {texts[node] for node in ends})
+    names = node_names(path, {texts[node] for node in table.nodes}, {texts[node] for node in ends})
     table.nodes = {names[texts[node]]: data for node, data in table.nodes.items()}
     table.tails = [names[texts[node]] for node in table.tails]
     table.heads = [names[texts[node]] for node in table.heads]

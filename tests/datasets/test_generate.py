@@ -52,3 +52,12 @@ def test_pairs_are_uniform_across_parts():
     grid = fl.Grid("..@...")  # 2 pairs on the left, and 6 on the right
     left = [fl.sample_pairs(grid, 1, seed)[0][0][0] < 2 for seed in range(2000)]
     assert np.mean(left) == pytest.approx(0.25, abs=0.03)
+
+
+def test_tab_offers_the_generators_and_nothing_else():
+    own = {
+        name
+        for name, value in vars(generate).items()
+        if getattr(value, "__module__", "") == generate.__name__ and not name.startswith("_")
+    }
+    assert set(dir(generate)) == own
