@@ -78,7 +78,8 @@ def run(options: argparse.Namespace) -> int:
         raise ValueError(f"--out must end in .csv, unlike {options.out}")
     scenarios = fl.Scenarios(options.scenarios, options.maps)
     maps = (row.map_path for file in scenarios.files for row in problems(file, options.maps))
-    written = [Path(f"{options.out}{ending}") for ending in ("", ".json", ".parts", ".lock")]
+    forms = ("{}", "{}.json", "{}.parts", ".{}.lock")
+    written = [options.out.with_name(form.format(options.out.name)) for form in forms]
     _protect(itertools.chain(scenarios.files, (Path(file) for file in maps if file)), written)
     repeats = {"repeats": options.repeats} if options.repeats else {}
     with _executor(options.jobs, options.scheduler) as executor:

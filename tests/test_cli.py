@@ -152,6 +152,7 @@ def test_the_default_algorithm_suits_the_costs(write, capsys, costs, options, al
         ("run out.csv.json --out out.csv", "keep.map.scen", "out.csv.json"),
         ("run keep.map.scen --out out.csv --overwrite", "keep.map", "out.csv"),
         ("run keep.map.scen --out out.csv", "keep.map", "out.csv.parts/part-0.csv"),
+        ("run keep.map.scen --out out.csv", "keep.map", ".out.csv.lock"),
         ("reproduce --maps . --pairs 1 --out out", "keep.map", "out/report.html"),
         ("reproduce --maps ~ --pairs 1 --out out", "keep.map", "out/figures/times.png"),
     ],
