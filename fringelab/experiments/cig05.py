@@ -1,5 +1,7 @@
 """The experiment of the CIG 2005 paper."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,12 +31,15 @@ class Reproduction:
     Attributes
     ----------
     maps : MapSet
+        The maps that were searched.
     runs : DataFrame
         The experiment itself.
     ida_sample : DataFrame
         Plain IDA*, under a limit, on the first pairs of each map.
     large : DataFrame
         Both forms of Fringe on large generated maps, for claim C6.
+
+    The methods `table`, `timings`, `reference`, `answers` and `verdicts` each return a DataFrame.
     """
 
     maps: MapSet
@@ -53,14 +58,17 @@ class Reproduction:
         return table[["maps", "moves", "algorithm", *counts, "microseconds"]]
 
     def timings(self) -> pd.DataFrame:
-        """Fringe's time over each baseline's, with bootstrap intervals over maps."""
+        """Fringe's time over each baseline's, as a total and for the typical problem.
+
+        The columns are those of `ratio`.
+        """
         tables = [
             ratio(self.runs, "fringe", baseline, by=["maps", "moves"]).assign(baseline=baseline)
             for baseline in ("astar", "bucket_astar", "array_fringe", "me_ida_star")
         ]
-        return pd.concat(tables, ignore_index=True)[
-            ["maps", "moves", "baseline", "ratio", "low", "high"]
-        ]
+        table = pd.concat(tables, ignore_index=True)
+        table.insert(2, "baseline", table.pop("baseline"))
+        return table
 
     def reference(self) -> pd.DataFrame | None:
         """The paper's values beside ours, each with its provenance. None on other maps."""
@@ -80,6 +88,10 @@ class Reproduction:
         """A computed verdict on each of the paper's claims, with the evidence."""
         return claims.judge(self.runs, self.ida_sample, self.large)
 
+    def answers(self) -> pd.DataFrame:
+        """The verdicts in short: one row for each claim."""
+        return claims.answers(self.verdicts())
+
 
 def reproduce(
     maps: PathLike | MapSet | None = None,
@@ -90,9 +102,35 @@ def reproduce(
     overwrite: bool = False,
     progress: bool = True,
 ) -> Reproduction:
-    """Run the paper's experiment, on one thread.
+    """Run the experiment of the CIG 2005 paper. With the defaults it takes about a minute.
 
-    `maps` is as for `map_set`. With a folder `out`, the runs are saved there as by `sweep`.
+    Parameters
+    ----------
+    maps : "paper", "generated", a folder of maps, or a MapSet, optional
+        By default the paper's maps, which are downloaded once. Offline, generated maps stand in.
+    pairs : int
+        How many random problems to draw on each map.
+    seed : int
+        The seed for drawing them.
+    out : str or Path, optional
+        A folder to save the runs in. The same call then reuses them, as `sweep` does.
+    overwrite : bool
+        Measure afresh, and replace the runs in `out`.
+    progress : bool
+        Show a progress bar.
+
+    Returns
+    -------
+    Reproduction
+        The `runs`, with the methods `table`, `timings`, `reference`, `answers` and `verdicts`.
+
+    Examples
+    --------
+    >>> import fringelab as fl
+    >>> maps = fl.map_set("generated")
+    >>> study = fl.reproduce(maps._replace(grids=maps.grids[:2]), pairs=2, progress=False)
+    >>> study.answers().set_index("id").answer["C2"]
+    'Supported'
     """
     if pairs < 1:
         raise ValueError(f"pairs must be 1 or more, not {pairs}")
@@ -112,9 +150,8 @@ def reproduce(
     ]
     runs = run("runs", cases, list(REPEATS), pairs=pairs, repeats=REPEATS)
     # With the same seed, these are the first pairs of the experiment.
-    sample = run(
-        "ida_sample", cases, ["ida_star"], pairs=min(pairs, IDA_PAIRS), max_expansions=IDA_LIMIT
-    )
+    few = min(pairs, IDA_PAIRS)
+    sample = run("ida_sample", cases, ["ida_star"], pairs=few, max_expansions=IDA_LIMIT, repeats=1)
 
     name = f"{LARGE_MAPS} generated {LARGE_SIDE}x{LARGE_SIDE} maps"
     makers = (generate.rooms, generate.caves)

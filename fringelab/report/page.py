@@ -1,31 +1,39 @@
 """The reproduction's summary, figures and self-contained report."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import matplotlib.pyplot as plt
 import pandas as pd
 
 from fringelab.datasets.files import PathLike
-from fringelab.experiments import cig05
+from fringelab.experiments import cig05, claims
 from fringelab.experiments.cig05 import Reproduction
 from fringelab.report import plot
-from fringelab.report.style import TEMPLATES, data_uri, png, save_figure
-from fringelab.report.tables import cell_text, save_table
+from fringelab.report.style import TEMPLATES, data_uri, figure_of, save_figure
+from fringelab.report.tables import cell_text, format_table, save_table
 
 
 def write_report(study: Reproduction, folder: PathLike) -> Path:
     """Write summary.csv, figures/ and report.html, and return the report's path."""
-    folder = Path(folder)
+    folder = Path(folder).expanduser()
     save_table(study.summary(), folder / "summary.csv")
     figures = []
     for name, caption, axes in _figures(study.runs):
         save_figure(axes, folder / "figures" / name)
-        figures.append((caption, data_uri(png(axes, 170))))
+        figures.append((caption, [data_uri(half) for half in _panels(axes)]))
+    verdicts, timings, reference = study.verdicts(), study.timings(), study.reference()
+    tables = {"means": study.summary(), "timings": timings}
     page = TEMPLATES.get_template("report.html").render(
         study=study,
         protocol=cig05,
-        verdicts=study.verdicts(),
+        verdicts=verdicts,
+        answers=claims.answers(verdicts),
+        headline=timings.set_index(["baseline", "moves"]),
+        tables={name: _html(table) for name, table in tables.items()},
+        reference=None if reference is None else _reference(reference),
         figures=figures,
         provenance=study.runs.attrs["provenance"],
         pairs=study.runs["problem"].max() + 1,
@@ -36,21 +44,61 @@ def write_report(study: Reproduction, folder: PathLike) -> Path:
     return path
 
 
+def _html(table: pd.DataFrame) -> str:
+    """Without the columns that the text around it makes needless, so that it fits a phone."""
+    table = table.drop(columns="maps")
+    if "found" in table and table["found"].equals(table["runs"]):
+        table = table[["moves", "algorithm", "visited", "expanded", "cost", "seconds"]]
+    return format_table(table, "html")
+
+
+def _reference(table: pd.DataFrame) -> dict[str, Any]:
+    """The table, and where its values come from: once, unless the rows differ in that."""
+    sources = table["provenance"].unique()
+    if len(sources) == 1:
+        table = table.drop(columns="provenance")
+    table = table.replace({"measure": {"milliseconds": "time (ms)"}})
+    table = table.assign(reference=table["reference"].astype(str))
+    names = {
+        "measure": "Mean",
+        "measured": "Here",
+        "reference": "Paper",
+        "difference, %": "Diff. (%)",
+    }
+    return {"table": _html(table.rename(columns=names)), "sources": sources}
+
+
+def _panels(axes: Any) -> list[bytes]:
+    """A picture of each panel, so that a narrow screen can stack them and keep them legible."""
+    figure, pictures = figure_of(axes), []
+    figure.draw_without_rendering()
+    boxes: Any = (
+        [figure.bbox] if len(figure.axes) == 1 else [ax.get_tightbbox() for ax in figure.axes]
+    )
+    figure.set_layout_engine("none")
+    for box in boxes:
+        inches = box.transformed(figure.dpi_scale_trans.inverted()).padded(0.04)
+        figure.savefig(buffer := io.BytesIO(), format="png", dpi=200, bbox_inches=inches)
+        pictures.append(buffer.getvalue())
+    plt.close(figure)
+    return pictures
+
+
 def _figures(runs: pd.DataFrame) -> Iterator[tuple[str, str, Any]]:
     others = ["fringe", "array_fringe", "bucket_astar"]
-    ax = plot.ratio(runs, others, by="moves", ax=plot.panels(columns=2, height=2.1))
+    ax = plot.ratio(runs, others, by="moves", ax=plot.panels(columns=1, height=2.2))
     yield "time_ratio", "Time relative to heap A*. Left of the line is faster.", ax
+    three = runs[runs["algorithm"].isin(["astar", "fringe", "me_ida_star"])]
     for name, measure, caption in (
         ("expansions", "expanded", "Expansions on each problem."),
         ("visits", "visited", "Visits on each problem."),
         ("times", "seconds", "Time on each problem. Below the diagonal, Fringe is faster."),
+        ("time_distribution", "seconds", "The share of problems solved within a given time."),
     ):
         axes = plot.panels(2)
         for ax, moves in zip(axes, cig05.MOVES, strict=True):
-            plot.scatter(runs[runs["moves"] == moves], measure=measure, ax=ax)
+            if name == "time_distribution":
+                plot.distribution(three[three["moves"] == moves], measure, ax=ax)
+            else:
+                plot.scatter(runs[runs["moves"] == moves], measure=measure, ax=ax)
         yield name, caption, axes
-    axes = plot.panels(2)
-    for ax, moves in zip(axes, cig05.MOVES, strict=True):
-        three = runs["algorithm"].isin(["astar", "fringe", "me_ida_star"])
-        plot.distribution(runs[three & (runs["moves"] == moves)], "seconds", ax=ax)
-    yield "time_distribution", "The share of problems solved within a given time.", axes

@@ -1,8 +1,10 @@
 """Figures from a table of runs. Each takes an optional `ax`, and returns the axes.
 
-A run that hit a limit or found no path is marked and counted in the figure, and kept out of
-its means.
+A run that hit a limit is never dropped in silence. Its time and work so far are counted, and the
+point is drawn as a bound.
 """
+
+from __future__ import annotations
 
 import itertools
 import textwrap
@@ -17,9 +19,12 @@ from matplotlib.lines import Line2D
 
 from fringelab.experiments import statistics
 from fringelab.experiments.cost_model import CostModel
-from fringelab.experiments.statistics import By, check_columns, groups, interval, names
+from fringelab.experiments.intervals import ENOUGH_SPACES, total_ratio
+from fringelab.experiments.statistics import By, check_columns, groups, identify, names
+from fringelab.report.layout import SCOPES
 from fringelab.report.style import (
     AXIS_LABELS,
+    NOTE,
     SMALL,
     Look,
     dress,
@@ -30,10 +35,22 @@ from fringelab.report.style import (
     plain,
     title_of,
 )
+from fringelab.report.tables import cell_text
 
 __all__ = ["accuracy", "distribution", "fit", "panels", "ratio", "scaling", "scatter"]
 
 ENDINGS = {"limit": "hit a limit", "unreachable": "found no path", "blocked": "blocked"}
+# For each kind of bound: its sign, the marker that points to where the truth lies, and its words.
+BOUNDS = {
+    "lower": ("≥", r"$\uparrow$", "at least this (% that hit a limit)"),
+    "upper": ("≤", r"$\downarrow$", "at most this (% that hit a limit)"),
+    "neither": ("≈", r"$\updownarrow$", "unsure (% where either hit a limit)"),
+}
+MANY_VALUES, BINS = 25, 8
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def scatter(
@@ -45,7 +62,33 @@ def scatter(
     ax: Axes | None = None,
     mixed_engines: bool = False,
 ) -> Axes:
-    """A point for each problem. Below the diagonal, the contender did less."""
+    """Plot one algorithm against another, with a point for each problem.
+
+    Below the diagonal, the contender did less. A problem that either side did not solve is a cross.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        From `compare`, `sweep` or `load_runs`.
+    contender, baseline : str
+        The names of two algorithms, or of two heuristics. The contender is on the y axis.
+    measure : str
+        The column to show, such as "expanded", "visited" or "seconds".
+    ax : Axes, optional
+        Where to draw. By default, a new figure one column wide.
+    mixed_engines : bool
+        Allow the times of compiled and interpreted searches to be compared.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import fringelab as fl
+    >>> runs = fl.load_runs("data/sample_runs.csv")
+    >>> ax = fl.plot.scatter(runs, "fringe", "astar", "visited")
+    """
     both, keys = statistics.paired(runs, contender, baseline, measure, None, mixed_engines)
     ax, entries, many = ax or panels(), [], len(both) > 1000
     solved, unsolved = both[both["solved"]], both[~both["solved"]]
@@ -78,9 +121,41 @@ def ratio(
     ax: Axes | None = None,
     mixed_engines: bool = False,
 ) -> Axes:
-    """`fringelab.ratio` for each contender and group, with its 95% interval."""
+    """Plot each contender's total over the baseline's, with its 95% interval.
+
+    A hollow marker shows the median problem's ratio. Searches that hit a limit count with their
+    time or work so far, and the ratio is then marked as a bound, such as "≥ 12".
+
+    Parameters
+    ----------
+    runs : DataFrame
+        From `compare`, `sweep` or `load_runs`.
+    contenders : str or list of str
+        The algorithms, or heuristics, to show.
+    baseline : str
+        The one to divide by.
+    measure : str
+        The column to show, such as "expanded", "visited" or "seconds".
+    by : str or list of str, optional
+        Columns to group by. Each group gets a line of its own.
+    ax : Axes, optional
+        Where to draw. By default, a new figure one column wide.
+    mixed_engines : bool
+        Allow the times of compiled and interpreted searches to be compared.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import fringelab as fl
+    >>> runs = fl.load_runs("data/sample_runs.csv")
+    >>> ax = fl.plot.ratio(runs, ["fringe", "me_ida_star"], "astar", by="moves")
+    """
+    options = {"mixed_engines": mixed_engines, "count_unsolved": True}
     tables = {
-        name: statistics.ratio(runs, name, baseline, measure, by, mixed_engines=mixed_engines)
+        name: statistics.ratio(runs, name, baseline, measure, by, **options)
         for name in names(contenders)
     }
     rows: dict[str, list[tuple[Look, Any]]] = {}
@@ -88,14 +163,18 @@ def ratio(
         for _, row in table.iterrows():
             group = ", ".join(map(str, row.iloc[: list(table).index("ratio")]))
             rows.setdefault(group, []).append((looks(tables)[name], row))
-    ax = ax or panels(height=0.9 + 0.2 * sum(map(len, rows.values())))
+    ax = ax or panels(height=0.8 + 0.2 * sum(map(len, rows.values())))
     ticks: list[str] = []
     for group, entries in rows.items():
         for look, row in entries:
             y = len(ticks)
             ax.plot([row["low"], row["high"]], [y, y], color=look.color, linewidth=1.2)
-            ax.plot(row["ratio"], y, color=look.color, marker=look.marker, markersize=4)
-            note = f"{row['ratio']:.3g}" if row["pairs"] else ""
+            style: dict[str, Any] = {"color": look.color, "marker": look.marker, "markersize": 4}
+            ax.plot(row["median"], y, markerfacecolor="white", markeredgewidth=0.7, **style)
+            ax.plot(row["ratio"], y, **style)
+            note = cell_text(row["ratio"])
+            if row["limited"]:
+                note = f"{BOUNDS[row['bound']][0]} {note} ({row['limited']:,} hit a limit)"
             note += f" ({row['left_out']:,} unsolved)" if row["left_out"] else ""
             ax.annotate(
                 note, (1, y), (3, 0), ax.get_yaxis_transform(), "offset points",
@@ -106,14 +185,39 @@ def ratio(
     ax.axvline(1, color="0.3", linewidth=0.8)
     ax.set_yticks(range(len(ticks)), map(plain, ticks))
     ax.set_ylim(len(ticks) - 0.4, -0.6)
-    _scale(ax, "x", pd.concat(tables.values())["ratio"])
+    everything = pd.concat(tables.values())
+    _scale(ax, "x", everything[["ratio", "median"]])
     who = f"{title_of(*tables)} " if len(tables) == 1 else ""
-    label = f"{who}{_noun(measure)} / {title_of(baseline)}'s\n(ratio, 95% interval)"
+    label = f"{who}{_noun(measure)} / {title_of(baseline)}'s (ratio)"
+    total, median = _key("o", "ratio of totals"), _key("o", "median problem", "white")
+    key_below(ax, [total, median, *_scope(everything, "_")])
     return dress(ax, _source(runs), label, "")
 
 
 def distribution(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | None = None) -> Axes:
-    """The share of problems solved within each amount. Unsolved runs keep a curve below 100%."""
+    """Plot the share of problems that each algorithm solves within a given amount of work or time.
+
+    Unsolved problems keep a curve below 100%.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        From `compare`, `sweep` or `load_runs`.
+    measure : str
+        The column to show, such as "expanded", "visited" or "seconds".
+    ax : Axes, optional
+        Where to draw. By default, a new figure one column wide.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import fringelab as fl
+    >>> runs = fl.load_runs("data/sample_runs.csv")
+    >>> ax = fl.plot.distribution(runs[runs.moves == "tiles"], "seconds")
+    """
     check_columns(runs, [measure])
     ax, entries = ax or panels(), []
     for look, some in _series(runs, measure):
@@ -135,18 +239,45 @@ def scaling(
     measure: str = "expanded",
     *,
     baseline: str | None = None,
+    bins: int | Sequence[float] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The mean of a measure against the column `x`, with 95% intervals.
+    """Plot the mean of a measure against any column, with 95% intervals.
 
-    With a `baseline`, it is the ratio to that algorithm. A column of text gives categories.
+    Searches that hit a limit count with their time or work so far. Such a point is drawn as a
+    bound, with an arrow and the share of searches that were stopped.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        From `compare`, `sweep` or `load_runs`.
+    x : str
+        The column for the x axis. A column of text gives categories.
+    measure : str
+        The column to show, such as "expanded", "visited" or "seconds".
+    baseline : str, optional
+        Plot each algorithm's total over this algorithm's, in place of the means.
+    bins : int or list of numbers, optional
+        Group a continuous `x` into this many bins with equally many runs, or between these edges.
+        Each point then stands at its bin's mean. By default, a column that varies from problem to
+        problem and has more than 25 values gets 8 bins.
+    ax : Axes, optional
+        Where to draw. By default, a new figure one column wide.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import fringelab as fl
+    >>> runs = fl.load_runs("data/sample_runs.csv")
+    >>> ax = fl.plot.scaling(runs[runs.moves == "tiles"], "length", "visited", bins=5)
     """
     check_columns(runs, [x, measure])
-    if runs[x].isna().any():
-        raise ValueError(
-            f"{x} is missing for {runs[x].isna().sum()} runs, which would have no place"
-        )
-    ax, numeric = ax or panels(), pd.api.types.is_numeric_dtype(runs[x])
+    title, numeric = _source(runs), pd.api.types.is_numeric_dtype(runs[x])
+    runs, x_label = _placed(identify(runs), x, bins, baseline)
+    ax = ax or panels()
     categories = list(dict.fromkeys(runs[x]))
     curves = []
     for look, some in _series(runs, measure, [x]):
@@ -158,7 +289,8 @@ def scaling(
             for column in ("heuristic", "engine"):  # like with like, where there is a choice
                 alike = base[base[column].isin(some[column].unique())]
                 base = alike if len(alike) else base
-            table = statistics.ratio(pd.concat([some, base]), name, baseline, measure, x)
+            both = pd.concat([some, base])
+            table = statistics.ratio(both, name, baseline, measure, x, count_unsolved=True)
         else:
             continue
         table["x"] = table[x] if numeric else table[x].map(categories.index)
@@ -182,11 +314,34 @@ def scaling(
     if baseline is not None:
         ax.axhline(1, color="0.3", linewidth=0.8)
         y = f"{_noun(measure)} / {title_of(baseline)}'s (ratio)"
-    return dress(ax, _source(runs), _label(x), y)
+    return dress(ax, title, x_label, y)
 
 
 def accuracy(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | None = None) -> Axes:
-    """Work against the accuracy of each heuristic: the mean of h(source) / least cost."""
+    """Plot mean work against each heuristic's accuracy: its mean of h(source) / least cost.
+
+    Searches that hit a limit are shown as in `scaling`.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        From `compare`, `sweep` or `load_runs`.
+    measure : str
+        The column to show, such as "expanded", "visited" or "seconds".
+    ax : Axes, optional
+        Where to draw. By default, a new figure one column wide.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import fringelab as fl
+    >>> grid = fl.generate.caves(30, 30)
+    >>> runs = fl.compare(grid, fl.sample_pairs(grid, 20), "astar", ["zero", None, "landmarks"])
+    >>> ax = fl.plot.accuracy(runs)
+    """
     check_columns(runs, [measure])
     known = runs[runs["optimal_cost"].astype(float).between(0, np.inf, inclusive="neither")]
     shares = known["estimate"] / known["optimal_cost"].astype(float)
@@ -194,7 +349,7 @@ def accuracy(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | None =
     if missing := set(runs["heuristic"]) - set(accuracies.index):
         raise ValueError(f"no least cost is known for the runs of {min(missing)}")
     ax, curves = ax or panels(), []
-    for look, some in _series(runs, measure, ["heuristic"]):
+    for look, some in _series(identify(runs), measure, ["heuristic"]):
         table = _means(some, "heuristic", measure)
         curves.append((look, table.assign(x=table["heuristic"].map(accuracies))))
     _curves(ax, curves, joined=True)
@@ -238,51 +393,119 @@ def _series(
             yield known[name]._replace(label=label, marker=next(markers[name])), some
 
 
+def _placed(
+    runs: pd.DataFrame, x: str, bins: int | Sequence[float] | None, baseline: str | None
+) -> tuple[pd.DataFrame, str]:
+    """The runs with `x` set to where each is drawn, and the label of the axis."""
+    values, notes = runs[x], []
+    numeric = pd.api.types.is_numeric_dtype(values)
+    if bins is not None and not numeric:
+        raise ValueError(f"only numbers can be put in bins, and {x} holds something else")
+    if x in ("cost", "length"):
+        # These describe the problem, but an unsolved run lacks them, and a pair must stay together.
+        values = values.astype(float)
+        own = values if baseline is None else values.where(runs["algorithm"] == baseline)
+        for known in (own, values):
+            own = own.fillna(known.groupby(runs["_problem"]).transform("first"))
+        values = own
+    many = numeric and values.nunique() > MANY_VALUES
+    if bins is None and many and values.groupby(runs["_map"]).nunique().max() > 2:
+        bins = BINS
+    if numeric:
+        values = values.mask(np.isinf(values.astype(float)))
+    if values.isna().all():
+        raise ValueError(f"no run has a value of {x}")
+    if bins is not None:
+        values = values.astype(float)
+        parts = _bins(values, bins)
+        values = values.groupby(parts).transform("mean")
+        notes.append(f", in {parts.nunique()} bins")
+    if missing := values.isna().sum():
+        notes.append(f"\n({missing:,} of {len(runs):,} runs have none, and are not shown)")
+    return runs.assign(**{x: values})[values.notna()], _label(x) + "".join(notes)
+
+
+def _bins(values: pd.Series, bins: Any) -> pd.Series:
+    if isinstance(bins, int | np.integer):
+        if bins < 1:
+            raise ValueError(f"bins must be 1 or more, not {bins}")
+        return pd.qcut(values, bins, labels=False, duplicates="drop").fillna(values * 0)
+    parts = pd.cut(values, bins, labels=False, include_lowest=True)
+    if (parts.isna() & values.notna()).any():
+        raise ValueError(
+            f"the bins must cover all the values, which run from {values.min():g} to "
+            f"{values.max():g}; to leave runs out, select the others first"
+        )
+    return parts
+
+
 def _means(runs: pd.DataFrame, x: str, measure: str) -> pd.DataFrame:
     rows = []
     for group, some in groups(runs, [x]):
-        found = some[some["status"] == "found"]
-        mean = interval(found[measure].astype(float), np.ones(len(found)), found["space"])
-        rows.append(group | mean | {"pairs": len(found), "left_out": len(some) - len(found)})
+        used = some[statistics.counted(some["status"], measure, count_unsolved=True)]
+        values, ones = used[measure].astype(float), np.ones(len(used))
+        row = group | total_ratio(values, ones, used["_map"], used["_problem"])
+        row |= statistics.bounds(used["status"] == "limit", False)
+        rows.append(row | {"pairs": len(used), "left_out": len(some) - len(used)})
     return pd.DataFrame(rows)
 
 
 def _curves(ax: Axes, curves: list[tuple[Look, pd.DataFrame]], joined: bool) -> None:
-    entries = []
+    entries, notes = [], []
     for look, table in curves:
         table = table.sort_values("x")
         style: dict[str, Any] = _line(look) | ({} if joined else {"linestyle": "none"})
-        ax.vlines(table["x"], table["low"], table["high"], color=look.color, linewidth=0.9)
+        # An interval around a bound would suggest that the truth lies within it.
+        exact = table[table["limited"] == 0]
+        ax.vlines(exact["x"], exact["low"], exact["high"], color=look.color, linewidth=0.9)
         (line,) = ax.plot(table["x"], table["ratio"], **style)
-        partly, none = table[table["left_out"] > 0], table[table["pairs"] == 0]
-        style |= {"linestyle": "none", "markerfacecolor": "white", "markersize": 5}
-        ax.plot(partly["x"], partly["ratio"], **style)
-        for row in partly[partly["pairs"] > 0].itertuples():
-            share = f"{row.left_out / (row.left_out + row.pairs):.0%}"
-            share = {"0%": "<1%", "100%": ">99%"}.get(share, share)
-            ax.annotate(
-                share, (row.x, np.fmax(row.ratio, row.high)), (0, 3), textcoords="offset points",
-                ha="center",
-                fontsize=SMALL - 1, color=look.color,
-            )  # fmt: skip
-        top = np.full(len(none), 0.98)
-        ax.plot(
-            none["x"], top, "x", color=look.color, markersize=5, transform=ax.get_xaxis_transform()
-        )
         entries.append((line, look.label))
+        partial = table[(table["limited"] + table["left_out"] > 0) & (table["pairs"] > 0)]
+        style |= {"linestyle": "none", "markerfacecolor": "white", "markersize": 5}
+        ax.plot(partial["x"], partial["ratio"], **style)
+        for row in partial.itertuples():
+            notes.append(_mark_unsolved(ax, row, look.color))
+        if len(none := table[table["pairs"] == 0]):
+            top, where = np.full(len(none), 0.98), ax.get_xaxis_transform()
+            ax.plot(none["x"], top, "x", color=look.color, markersize=5, transform=where)
+            notes.append(_key("x", "none solved"))
     everything = pd.concat(table for _, table in curves)
-    key: dict[str, Any] = {"color": "0.3", "linestyle": "none", "markersize": 4}
-    if ((everything["left_out"] > 0) & (everything["pairs"] > 0)).any():
-        entries.append(
-            (Line2D([], [], marker="o", markerfacecolor="white", **key), "% unsolved, left out")
-        )
-    if (everything["pairs"] == 0).any():
-        entries.append((Line2D([], [], marker="x", **key), "none solved"))
+    notes += _scope(everything[everything["limited"] == 0], "|")
     _scale(ax, "y", everything["ratio"])
-    ax.margins(y=0.12)
+    ax.margins(y=0.16)
     if everything["ratio"].min() == 0:
         ax.set_ylim(bottom=0)
-    key_below(ax, entries)
+    key_below(ax, entries + list({label: (mark, label) for mark, label in notes}.values()))
+
+
+def _mark_unsolved(ax: Axes, row: Any, color: str) -> tuple[Line2D, str]:
+    """Say above a point what share of its runs was not solved, and return the legend's entry."""
+    share = f"{(row.limited or row.left_out) / (row.left_out + row.pairs):.0%}"
+    if row.limited < row.pairs:
+        share = {"0%": "<1%", "100%": ">99%"}.get(share, share)
+    arrow, words = BOUNDS[row.bound][1:] if row.limited else ("", "% unsolved, left out")
+    height = row.ratio if row.limited else np.fmax(row.ratio, row.high)
+    ax.annotate(
+        f"{share}\n{arrow}".strip(),
+        (row.x, height), (0, 3), textcoords="offset points", ha="center", va="bottom",
+        fontsize=SMALL - 1, color=color, linespacing=0.9,
+    )  # fmt: skip
+    return _key(arrow, words) if row.limited else _key("o", words, "white")
+
+
+def _scope(table: pd.DataFrame, marker: str) -> list[tuple[Line2D, str]]:
+    """The legend's entry for the intervals, which says what they speak for."""
+    kinds = set(table.loc[table["low"].notna(), "resampled"])
+    if len(kinds) > 1:
+        return [_key(marker, f"95% interval; below {ENOUGH_SPACES} maps, for those only")]
+    return [_key(marker, f"95% interval, for {SCOPES[kind]}") for kind in kinds]
+
+
+def _key(marker: str, label: str, fill: str = "0.3") -> tuple[Line2D, str]:
+    size = 4 if marker in "ox" else 7
+    style: dict[str, Any] = {"color": "0.3", "linestyle": "none", "markerfacecolor": fill}
+    style["markeredgewidth"] = 0 if marker.startswith("$") else 0.9
+    return Line2D([], [], marker=marker, markersize=size, gid=NOTE, **style), label
 
 
 def _line(look: Look) -> dict[str, Any]:
@@ -340,8 +563,8 @@ def _source(runs: pd.DataFrame) -> str:
     """Which maps or graphs the runs are from."""
     parts = list(runs["maps"].dropna().unique()) if "maps" in runs else []
     if not parts:
-        spaces = runs["space"].unique()
-        parts = [spaces[0] if len(spaces) == 1 else f"{len(spaces)} maps or graphs"]
+        count = identify(runs)["_map"].nunique()
+        parts = [runs["space"].iloc[0] if count == 1 else f"{count} maps or graphs"]
     if "moves" in runs and runs["moves"].nunique() == 1:
         parts.append(runs["moves"].iloc[0])
     return textwrap.fill(", ".join(map(str, parts)), 48)

@@ -1,5 +1,7 @@
 """One look for every figure, set on each axes so that matplotlib's settings stay as they were."""
 
+from __future__ import annotations
+
 import base64
 import io
 import math
@@ -19,6 +21,7 @@ from fringelab.datasets.files import PathLike
 
 WIDTHS = {1: 3.5, 2: 7.16}  # inches: one or two columns of an IEEE paper
 FONT, SMALL = 8, 7
+NOTE = "note"  # the gid of a legend entry that explains a mark; these come last
 
 
 class Look(NamedTuple):
@@ -54,6 +57,7 @@ AXIS_LABELS = {
     "reexpanded": "re-expansions (nodes)",
     "iterations": "iterations (f limits)",
     "peak_frontier": "peak frontier (nodes)",
+    "stored": "peak memory (nodes stored)",
     "length": "path length (nodes)",
     "cost": "path cost (weight units)",
     "optimal_cost": "least cost (weight units)",
@@ -97,7 +101,31 @@ def panels(
     height: float = 2.5,
     **options: Any,
 ) -> Any:
-    """The axes of a new figure, one or two `columns` wide; `height` is inches for each row."""
+    """Make a figure of the right size for a paper, and return its axes.
+
+    Parameters
+    ----------
+    across, down : int
+        The number of panels in each direction. They share one legend, below them.
+    columns : 1 or 2, optional
+        The width: one column of a paper (3.5 inches) or two (7.16). By default, two if there
+        are several panels across.
+    height : float
+        Inches for each row of panels. The legend adds to it.
+    **options
+        Passed to `matplotlib.pyplot.subplots`, such as ``sharey=True``.
+
+    Returns
+    -------
+    Axes, or an array of Axes
+        Pass each to a plot as `ax`.
+
+    Examples
+    --------
+    >>> left, right = panels(2)
+    >>> float(left.figure.get_figwidth())
+    7.16
+    """
     columns = columns or min(across, 2)
     if columns not in WIDTHS:
         raise ValueError(f"a figure is 1 or 2 columns wide, not {columns!r}")
@@ -134,11 +162,17 @@ def key_below(ax: Axes, entries: Sequence[tuple[Any, str]], **options: Any) -> N
     if shared is None:
         return legend(ax, entries, **options)
     shared.update({label: handle for handle, label in entries})
-    room = int(figure.get_figwidth() / (0.45 + 0.05 * np.mean([len(label) for label in shared])))
-    columns = math.ceil(len(shared) / math.ceil(len(shared) / max(1, room)))
-    figure.legends.clear()
-    options = {"loc": "outside lower center", "ncols": columns, "columnspacing": 1.2} | options
-    legend(figure, [(handle, label) for label, handle in shared.items()], **options)
+    before = sum(key.get_window_extent().height for key in figure.legends)
+    labels = sorted(shared, key=lambda label: shared[label].get_gid() == NOTE)
+    options = {"loc": "outside lower center", "columnspacing": 1.2} | options
+    for rows in range(1, len(labels) + 1):  # as few as will fit
+        figure.legends.clear()
+        columns = math.ceil(len(labels) / rows)
+        legend(figure, [(shared[label], label) for label in labels], ncols=columns, **options)
+        if (box := figure.legends[0].get_window_extent()).width <= figure.bbox.width:
+            break
+    # The figure grows by the legend, so that a long one does not squeeze the panels.
+    figure.set_figheight(figure.get_figheight() + (box.height - before) / figure.dpi)
 
 
 def figure_of(thing: Any) -> Figure:
@@ -149,9 +183,27 @@ def figure_of(thing: Any) -> Figure:
 def save_figure(figure: Any, path: PathLike) -> list[Path]:
     """Save a figure, or the figure of some axes, at its own size, with fonts embedded.
 
-    A path that ends in .pdf, .svg or .png gives that file. One with no such ending gives all three.
+    Parameters
+    ----------
+    figure : Figure, Axes or an array of Axes
+        What a plot or `draw` returned.
+    path : str or Path
+        A name that ends in .pdf, .svg or .png gives that file. One with no such ending gives all
+        three. Missing folders are made.
+
+    Returns
+    -------
+    list of Path
+        The files that were written.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     [path.name for path in save_figure(panels(), f"{folder}/empty")]
+    ['empty.pdf', 'empty.svg', 'empty.png']
     """
-    path, suffixes = Path(path), (".pdf", ".svg", ".png")
+    path, suffixes = Path(path).expanduser(), (".pdf", ".svg", ".png")
     if path.suffix.lower() in (".jpg", ".jpeg", ".gif", ".bmp", ".eps", ".tif", ".tiff"):
         raise ValueError(f"a figure is saved as {', '.join(suffixes)}, not {path.suffix}")
     paths = [path] if path.suffix.lower() in suffixes else [Path(f"{path}{s}") for s in suffixes]

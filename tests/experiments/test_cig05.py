@@ -32,7 +32,7 @@ def test_the_work_on_each_set_of_maps(request, maps, tolerance):
         request.getfixturevalue("public_data")
     grids = fl.map_set(maps).grids
     cases = [fl.Case(g.with_moves(m), labels={"moves": m}) for g in grids for m in cig05.MOVES]
-    means = fl.summarize(fl.sweep(cases, seed=cig05.SEED, progress=False), "moves")
+    means = fl.summarize(fl.sweep(cases, seed=cig05.SEED, repeats=1, progress=False), "moves")
     for row in means.itertuples():
         expected = pytest.approx(INDEPENDENT[row.moves, row.algorithm], rel=tolerance)
         assert (row.iterations, row.visited, row.expanded, row.cost) == expected
@@ -90,3 +90,19 @@ def test_verdicts_follow_the_runs(small_large_maps):
         "supported", "supported", "supported", "untested",
     ]  # fmt: skip
     assert study.reference() is None
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "answer"),
+    [
+        (["supported", "faster, as claimed"], "Supported"),
+        (["faster, by more than claimed", "no clear difference"], "Supported in 1 of 2 cases"),
+        (["supported", "untested"], "Supported in 1 of 2 cases; 1 untested"),
+        (["supported", "not supported: slower", "slower"], "Not supported in 2 of 3 cases"),
+        (["not supported", "no clear difference"], "Not supported"),
+        (["too few problems"], "Undecided"),
+    ],
+)
+def test_one_answer_for_each_claim(verdicts, answer):
+    table = pd.DataFrame({"id": "C1", "claim": "It is so", "verdict": verdicts})
+    assert claims.answers(table).answer.tolist() == [answer]

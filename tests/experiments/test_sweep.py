@@ -1,12 +1,15 @@
 """Sweeps, and the files that hold their results."""
 
+import gzip
 import multiprocessing
+import os
 import subprocess
 import sys
 import time
 import types
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import networkx as nx
 import pandas as pd
@@ -124,6 +127,201 @@ def test_edited_code_counts_as_another_setting(tmp_path, use):
     for old, new in [("K = 1", "K = 2"), ("a - b", "a + b"), ("/ 2", "/ 3")]:
         with pytest.raises(FileExistsError):
             run(OWN_CODE.replace(old, new))
+
+
+HIDDEN = """
+import pathlib, threading
+TABLE, LOCK, MEMO, calls, SLOWLY = dict.fromkeys(range(20), 0), threading.Lock(), {}, 0, False
+def by_attribute(a, b): return by_attribute.share * abs(a - b)
+by_attribute.share = 1
+def by_file(a, b): return float(pathlib.Path("share").read_text()) * abs(a - b)
+def by_import(a, b):
+    import shares
+    return shares.SHARE * abs(a - b)
+def by_graph(space): return lambda a, b: space.graph["share"] * abs(a - b)
+def by_table(a, b): return TABLE[a] * SLOWLY
+def memo(a, b, own={}):
+    global calls
+    with LOCK: calls += 1
+    return own.setdefault(a, 0) + MEMO.setdefault((a, b), abs(a - b))
+"""
+
+
+@pytest.fixture
+def own(tmp_path, monkeypatch):
+    """A user's module, with a sweep that uses one of its heuristics."""
+    monkeypatch.chdir(tmp_path)
+    own = types.ModuleType("shares")
+    own.__file__ = str(tmp_path / "shares.py")
+    monkeypatch.setitem(sys.modules, "shares", own)
+    exec(HIDDEN, vars(own))
+    own.SHARE, own.G = 1, nx.path_graph(20)
+    own.G.graph["share"] = 1
+    Path("share").write_text("1")
+    own.run = lambda name, out="runs.csv", pairs=100, **options: sweep(
+        [own.G], "astar", getattr(own, name), pairs=pairs, out=out, repeats=1, **options
+    ).read_bytes()
+    return own
+
+
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("by_attribute", "by_attribute.share = 0.5"),
+        ("by_file", "pathlib.Path('share').write_text('0.5')"),
+        ("by_import", "SHARE = 0.5"),
+        ("by_graph", "G.graph['share'] = 0.5"),
+        ("by_table", "TABLE[7] = 1"),  # these two change no counter
+        ("by_table", "SLOWLY = True"),
+    ],
+)
+def test_whatever_the_heuristic_reads_counts(own, name, edit):
+    saved = own.run(name)
+    assert own.run(name) == saved
+    exec(edit, vars(own))
+    with pytest.raises(FileExistsError):
+        own.run(name)
+    assert Path("runs.csv").read_bytes() == saved != own.run(name, overwrite=True)
+
+
+def test_a_memo_or_a_counter_is_no_change(own):
+    saved, first = own.run("memo"), own.calls
+    assert own.run("memo") == own.run("memo") == saved and own.calls < 1.3 * first
+    warm = own.run("memo", "warm.csv")
+    exec(HIDDEN, vars(own))  # as after a restart
+    assert own.run("memo", "warm.csv") == warm and own.run("memo") == saved
+
+
+def test_a_randomised_search_can_be_resumed(tmp_path):
+    def noise(a, b):
+        return os.urandom(1)[0] / 256
+
+    run = partial(sweep, [SPACES["live"]], "astar", noise, pairs=9, out=tmp_path / "runs.csv")
+    assert run().read_bytes() == run().read_bytes()
+
+
+def test_a_subgraph_view_is_the_same_in_every_process(tmp_path):
+    code = """
+import networkx as nx, fringelab as fl
+G = nx.relabel_nodes(nx.grid_2d_graph(9, 9), str)
+view = G.subgraph(list(G)[:27])
+print(fl.sample_pairs(view, 9))
+print(fl.sweep([view], "astar", pairs=9, out="runs.csv", progress=False).read_text())
+"""
+    environment = os.environ | {"PYTHONPATH": str(Path(fl.__file__).parents[1])}
+    one, other = (
+        subprocess.check_output(
+            [sys.executable, "-c", code], cwd=tmp_path, env=environment | {"PYTHONHASHSEED": seed}
+        )
+        for seed in "12"
+    )
+    assert one == other
+
+
+def editing(G, costs=(11, 19, 27, 33)):
+    pairs, labels = [(0, 1)], {}
+    for cost in costs:
+        G[0][1]["weight"] = labels["expected"] = cost
+        yield fl.Case(G, pairs, labels)
+
+
+@pytest.mark.parametrize("threads", [False, True])
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_generator_may_edit_one_graph(tmp_path, threads, saved):
+    with ThreadPoolExecutor(1) as executor:
+        executor.submit(time.sleep, 0.2)  # so that the generator runs ahead
+        options = {"executor": executor if threads else None}
+        options["out"] = tmp_path / "runs.csv" if saved else None
+        runs = sweep(editing(nx.path_graph(2)), "astar", **options)
+    runs = fl.load_runs(runs) if saved else runs
+    assert runs.cost.tolist() == runs.expected.tolist() == [11, 19, 27, 33]
+
+
+def test_a_generators_saved_work_is_checked_too(tmp_path):
+    G = nx.path_graph(2)
+
+    def run(costs, **options):
+        exact = lambda a, b: G[0][1]["weight"] * (a != b)  # noqa: E731
+        return sweep(editing(G, costs), "astar", exact, out=tmp_path / "runs.csv", **options)
+
+    with pytest.raises(ValueError, match="weight -1"):
+        run([5, 6, -1])
+    with pytest.raises(FileExistsError):
+        run([5, 7, 8])
+    kept = fl.load_runs(min(tmp_path.glob("*.parts/part-*")))
+    runs = fl.load_runs(run([5, 7, 8], overwrite=True))
+    assert runs.estimate.tolist() == [5, 7, 8] and runs.seconds[0] == kept.seconds[0]
+    assert fl.load_runs(run([5, 7, 8])).seconds.equals(runs.seconds)
+    for costs in ([5, 7], [5, 7, 9], [5, 7, 8, 9]):
+        with pytest.raises(FileExistsError):
+            run(costs)
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+def test_a_snapshot_breaks_ties_as_its_graph_does(kind):
+    G = kind(sorted(nx.gnm_random_graph(30, 90, seed=1).edges, key=lambda edge: hash(edge) % 97))
+    with ThreadPoolExecutor(1) as executor:
+        same(sweep([G], pairs=30), sweep(iter([G]), pairs=30, executor=executor))
+
+
+def test_only_one_writer_at_a_time(tmp_path):
+    out = tmp_path / "runs.csv"
+
+    def cases():
+        for write in (partial(sweep, [SPACES["live"]], seed=1, out=out), partial(save, path=out)):
+            with pytest.raises(FileExistsError, match="another sweep"):
+                write(overwrite=True)
+            yield SPACES["live"]
+
+    save = partial(fl.save_runs, fl.compare(SPACES["live"], [(0, 1)]))
+    assert len(fl.load_runs(sweep(cases(), "astar", pairs=3, out=out))) == 6
+
+
+@pytest.mark.parametrize("name", ["r.csv", "r.csv.gz", "r.csv.bz2", "r.csv.xz"])
+def test_home_and_compression(tmp_path, monkeypatch, name):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    run = partial(sweep, [SPACES["live"]], pairs=3)
+    assert run(out=f"~/a/{name}") == run(out=f"~/a/{name}") == tmp_path / "a" / name
+    assert fl.save_runs(run(), f"~/{name}") == tmp_path / name
+    same(fl.load_runs(f"~/{name}"), fl.load_runs(f"~/a/{name}"))
+    assert len(pd.read_csv(tmp_path / name)) == 6
+
+
+def test_names_that_mislead(tmp_path):
+    text = (DATA / "sample_runs.csv").read_bytes()
+    path = tmp_path / "r.csv.gz"
+    path.write_bytes(text)  # as version 0.1 wrote it
+    runs = fl.load_runs(path)
+    assert len(runs) == 1080
+    with pytest.raises(ValueError, match=r"\.gz"):
+        fl.save_runs(runs, tmp_path / "r.zip")
+    path.write_bytes(gzip.compress(text)[:999])
+    with pytest.raises(fl.FileFormatError):
+        fl.load_runs(path)
+    pd.read_csv(DATA / "sample_runs.csv").to_csv(tmp_path / "r.csv", sep=";", decimal=",")
+    with pytest.raises(fl.FileFormatError, match="semicolons"):
+        fl.load_runs(tmp_path / "r.csv")
+
+
+def test_a_failed_replace_leaves_both_files(tmp_path, monkeypatch):
+    run = partial(sweep, [SPACES["live"]], out=tmp_path / "r.csv", overwrite=True)
+    runs, replace = fl.load_runs(run(pairs=3)), Path.replace
+
+    def files():
+        return {path.name: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()}
+
+    def held_open(draft, path):
+        if path.name == "r.csv":
+            raise PermissionError
+        return replace(draft, path)
+
+    before = files()
+    monkeypatch.setattr(Path, "replace", held_open)
+    for write in (partial(fl.save_runs, runs[:1], tmp_path / "r.csv", overwrite=True), run):
+        with pytest.raises(PermissionError):
+            write()
+        assert files() == before
 
 
 def test_an_edited_file_does_not_pass_for_the_sweep(tmp_path):

@@ -1,9 +1,8 @@
-"""Plots and tables."""
+"""Plots."""
 
 import matplotlib as mpl
-import numpy as np
-import pandas as pd
 import pytest
+from helpers import DATA
 from PIL import Image
 
 import fringelab as fl
@@ -42,7 +41,7 @@ def test_plots_show_names_as_typed_and_own_up_to_unsolved_runs(runs, name, tmp_p
         ax.figure.savefig(tmp_path / "text.svg")
     text = (tmp_path / "text.svg").read_text()
     assert "_my $x^$ 50% &lt;b&gt; &amp; co" in text
-    assert "hit a limit" in text or "solved, left out" in text or " unsolved)" in text
+    assert "hit a limit" in text
 
 
 @pytest.mark.parametrize("name", PLOTS)
@@ -54,10 +53,19 @@ def test_plots_cope_when_one_side_solved_nothing(runs, name):
     assert any("solved" in text or "limit" in text for text in texts)
 
 
-def test_a_curve_is_the_mean_of_the_solved_runs(runs):
+def texts(ax):
+    return " | ".join(text.get_text() for text in ax.figure.findobj(mpl.text.Text))
+
+
+def test_a_curve_counts_the_work_of_stopped_runs_as_a_lower_bound(runs):
     some = runs[(runs.algorithm == NAME) & (runs.heuristic == "manhattan")]
-    means = some[some.status == "found"].groupby("size").expanded.mean()
-    assert list(fl.plot.scaling(some, "size").lines[0].get_ydata()) == pytest.approx(list(means))
+    ax = fl.plot.scaling(some, "size")
+    means = some.groupby("size").expanded.mean()
+    assert list(ax.lines[0].get_ydata()) == pytest.approx(list(means))
+    assert "at least this" in texts(ax) and "for these maps only" in texts(ax)
+    ax = fl.plot.scaling(some, "size", "cost")  # a stopped run has no cost
+    assert list(ax.lines[0].get_ydata()) == pytest.approx(list(some.groupby("size").cost.mean()))
+    assert "left out" in texts(ax)
     top = fl.plot.distribution(some).lines[0].get_ydata()[-1]
     assert top == pytest.approx(100 * (some.status == "found").mean())
 
@@ -67,34 +75,41 @@ def test_a_ratio_curve_compares_like_heuristics(runs):
     drawn = [
         y for line in lines if line.get_linestyle() not in ("None", "-") for y in line.get_ydata()
     ]
-    expected = fl.ratio(runs, NAME, "astar", "expanded", "size").ratio
+    expected = fl.ratio(runs, NAME, "astar", "expanded", "size", count_unsolved=True).ratio
     assert sorted(drawn) == pytest.approx(sorted(expected))
 
 
-def test_a_table_does_not_replace_saved_runs(runs, tmp_path):
-    path = fl.save_runs(runs, tmp_path / "runs.csv")
-    with pytest.raises(FileExistsError):
-        fl.save_table(fl.summarize(runs), path)
+def test_a_ratio_says_which_way_it_is_bounded(runs):
+    some = runs[runs.heuristic == "manhattan"]
+    assert "≥" in texts(fl.plot.ratio(some, NAME, "astar"))
+    assert "≤" in texts(fl.plot.ratio(some, "astar", NAME))
+    assert "at most this" in texts(fl.plot.scaling(some, "size", baseline=NAME))
+
+
+def test_bins_lose_no_run():
+    runs = fl.load_runs(DATA / "sample_runs.csv").query("moves == 'tiles'")
+    astar, slow = (runs[runs.algorithm == name] for name in ("astar", "me_ida_star"))
+    assert slow.length.isna().any()  # these take the length that the others found
+    short = (astar.length <= 50).to_numpy(bool)
+    ax = fl.plot.scaling(runs, "length", "visited", bins=[0, 50, 1000])
+    (line,) = [line for line in ax.lines if line.get_linestyle() == "-."]
+    assert list(line.get_xdata()) == pytest.approx(
+        [astar.length[s].mean() for s in (short, ~short)]
+    )
+    assert list(line.get_ydata()) == pytest.approx(
+        [slow.visited[s].mean() for s in (short, ~short)]
+    )
+    assert len(fl.plot.scaling(runs, "length", baseline="astar").lines[0].get_xdata()) == 8
+    assert len(fl.plot.scaling(runs, "optimal_cost", bins=3).lines[0].get_xdata()) == 3
+    assert "6 of 180 runs have none" in fl.plot.scaling(slow, "length").get_xlabel()
+    with pytest.raises(ValueError, match="cover all"):
+        fl.plot.scaling(runs, "length", bins=[0, 50])
+
+
+def test_tab_offers_public_names_only():
+    assert dir(fl.plot) == sorted(fl.plot.__all__)
 
 
 def test_each_algorithm_has_its_own_colour_and_marker():
     assert len({look.color for look in LOOKS.values()}) == len(LOOKS)
     assert len({look.marker for look in LOOKS.values()}) == len(LOOKS)
-
-
-def test_tables():
-    table = pd.DataFrame({"a_b": ["5% $x <y|z", "=1+1", "[A*]"], "n": [1234.56, 0.012345, np.nan]})
-    assert fl.format_table(table, "latex").splitlines() == [
-        r"\begin{tabular}{lr}",
-        r"\toprule",
-        r"a\_b & n \\",
-        r"\midrule",
-        r"5\% \$x \textless{}y\textbar{}z & 1,235 \\",
-        r"=1+1 & 0.0123 \\",
-        r"{[}A{*}{]} &  \\",
-        r"\bottomrule",
-        r"\end{tabular}",
-    ]
-    assert fl.format_table(table).splitlines()[2] == r"| 5% \$x \<y\|z | 1,235 |"
-    assert fl.format_table(table, "csv").splitlines()[2] == "'=1+1,0.012345"
-    assert fl.format_table(table.set_index("a_b")) == fl.format_table(table)

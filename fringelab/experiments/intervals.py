@@ -1,0 +1,99 @@
+"""95% intervals for a ratio of totals and for a geometric mean.
+
+The methods and thresholds were chosen by simulation on the counters of real searches, which are
+very skewed. tests/experiments/test_intervals.py repeats it.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+# Below these, no method that we tried covered a ratio of totals 90% of the time.
+ENOUGH_SPACES, ENOUGH_PROBLEMS = 40, 10
+RESAMPLES = 1000
+
+
+def total_ratio(top: Any, bottom: Any, spaces: Any, problems: Any) -> dict[str, Any]:
+    """sum(top) / sum(bottom). `spaces` and `problems` number each value's space and problem.
+
+    With enough spaces the interval speaks for other spaces like them. Otherwise it speaks for
+    other problems on these spaces.
+    """
+    resampled = "spaces" if len(np.unique(spaces)) >= ENOUGH_SPACES else "problems"
+    top, bottom = _totals(spaces if resampled == "spaces" else problems, top, bottom)
+    low = high = np.nan
+    with np.errstate(all="ignore"):
+        middle = top.sum() / bottom.sum()
+        if len(top) >= ENOUGH_PROBLEMS and np.isfinite(middle):
+            low, high = _interval(top, bottom, middle)
+    return {"ratio": middle, "low": low, "high": high, "resampled": resampled}
+
+
+def typical_ratio(top: Any, bottom: Any, spaces: Any, problems: Any) -> dict[str, Any]:
+    """The median and the geometric mean of top / bottom, which weigh all problems alike."""
+    resampled = "spaces" if len(np.unique(spaces)) > 1 else "problems"
+    median = middle = reach = np.nan
+    with np.errstate(all="ignore"):
+        ratios = np.where(top == bottom, 1, top / bottom)  # 0 against 0 is a tie
+        if len(ratios):
+            median = np.median(ratios)
+        if len(ratios) and np.isfinite(logs := np.log(ratios)).all():
+            units = spaces if resampled == "spaces" else problems
+            sums, counts = _totals(units, logs, np.ones(len(logs)))
+            middle, reach = logs.mean(), _jackknife(_without_each(sums, counts), 0.025)
+        low, high = np.exp([middle - reach, middle + reach])
+    return {
+        "median": median,
+        "geomean": np.exp(middle),
+        "geomean_low": low,
+        "geomean_high": high,
+        "geomean_resampled": resampled,
+    }
+
+
+def _interval(top: np.ndarray, bottom: np.ndarray, middle: float) -> tuple[float, float]:
+    """The union of a jackknife t-interval and a bootstrap-t interval, on the log of the ratio."""
+    # A small sample often lacks the rare hard problem that would show how skewed the work is.
+    tail = 0.025 * len(top) / (len(top) + 2 * ENOUGH_PROBLEMS)
+    others = _without_each(top, bottom)
+    if min(top.min(), bottom.min()) < 0 or not (others > 0).all():  # no logarithm to take
+        reach = _jackknife(others, tail)
+        return max(middle - reach, 0 if top.min() >= 0 else -np.inf), middle + reach
+    reach = _jackknife(np.log(others), tail)
+    reaches = np.array([-reach, reach, *_bootstrap(top, bottom, tail)])
+    return middle * np.exp(np.fmin.reduce(reaches)), middle * np.exp(np.fmax.reduce(reaches))
+
+
+def _totals(units: Any, *columns: Any) -> list[np.ndarray]:
+    index = np.unique(units, return_inverse=True)[1]
+    return [np.bincount(index, column) for column in columns]
+
+
+def _without_each(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    return (top.sum() - top) / (bottom.sum() - bottom)
+
+
+def _jackknife(estimates: np.ndarray, tail: float) -> float:
+    """Half the width of a t-interval, from the estimates that leave out one unit each."""
+    freedom = len(estimates) - 1
+    return stdtrit(freedom, 1 - tail) * np.sqrt(freedom * estimates.var())
+
+
+def _bootstrap(top: np.ndarray, bottom: np.ndarray, tail: float) -> np.ndarray:
+    """How far a bootstrap-t interval reaches below and above the log of the ratio."""
+
+    def estimate(top: np.ndarray, bottom: np.ndarray) -> tuple[Any, Any]:
+        a, b = top.mean(-1, keepdims=True), bottom.mean(-1, keepdims=True)
+        return np.log(a / b)[..., 0], (top / a - bottom / b).std(-1)
+
+    count, rng, pivots = len(top), np.random.default_rng(0), []
+    middle, spread = estimate(top, bottom)
+    at_once = min(RESAMPLES, 1 + 10**6 // count)
+    for _ in range(0, RESAMPLES, at_once):
+        drawn = rng.integers(count, size=(at_once, count))
+        middles, spreads = estimate(top[drawn], bottom[drawn])
+        # The second term keeps a resample of equal values from dividing by zero.
+        pivots.append((middles - middle) / np.hypot(spreads, spread / count))
+    finite = np.nan_to_num(np.concatenate(pivots), posinf=0, neginf=0)
+    return -spread * np.quantile(finite, [1 - tail, tail])

@@ -1,0 +1,94 @@
+"""Who is timed when. The clock is made up, so nothing here depends on the machine."""
+
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+import fringelab as fl
+from fringelab.experiments import schedule
+from fringelab.experiments.contestants import Contestant
+
+GRID = fl.generate.obstacles(30, 30, 0.3, moves="octiles")
+PAIRS = fl.sample_pairs(GRID, 20)
+TWINS = {"a": "astar", "b": "astar"}
+
+
+@pytest.fixture
+def machine(monkeypatch):
+    """Logs each call, and takes each search's time from `machine.clock`."""
+    run = Contestant.run
+
+    class Machine:
+        calls = []  # noqa: RUF012
+
+        def clock(name, count):
+            return np.full(count, 1e-5)
+
+    def fake(contestant, task, rows):
+        Machine.calls.append((contestant.name, contestant.guide.name, rows.start, rows.stop))
+        seconds = Machine.clock(contestant.name, rows.stop - rows.start)
+        return run(contestant, task, rows) | {"seconds": seconds}
+
+    monkeypatch.setattr(Contestant, "run", fake)
+    return Machine
+
+
+def test_the_order_of_the_lists_has_no_effect(machine):
+    logs = set()
+    for algorithms in permutations(["fringe", "astar", "greedy"]):
+        for heuristics in ([None, "perfect"], ["perfect", None]):
+            machine.calls.clear()
+            fl.compare(GRID, PAIRS[:3], algorithms, heuristics)
+            logs.add(tuple(machine.calls))
+    assert len(logs) == 1
+
+
+@pytest.mark.parametrize("repeats", [None, 1, 2])
+def test_warm_caches_favour_nobody(machine, repeats):
+    def clock(name, count):  # twice as quick straight after anyone has made the same searches
+        warm = len(machine.calls) > 1 and machine.calls[-1][1:] == machine.calls[-2][1:]
+        return np.full(count, 1e-5 if warm else 2e-5)
+
+    machine.clock = clock
+    cases = [fl.Case(GRID, fl.sample_pairs(GRID, 8, seed)) for seed in range(60)]
+    runs = fl.sweep(cases, TWINS, [None, "landmarks", "perfect"], repeats=repeats, progress=False)
+    assert fl.ratio(runs, "a", "b").ratio.tolist() == pytest.approx([1, 1, 1], abs=0.06)
+
+
+def test_per_target_tables_shorten_only_their_own_turns(machine, monkeypatch):
+    monkeypatch.setattr(schedule, "TABLE_BYTES", 10 * 8 * GRID.size)
+    runs = fl.compare(GRID, PAIRS, TWINS, [None, "perfect"], repeats=2)
+    assert {call[2:] for call in machine.calls if call[1] == "octile"} == {(0, 20)}
+    perfect = [row for name, h, row, _ in machine.calls if (name, h) == ("a", "perfect")]
+    assert perfect == 2 * [*range(10)] + 2 * [*range(10, 20)]
+    exact = runs[runs.heuristic == "perfect"]
+    assert (exact.estimate == exact.cost).all()
+
+
+@pytest.mark.parametrize("seconds", [1e-5, 3e-4])
+def test_the_default_withstands_a_busy_machine(machine, seconds):
+    rng = np.random.default_rng(0)  # half the time goes to others, 4 ms at a stretch
+    machine.clock = lambda _, count: seconds + 0.004 * rng.poisson(seconds / 0.004, count)
+
+    def worst(**options):
+        ratios = [fl.ratio(fl.compare(GRID, PAIRS, TWINS, **options), "a", "b") for _ in range(25)]
+        return max(abs(np.log(table.ratio[0])) for table in ratios)
+
+    assert worst() < 0.01 and worst(repeats=1) > 0.5
+
+
+def test_slow_searches_are_timed_less_and_no_oracle_runs_needlessly(machine):
+    seconds = {"fringe": 1e-5, "greedy": 0.01, "dijkstra": 0.1, "ida_star": 0.1}
+    machine.clock = lambda name, count: np.full(count, seconds[name])
+    fl.compare(GRID, PAIRS, list(seconds), repeats={"ida_star": 3}, max_expansions=2000)
+    called = [call[0] for call in machine.calls]
+    assert [called.count(name) for name in seconds] == [5, 2, 1, 3] and len(called) == 11
+
+
+def test_another_search_does_not_lend_its_time(machine):
+    paths = iter([[(0, 0), (0, 1), (1, 1), (1, 0)], [(0, 0), (1, 0)]])
+    times = iter([3.0, 1.0, 1.0])
+    machine.clock = lambda *_: [next(times)]
+    runs = fl.compare(fl.Grid("../.."), [((0, 0), (1, 0))], lambda a, b, c: next(paths), repeats=2)
+    assert (runs.cost[0], runs.seconds[0]) == (3, 3)
