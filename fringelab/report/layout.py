@@ -45,7 +45,12 @@ TIMES = {"seconds": "Time", "prepare_seconds": "Preparation"}
 UNITS = {"s": 1, "ms": 1e-3, "µs": 1e-6}
 MAIN_MEANS = {"visited", "expanded", "cost", "suboptimality", "seconds"}
 ONLY_IF_ANY = ("limit", "unreachable", "left_out", "unpaired", "limited", "suboptimality")
-SCOPES = {"spaces": "maps like these", "problems": "these maps only"}
+
+
+def scope(resampled: str, on_maps: bool) -> str:
+    """What an interval speaks for, in words."""
+    noun = "maps" if on_maps else "maps or graphs"
+    return f"{noun} like these" if resampled == "spaces" else f"these {noun} only"
 
 
 def for_paper(table: pd.DataFrame, number: Any) -> pd.DataFrame:
@@ -59,12 +64,14 @@ def for_paper(table: pd.DataFrame, number: Any) -> pd.DataFrame:
     notes = [table.attrs["note"]] if "note" in table.attrs else []
     table = _main_columns(table)
     for whose, prefix in (("The", ""), ("The geometric mean's", "geomean_")):
-        low, high, scope = (prefix + name for name in ("low", "high", "resampled"))
+        low, high, kind = (prefix + name for name in ("low", "high", "resampled"))
         if {low, high} <= set(table):
             ends = zip(table[low], table.pop(high), strict=True)
             table[low] = ["" if pd.isna(a) else f"[{number(a)}, {number(b)}]" for a, b in ends]
-        if scope in table and table[scope].nunique() == 1:
-            notes.append(f"{whose} interval is for {SCOPES[table.pop(scope).iloc[0]]}.")
+        if kind in table:
+            table[kind] = [scope(each, "maps" in table or "moves" in table) for each in table[kind]]
+            if table[kind].nunique() == 1:
+                notes.append(f"{whose} interval is for {table.pop(kind).iloc[0]}.")
     columns = [_column(name, table[name]) for name in table]
     result = pd.concat([values for _, values in columns], axis=1)
     result.columns = pd.MultiIndex.from_tuples([header for header, _ in columns])
@@ -102,6 +109,4 @@ def _column(name: Any, values: pd.Series) -> tuple[tuple[str, str], pd.Series]:
         values = values.map(title_of, na_action="ignore")
     elif name == "suboptimality" and numeric:
         values = values * 100
-    elif name in ("resampled", "geomean_resampled"):
-        values = values.map(SCOPES)
     return HEADERS.get(name, ("", name.capitalize() if name in LABELS else str(name))), values

@@ -1,18 +1,19 @@
 """The reproduction's summary, figures and self-contained report."""
 
 import io
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot as plt
 import pandas as pd
+from PIL import Image
 
 from fringelab.datasets.files import PathLike
 from fringelab.experiments import cig05, claims
 from fringelab.experiments.cig05 import Reproduction
 from fringelab.report import plot
-from fringelab.report.style import TEMPLATES, data_uri, figure_of, save_figure
+from fringelab.report.style import TEMPLATES, data_uri, figure_of, png, save_figure
 from fringelab.report.tables import cell_text, format_table, save_table
 
 
@@ -49,6 +50,8 @@ def _html(table: pd.DataFrame) -> str:
     table = table.drop(columns="maps")
     if "found" in table and table["found"].equals(table["runs"]):
         table = table[["moves", "algorithm", "visited", "expanded", "cost", "seconds"]]
+    elif "left_out" in table and not table["left_out"].any():
+        table = table[["moves", "baseline", "ratio", "low", "high", "resampled", "median"]]
     return format_table(table, "html")
 
 
@@ -70,17 +73,17 @@ def _reference(table: pd.DataFrame) -> dict[str, Any]:
 
 def _panels(axes: Any) -> list[bytes]:
     """A picture of each panel, so that a narrow screen can stack them and keep them legible."""
-    figure, pictures = figure_of(axes), []
-    figure.draw_without_rendering()
-    boxes: Any = (
-        [figure.bbox] if len(figure.axes) == 1 else [ax.get_tightbbox() for ax in figure.axes]
-    )
-    figure.set_layout_engine("none")
-    for box in boxes:
-        inches = box.transformed(figure.dpi_scale_trans.inverted()).padded(0.04)
-        figure.savefig(buffer := io.BytesIO(), format="png", dpi=200, bbox_inches=inches)
+    figure: Any = figure_of(axes)
+    pictures = []
+    whole = Image.open(io.BytesIO(png(figure, 200)))
+    cuts = [0, whole.width]
+    if len(figure.axes) == 2:
+        cuts.insert(
+            1, round(whole.width * figure.axes[1].get_tightbbox().x0 / figure.bbox.width) - 4
+        )
+    for left, right in itertools.pairwise(cuts):
+        whole.crop((left, 0, right, whole.height)).save(buffer := io.BytesIO(), "png")
         pictures.append(buffer.getvalue())
-    plt.close(figure)
     return pictures
 
 

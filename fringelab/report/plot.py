@@ -21,7 +21,7 @@ from fringelab.experiments import statistics
 from fringelab.experiments.cost_model import CostModel
 from fringelab.experiments.intervals import ENOUGH_SPACES, total_ratio
 from fringelab.experiments.statistics import By, check_columns, groups, identify, names
-from fringelab.report.layout import SCOPES
+from fringelab.report.layout import scope
 from fringelab.report.style import (
     AXIS_LABELS,
     NOTE,
@@ -168,7 +168,8 @@ def ratio(
     for group, entries in rows.items():
         for look, row in entries:
             y = len(ticks)
-            ax.plot([row["low"], row["high"]], [y, y], color=look.color, linewidth=1.2)
+            if not row["limited"]:
+                ax.plot([row["low"], row["high"]], [y, y], color=look.color, linewidth=1.2)
             style: dict[str, Any] = {"color": look.color, "marker": look.marker, "markersize": 4}
             ax.plot(row["median"], y, markerfacecolor="white", markeredgewidth=0.7, **style)
             ax.plot(row["ratio"], y, **style)
@@ -190,7 +191,7 @@ def ratio(
     who = f"{title_of(*tables)} " if len(tables) == 1 else ""
     label = f"{who}{_noun(measure)} / {title_of(baseline)}'s (ratio)"
     total, median = _key("o", "ratio of totals"), _key("o", "median problem", "white")
-    key_below(ax, [total, median, *_scope(everything, "_")])
+    key_below(ax, [total, median, *_scope(everything[everything["limited"] == 0], "_", runs)])
     return dress(ax, _source(runs), label, "")
 
 
@@ -298,7 +299,7 @@ def scaling(
     if not numeric:
         for index, (_, table) in enumerate(curves):  # side by side within a category
             table["x"] += 0.13 * (index - (len(curves) - 1) / 2)
-    _curves(ax, curves, joined=numeric)
+    _curves(ax, curves, runs, joined=numeric)
     if not numeric:
         ax.set_xticks(
             range(len(categories)), [plain(textwrap.fill(str(c), 12)) for c in categories]
@@ -352,7 +353,7 @@ def accuracy(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | None =
     for look, some in _series(identify(runs), measure, ["heuristic"]):
         table = _means(some, "heuristic", measure)
         curves.append((look, table.assign(x=table["heuristic"].map(accuracies))))
-    _curves(ax, curves, joined=True)
+    _curves(ax, curves, runs, joined=True)
     return dress(ax, _source(runs), "accuracy: h / least cost (%)", f"mean {_label(measure)}")
 
 
@@ -450,7 +451,9 @@ def _means(runs: pd.DataFrame, x: str, measure: str) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _curves(ax: Axes, curves: list[tuple[Look, pd.DataFrame]], joined: bool) -> None:
+def _curves(
+    ax: Axes, curves: list[tuple[Look, pd.DataFrame]], runs: pd.DataFrame, joined: bool
+) -> None:
     entries, notes = [], []
     for look, table in curves:
         table = table.sort_values("x")
@@ -470,7 +473,7 @@ def _curves(ax: Axes, curves: list[tuple[Look, pd.DataFrame]], joined: bool) -> 
             ax.plot(none["x"], top, "x", color=look.color, markersize=5, transform=where)
             notes.append(_key("x", "none solved"))
     everything = pd.concat(table for _, table in curves)
-    notes += _scope(everything[everything["limited"] == 0], "|")
+    notes += _scope(everything[everything["limited"] == 0], "|", runs)
     _scale(ax, "y", everything["ratio"])
     ax.margins(y=0.16)
     if everything["ratio"].min() == 0:
@@ -493,12 +496,13 @@ def _mark_unsolved(ax: Axes, row: Any, color: str) -> tuple[Line2D, str]:
     return _key(arrow, words) if row.limited else _key("o", words, "white")
 
 
-def _scope(table: pd.DataFrame, marker: str) -> list[tuple[Line2D, str]]:
+def _scope(table: pd.DataFrame, marker: str, runs: pd.DataFrame) -> list[tuple[Line2D, str]]:
     """The legend's entry for the intervals, which says what they speak for."""
     kinds = set(table.loc[table["low"].notna(), "resampled"])
+    cells = all(isinstance(node, tuple) for node in runs["source"])
     if len(kinds) > 1:
         return [_key(marker, f"95% interval; below {ENOUGH_SPACES} maps, for those only")]
-    return [_key(marker, f"95% interval, for {SCOPES[kind]}") for kind in kinds]
+    return [_key(marker, f"95% interval, for {scope(kind, cells)}") for kind in kinds]
 
 
 def _key(marker: str, label: str, fill: str = "0.3") -> tuple[Line2D, str]:

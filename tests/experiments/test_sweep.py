@@ -237,6 +237,16 @@ def test_a_generator_may_edit_one_graph(tmp_path, threads, saved):
     assert runs.cost.tolist() == runs.expected.tolist() == [11, 19, 27, 33]
 
 
+def test_a_heuristic_may_read_the_graph_that_a_generator_edits():
+    G = nx.path_graph(2)
+    with ThreadPoolExecutor(1) as threads:
+        threads.submit(time.sleep, 0.2)
+        runs = sweep(
+            editing(G), "astar", lambda a, b: G[0][1]["weight"] * (b - a), executor=threads
+        )
+    assert runs.estimate.tolist() == [11, 19, 27, 33]
+
+
 def test_a_generators_saved_work_is_checked_too(tmp_path):
     G = nx.path_graph(2)
 
