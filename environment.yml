@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11
+  - cloudpickle>=3
   - filelock>=3.15
   - jinja2>=3.1
   - lazy-loader>=0.4

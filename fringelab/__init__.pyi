@@ -1,4 +1,5 @@
 from . import heuristics as heuristics
+from . import kit as kit
 from .datasets import generate as generate
 from .datasets.download import fetch as fetch
 from .datasets.files import FileFormatError as FileFormatError
@@ -6,6 +7,9 @@ from .datasets.graphs import read_graph as read_graph
 from .datasets.map_sets import map_set as map_set
 from .datasets.maps import read_map as read_map
 from .datasets.scenarios import read_scenario as read_scenario
+from .engine.algorithm import Algorithm as Algorithm
+from .engine.algorithm import algorithm as algorithm
+from .engine.records import AlgorithmError as AlgorithmError
 from .engine.result import Counters as Counters
 from .engine.result import Result as Result
 from .experiments.cig05 import reproduce as reproduce
@@ -29,21 +33,23 @@ from .report.replay import replay as replay
 from .report.style import save_figure as save_figure
 from .report.tables import format_table as format_table
 from .report.tables import save_table as save_table
-from .search.api import array_fringe as array_fringe
-from .search.api import astar as astar
-from .search.api import banded_fringe as banded_fringe
-from .search.api import best_first as best_first
-from .search.api import bucket_astar as bucket_astar
-from .search.api import dijkstra as dijkstra
-from .search.api import fringe as fringe
-from .search.api import fringe_path as fringe_path
-from .search.api import fringe_path_length as fringe_path_length
-from .search.api import greedy as greedy
-from .search.api import ida_star as ida_star
-from .search.api import me_ida_star as me_ida_star
+from .search.bands import banded_fringe as banded_fringe
+from .search.bands import bucket_astar as bucket_astar
+from .search.best_first import astar as astar
+from .search.best_first import best_first as best_first
+from .search.best_first import dijkstra as dijkstra
+from .search.best_first import greedy as greedy
+from .search.fringe import array_fringe as array_fringe
+from .search.fringe import fringe as fringe
+from .search.ida import ida_star as ida_star
+from .search.ida import me_ida_star as me_ida_star
+from .search.paths import fringe_path as fringe_path
+from .search.paths import fringe_path_length as fringe_path_length
 from .spaces import FrozenGraph as FrozenGraph
 from .spaces import Grid as Grid
 from .spaces import Moves as Moves
 from .spaces import freeze as freeze
+from .spaces.implicit import Implicit as Implicit
+from .spaces.sliding_tiles import SlidingTiles as SlidingTiles
 
 __version__: str

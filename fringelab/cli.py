@@ -104,11 +104,11 @@ def run(options: argparse.Namespace) -> int:
 def path(options: argparse.Namespace) -> int:
     from fringelab.datasets.dimacs import coordinates_file
     from fringelab.datasets.maps import is_map
-    from fringelab.search.methods import METHODS
+    from fringelab.search import ALGORITHMS
 
-    if options.algorithm and options.algorithm not in METHODS:
+    if options.algorithm and options.algorithm not in ALGORITHMS:
         raise ValueError(
-            f"unknown algorithm {options.algorithm!r}; choose from {', '.join(METHODS)}"
+            f"unknown algorithm {options.algorithm!r}; choose from {', '.join(ALGORITHMS)}"
         )
     is_graph = suffix(options.file) in GRAPH_SUFFIXES
     if not is_graph and not is_map(options.file):

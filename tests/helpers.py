@@ -4,11 +4,8 @@ from itertools import pairwise
 from pathlib import Path
 
 import networkx as nx
-import numpy as np
 
 import fringelab as fl
-from fringelab.heuristics import Heuristic, forms
-from fringelab.heuristics.heuristic import Term
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "data"
@@ -47,12 +44,9 @@ def graph(text, kind=nx.MultiDiGraph):
     return result
 
 
-def tabulated(frozen, values):
-    """A compiled heuristic with these values, for any target whose own value is 0."""
-    table = -np.array(
-        [[values.get(node, 0)] for node in frozen.labels(np.arange(frozen.size))], float
-    )
-    return Heuristic(frozen, "table", (Term(forms.ONE_WAY, table),), admissible=False)
+def tabulated(frozen, values, target="t"):
+    """A compiled heuristic with these values, and 0 elsewhere."""
+    return fl.heuristics.table(frozen, dict.fromkeys(frozen, 0) | values, target)
 
 
 def visible(G):

@@ -6,22 +6,45 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fringelab.spaces import Cost, Node, Space
+from fringelab.spaces import Cost, Node, Space, Weight
 
 if TYPE_CHECKING:
     import pandas as pd
 
 EVENT_NAMES = ["iteration", "add", "visit", "expand", "leave"]
-MAX_EVENTS = 2**24
-
-
-class TraceTooLongError(ValueError):
-    def __str__(self) -> str:
-        return f"the trace would pass {MAX_EVENTS:,} events; set a lower max_expansions"
 
 
 class Counters(NamedTuple):
-    """The work that a search did. docs/algorithms.md defines each counter."""
+    """The work that a search did.
+
+    Attributes
+    ----------
+    visited : int
+        Times that a node was examined: each item that Fringe sweeps past, each node that A* takes
+        from its heap, and each node that IDA* steps on to.
+    expanded : int
+        Times that a node's successors were generated. The goal is visited, but not expanded.
+    generated : int
+        Successors that were looked at. The start is not one.
+    reexpanded : int or None
+        Expansions of a node that had been expanded before. Plain IDA* cannot know.
+    iterations : int
+        Limits on f, or bands, that were used. For best-first searches, the times that the value
+        taken from the heap reached a new high.
+    visited_last, expanded_last : int
+        The same as `visited` and `expanded`, within the last iteration.
+    peak_frontier : int
+        The most nodes that were open at once; for IDA* and ME-IDA*, the longest path.
+    stored : int
+        The most nodes that were held at once, in the table and the frontier together.
+
+    Examples
+    --------
+    >>> from fringelab import Grid, astar
+    >>> counters = astar(Grid("....", "tiles"), (0, 0), (3, 0)).counters
+    >>> counters.visited, counters.expanded, counters.stored
+    (4, 3, 4)
+    """
 
     visited: int
     expanded: int
@@ -31,6 +54,7 @@ class Counters(NamedTuple):
     visited_last: int
     expanded_last: int
     peak_frontier: int
+    stored: int
 
 
 @dataclass
@@ -39,13 +63,29 @@ class Result:
 
     Attributes
     ----------
+    algorithm : str
     status : "found", "unreachable" or "limit"
         "limit" means that `cutoff` pruned something, or that `max_expansions` ran out.
-    path, cost
-        The nodes from source to target, and their cost; None and inf if none was found.
+    path, cost, length
+        The nodes from source to target, their cost and their number; None, inf and 0 if no path
+        was found.
+    counters : Counters
     seconds : float
         The search alone, without compilation or set-up.
     engine : "compiled" or "interpreted"
+    trace, expansions
+        With ``trace=True``: a table of events, and the nodes in the order of their expansion.
+    space, source, target, heuristic, weight
+        What was searched.
+    frontier : "open/closed", "now/later" or "path"
+        The algorithm's kind of frontier.
+
+    Examples
+    --------
+    >>> from fringelab import Grid, fringe
+    >>> result = fringe(Grid("...", "tiles"), (0, 0), (2, 0), trace=True)
+    >>> result.status, result.cost, result.expansions
+    ('found', 200, [(0, 0), (1, 0)])
     """
 
     algorithm: str
@@ -59,6 +99,9 @@ class Result:
     source: Node = field(repr=False)
     target: Node = field(repr=False)
     events: dict[str, Any] | None = field(default=None, repr=False, compare=False)
+    frontier: str = field(default="open/closed", repr=False)
+    heuristic: Any = field(default=None, repr=False, compare=False)
+    weight: Weight = field(default="weight", repr=False)
 
     @property
     def length(self) -> int:
@@ -67,14 +110,18 @@ class Result:
 
     @cached_property
     def trace(self) -> pd.DataFrame | None:
-        """With `trace=True`, a row for each event: event, node, parent, g, f, and so on."""
+        """With `trace=True`, a row for each event: iteration, add, visit, expand or leave.
+
+        An iteration's `f` is its limit. An added node has its `key` in the heap or the buckets, or
+        else the node that it was put `after` in the list, which is itself if there is none.
+        """
         import pandas as pd
 
         if self.events is None:
             return None
         columns = dict(self.events)
         kind = columns.pop("kind")
-        for name in ("node", "parent"):
+        for name in ("node", "parent", "after"):
             columns[name] = pd.Series(columns[name], dtype=object)
         event = pd.Categorical.from_codes(kind, EVENT_NAMES)
         return pd.DataFrame(

@@ -1,5 +1,6 @@
 """A search function of the user's, as `compare` runs it."""
 
+import functools
 import inspect
 import math
 import time
@@ -10,10 +11,9 @@ import networkx as nx
 
 from fringelab import jit
 from fringelab.engine.result import Counters, Result
-from fringelab.spaces import Cost, Node, Space, Weight
-from fringelab.spaces.prepared import Prepared
-from fringelab.spaces.view import path_cost
-from fringelab.spaces.weights import Weights
+from fringelab.heuristics.choice import in_python
+from fringelab.heuristics.heuristic import Heuristic
+from fringelab.spaces import Node, Weight, state_space
 
 SETTINGS = ("weight", "cutoff", "max_expansions")
 
@@ -28,6 +28,7 @@ class OwnSearch:
         self.from_networkx = self.parameters.pop("backend_kwargs", None) is not None
         self.takes_any = any(p.kind == p.VAR_KEYWORD for p in self.parameters.values())
         self.heuristic_parameter = self._heuristic_parameter()
+        self.takes_heuristic = self.heuristic_parameter is not None
         bound = getattr(function, "keywords", {})
         if self.heuristic_parameter in bound or isinstance(bound.get("weight"), str):
             raise ValueError(f"{name}: give the heuristic and weight to compare itself")
@@ -41,23 +42,18 @@ class OwnSearch:
                 named.append(fourth.name)
         return named[0] if named else "heuristic" if self.takes_any else None
 
-    def run(
-        self,
-        space: Space,
-        source: Node,
-        target: Node,
-        heuristic: Any,
-        weight: Weight,
-        cutoff: Cost | None,
-        max_expansions: int | None,
-    ) -> Result:
-        if self.from_networkx and isinstance(space, Prepared):
+    def run(self, task: Any, heuristic: Any, source: Node, target: Node) -> dict[str, Any]:
+        space, cutoff = task.space, task.cutoff
+        if self.from_networkx and not isinstance(space, nx.Graph):
             raise TypeError(f"{self.name} needs a networkx graph; compare on space.to_networkx()")
-        keywords = self._settings(weight, cutoff, max_expansions)
+        keywords = self._settings(task.weight, cutoff, task.max_expansions)
         if self.heuristic_parameter:
-            keywords[self.heuristic_parameter] = (
-                (lambda node, target: 0) if heuristic is None else heuristic
-            )
+            # The plain function that built-in searches call. Where it stands for a heuristic that
+            # was checked against a live graph, a search inside this one need not check it again.
+            h = in_python(heuristic, target) if heuristic is not None else lambda node, target: 0
+            if isinstance(heuristic, Heuristic) and isinstance(space, nx.Graph):
+                h = functools.partial(h)
+            keywords[self.heuristic_parameter] = h
         started = time.perf_counter() - jit.seconds_compiling()
         try:
             answer = self.function(space, source, target, **keywords)
@@ -77,11 +73,9 @@ class OwnSearch:
         if path:
             if (path[0], path[-1]) != (source, target):
                 raise ValueError(f"{self.name}'s path does not run from {source!r} to {target!r}")
-            edges = space if isinstance(space, Prepared) else Weights(space, weight)
-            status, cost = "found", path_cost(edges, path)
-        return Result(
-            self.name, status, cost, path, counters, seconds, engine, space, source, target
-        )
+            status, cost = "found", state_space(space, task.weight).path_cost(path)
+        found = {"status": status, "cost": cost, "path": path, "counters": counters}
+        return found | {"seconds": seconds, "engine": engine}
 
     def _settings(self, weight: Weight, cutoff: Any, max_expansions: Any) -> dict[str, Any]:
         limits = {"cutoff": cutoff, "max_expansions": max_expansions}

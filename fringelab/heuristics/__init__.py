@@ -10,13 +10,15 @@ from fringelab.heuristics.distances import (
     octile,
     zero,
 )
+from fringelab.heuristics.formula import compiled
 from fringelab.heuristics.heuristic import Heuristic
-from fringelab.heuristics.tables import landmarks, perfect
+from fringelab.heuristics.tables import landmarks, perfect, table
 
 __all__ = [
     "Heuristic",
     "blend",
     "chebyshev",
+    "compiled",
     "default",
     "euclidean",
     "great_circle",
@@ -26,6 +28,11 @@ __all__ = [
     "noisy",
     "octile",
     "perfect",
+    "table",
     "weighted",
     "zero",
 ]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,10 +1,12 @@
 """Test a heuristic against true distances."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from fringelab.heuristics.choice import Choice, checked_estimate, choose
+from fringelab.heuristics.choice import Choice, checked_estimate, choose, in_python
 from fringelab.heuristics.heuristic import distances_to
 from fringelab.spaces import Node, Space, Weight, prepare
 
@@ -62,6 +64,20 @@ def check_heuristic(
 ) -> HeuristicCheck:
     """Say whether a heuristic is admissible and consistent towards `target`, and how accurate.
 
+    Parameters
+    ----------
+    space : networkx graph, Grid or FrozenGraph
+    heuristic : function or str
+        Anything that a search takes.
+    target : node
+    weight : str, function or None
+        The edge costs of a networkx graph, as for a search.
+
+    Returns
+    -------
+    HeuristicCheck
+        With `admissible`, `consistent` and `accuracy`, and the `nodes` and `edges` at fault.
+
     Examples
     --------
     >>> import networkx as nx
@@ -73,7 +89,7 @@ def check_heuristic(
     (target,) = prepared.labels(np.array([goal]))
     true = distances_to(prepared.matrix().T.tocsr(), goal)
     h = np.zeros(prepared.size)
-    if (function := choose(heuristic, space, weight)) is not None:
+    if (function := in_python(choose(heuristic, space, weight), target)) is not None:
         h[prepared.members()] = [checked_estimate(function(n, target), n, target) for n in prepared]
 
     tails, heads, costs = prepared.edge_list()

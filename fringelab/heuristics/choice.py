@@ -2,17 +2,20 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from numbers import Integral, Real
 from types import FunctionType
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from fringelab.heuristics import distances, tables
-from fringelab.heuristics.combine import Estimator
-from fringelab.heuristics.heuristic import Heuristic
+from fringelab.heuristics.combine import Combination
+from fringelab.heuristics.formula import Formula
+from fringelab.heuristics.heuristic import Estimator, Heuristic
 from fringelab.spaces import Cost, Node, Space, Weight
-from fringelab.spaces.prepared import Prepared
+from fringelab.spaces.base import Encoded
 
 # None for the default, a name, h(node, target), or a function that makes one from a space.
 Choice: TypeAlias = str | Callable[..., Any] | None
@@ -34,11 +37,17 @@ BY_NAME: dict[str, Callable[..., Heuristic]] = {
 
 
 def choose(choice: Any, space: Space, weight: Weight) -> Estimator | None:
-    """The heuristic for this space. None stands for zero on a live graph, which is not read."""
-    if choice is None or choice == "default" or choice == "zero":
-        if not isinstance(space, Prepared):
+    """The heuristic for this space. None stands for zero where searches are only interpreted."""
+    if not (choice is None or isinstance(choice, str) or callable(choice)):
+        is_data = isinstance(choice, Mapping | np.ndarray | list | Real)
+        hint = "; for values of h, use heuristics.table(space, values, target)" * is_data
+        raise TypeError(
+            f"a heuristic is a function h(node, target), not {type(choice).__name__}{hint}"
+        )
+    if choice is None or (isinstance(choice, str) and choice in ("default", "zero")):
+        if not isinstance(space, Encoded):
             return None
-        name = "zero" if choice == "zero" else "default"
+        name = choice or "default"
         if name not in space.kept:
             # A copy of the space, so that the space does not refer to itself and linger.
             space.kept[name] = BY_NAME[name](space.alias())
@@ -47,17 +56,32 @@ def choose(choice: Any, space: Space, weight: Weight) -> Estimator | None:
         if choice not in BY_NAME:
             raise ValueError(f"unknown heuristic {choice!r}; choose from {', '.join(BY_NAME)}")
         choice = BY_NAME[choice]
-    if not callable(choice):
-        raise TypeError(f"a heuristic is a function h(node, target), not {choice!r}")
-    if not isinstance(choice, Heuristic) and (parameters := _maker_parameters(choice)):
+    choice = getattr(choice, "stands_for", choice)
+    if isinstance(choice, Heuristic):
+        choice.check_space(space, weight)
+    elif isinstance(choice, Formula):
+        return choice.on(space) if isinstance(space, Encoded) else choice
+    elif isinstance(choice, Combination):
+        return choice.combine(*(choose(part, space, weight) for part in choice.parts))
+    elif parameters := _maker_parameters(choice):
         passes_weight = "weight" in parameters and weight != "weight"
         made = choice(space, weight=weight) if passes_weight else choice(space)
         if not callable(made):
             raise TypeError("a heuristic takes two arguments, (node, target)")
-        choice = made
-    if isinstance(choice, Heuristic):
-        choice.check_space(space, weight)
+        return choose(made, space, weight)
     return choice
+
+
+def in_python(heuristic: Any, target: Node) -> Estimator | None:
+    """What an interpreted search calls: a plain function, with its preparation done."""
+    if isinstance(heuristic, Heuristic):
+        heuristic(target, target)
+    elif isinstance(heuristic, Combination):
+        for part in heuristic.parts:
+            in_python(part, target)
+    elif not isinstance(heuristic, Formula):
+        return heuristic
+    return heuristic.function
 
 
 def _maker_parameters(function: Callable[..., Any]) -> list[str]:

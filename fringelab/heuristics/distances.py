@@ -1,5 +1,7 @@
 """Heuristics that measure how far apart two positions are."""
 
+from __future__ import annotations
+
 import functools
 import math
 import time
@@ -9,57 +11,186 @@ from typing import Any
 import numpy as np
 
 from fringelab.heuristics import forms
-from fringelab.heuristics.forms import Program, estimate
+from fringelab.heuristics.forms import Program
 from fringelab.heuristics.heuristic import NO_TABLE, Heuristic, Term
 from fringelab.jit import entry_point
-from fringelab.spaces import FrozenGraph, Grid, Space, Weight, prepare
+from fringelab.spaces import Cost, FrozenGraph, Grid, Space, Weight, prepare
+from fringelab.spaces.base import Encoded
 from fringelab.spaces.prepared import Prepared
+from fringelab.spaces.sliding_tiles import SlidingTiles
 
 
 def zero(space: Space, weight: Weight = "weight") -> Heuristic:
-    """h = 0, which makes every search blind."""
-    return Heuristic(prepare(space, weight), "zero", ())
+    """h = 0, which makes every search blind.
+
+    Parameters
+    ----------
+    space : networkx graph, Grid, FrozenGraph or SlidingTiles
+    weight : str, function or None
+        The edge costs of a networkx graph, as for a search.
+
+    Returns
+    -------
+    Heuristic
+
+    Examples
+    --------
+    >>> from fringelab import Grid
+    >>> zero(Grid("..."))((0, 0), (2, 0))
+    0.0
+    """
+    return Heuristic(space if isinstance(space, Encoded) else prepare(space, weight), "zero", ())
 
 
 def default(space: Space, weight: Weight = "weight") -> Heuristic:
-    """Zero on a graph. On a grid, the obstacle-free distance over its cheapest terrain."""
+    """What a search uses when it is given no heuristic.
+
+    That is zero on a graph, the obstacle-free distance over the cheapest terrain on a grid, and the
+    Manhattan distance on sliding tiles.
+
+    Parameters
+    ----------
+    space : networkx graph, Grid, FrozenGraph or SlidingTiles
+    weight : str, function or None
+        The edge costs of a networkx graph, as for a search.
+
+    Returns
+    -------
+    Heuristic
+
+    Examples
+    --------
+    >>> from fringelab import Grid
+    >>> default(Grid(".../...", "octiles"))((0, 0), (2, 1))
+    250
+    """
+    if isinstance(space, SlidingTiles):
+        return Heuristic(space, "manhattan", (Term(forms.PART, form=space.manhattan),))
     if not isinstance(space, Grid):
         return zero(space, weight)
-    straight, diagonal = space.moves.straight, space.moves.diagonal
-    diagonal = min(diagonal or math.inf, 2 * straight)  # or else two straight moves would do
-    long = min(straight, diagonal)  # cheaper diagonals can zigzag along a straight line
-    cheapest = space.cheapest_terrain
-    term = Term(forms.NORM, NO_TABLE, long * cheapest, (diagonal - long) * cheapest)
+    cheapest, moves = space.cheapest_terrain, space.moves
+    term = _eight_moves(moves.straight, moves.diagonal or math.inf)
+    term = term._replace(a=term.a * cheapest, b=term.b * cheapest)
     return Heuristic(space, "octile" if space.moves.diagonal else "manhattan", (term,))
 
 
 def manhattan(space: Space, weight: Weight = "weight", *, scale: float | None = None) -> Heuristic:
-    """|dx| + |dy|. See `euclidean` for positions and `scale`."""
+    """The Manhattan distance, |dx| + |dy|; on sliding tiles, its sum over the tiles.
+
+    A graph's positions come from the node attribute `pos`, or `x` and `y`, or from labels that are
+    tuples of numbers.
+
+    Parameters
+    ----------
+    space : networkx graph, Grid or FrozenGraph
+    weight : str, function or None
+        The edge costs of a networkx graph, as for a search.
+    scale : number, optional
+        The factor on the distance. By default it is the least cost for a unit of distance on any
+        edge, the greatest that is sure to keep h consistent, whatever the weights measure.
+
+    Returns
+    -------
+    Heuristic
+
+    Examples
+    --------
+    >>> from fringelab import Grid
+    >>> manhattan(Grid(".../...", "tiles"))((0, 0), (2, 1))
+    300
+    """
+    if isinstance(space, SlidingTiles) and scale is None:
+        return default(space)
     return _distance("manhattan", prepare(space, weight), Term(forms.NORM, a=1, b=1), scale)
 
 
 def chebyshev(space: Space, weight: Weight = "weight", *, scale: float | None = None) -> Heuristic:
-    """max(|dx|, |dy|). See `euclidean` for positions and `scale`."""
+    """The Chebyshev distance, max(|dx|, |dy|).
+
+    A graph's positions come from the node attribute `pos`, or `x` and `y`, or from labels that are
+    tuples of numbers.
+
+    Parameters
+    ----------
+    space : networkx graph, Grid or FrozenGraph
+    weight : str, function or None
+        The edge costs of a networkx graph, as for a search.
+    scale : number, optional
+        The factor on the distance. By default it is the least cost for a unit of distance on any
+        edge, the greatest that is sure to keep h consistent, whatever the weights measure.
+
+    Returns
+    -------
+    Heuristic
+
+    Examples
+    --------
+    >>> from fringelab import Grid
+    >>> chebyshev(Grid(".../...", "octiles"))((0, 0), (2, 1))
+    200
+    """
     return _distance("chebyshev", prepare(space, weight), Term(forms.NORM, a=1, b=0), scale)
 
 
 def octile(space: Space, weight: Weight = "weight", *, scale: float | None = None) -> Heuristic:
-    """The distance by eight moves. A diagonal counts as on the grid, or else as sqrt(2)."""
-    diagonal = math.sqrt(2)
-    if isinstance(space, Grid) and space.moves.diagonal:
+    """The distance by eight moves.
+
+    A diagonal counts as it does on the grid, or on a graph that is laid out as one, and otherwise
+    as sqrt(2).
+
+    A graph's positions come from the node attribute `pos`, or `x` and `y`, or from labels that are
+    tuples of numbers.
+
+    Parameters
+    ----------
+    space : networkx graph, Grid or FrozenGraph
+    weight : str, function or None
+        The edge costs of a networkx graph, as for a search.
+    scale : number, optional
+        The factor on the distance. By default it is the least cost for a unit of distance on any
+        edge, the greatest that is sure to keep h consistent, whatever the weights measure.
+
+    Returns
+    -------
+    Heuristic
+
+    Examples
+    --------
+    >>> from fringelab import Grid
+    >>> graph = Grid(".../...", "octiles").to_networkx()
+    >>> octile(graph)((0, 0), (2, 1))
+    250.0
+    """
+    prepared, term = prepare(space, weight), Term(forms.NORM, a=1, b=math.sqrt(2) - 1)
+    if isinstance(prepared, Grid) and prepared.moves.diagonal and scale is None:
+        return default(prepared)
+    straight, diagonal = _cheapest_moves(prepared)
+    if 0 < min(straight, diagonal) <= max(straight, diagonal) < math.inf:
+        term = _eight_moves(straight, diagonal)
         if scale is None:
-            return default(space)
-        diagonal = min(max(space.moves.diagonal / space.moves.straight, 1), 2)
-    return _distance("octile", prepare(space, weight), Term(forms.NORM, a=1, b=diagonal - 1), scale)
+            return Heuristic(prepared, "octile", (term._replace(table=_positions(prepared)),))
+        term = term._replace(a=1, b=term.b / term.a)
+    return _distance("octile", prepared, term, scale)
 
 
 def euclidean(space: Space, weight: Weight = "weight", *, scale: float | None = None) -> Heuristic:
     """The straight-line distance.
 
-    A graph's positions come from the node attribute `pos`, or `x` and `y`, or from labels
-    that are tuples of numbers. The distance is multiplied by `scale`. By default that is the
-    least cost for a unit of distance on any edge, the greatest factor that is sure to keep h
-    consistent, whether the weights are metres, minutes or anything else.
+    A graph's positions come from the node attribute `pos`, or `x` and `y`, or from labels that are
+    tuples of numbers.
+
+    Parameters
+    ----------
+    space : networkx graph, Grid or FrozenGraph
+    weight : str, function or None
+        The edge costs of a networkx graph, as for a search.
+    scale : number, optional
+        The factor on the distance. By default it is the least cost for a unit of distance on any
+        edge, the greatest that is sure to keep h consistent, whatever the weights measure.
+
+    Returns
+    -------
+    Heuristic
 
     Examples
     --------
@@ -74,7 +205,30 @@ def euclidean(space: Space, weight: Weight = "weight", *, scale: float | None = 
 def great_circle(
     space: Space, weight: Weight = "weight", *, scale: float | None = None
 ) -> Heuristic:
-    """Metres on the Earth between positions (longitude, latitude), in degrees, times `scale`."""
+    """Metres on the Earth between positions (longitude, latitude), in degrees, times `scale`.
+
+    A graph's positions come from the node attribute `pos`, or `x` and `y`, or from labels that are
+    tuples of numbers.
+
+    Parameters
+    ----------
+    space : networkx graph, Grid or FrozenGraph
+    weight : str, function or None
+        The edge costs of a networkx graph, as for a search.
+    scale : number, optional
+        The factor on the distance. By default it is the least cost for a unit of distance on any
+        edge, the greatest that is sure to keep h consistent, whatever the weights measure.
+
+    Returns
+    -------
+    Heuristic
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> round(great_circle(nx.Graph([((0, 0), (1, 0))]), scale=1)((0, 0), (1, 0)))
+    111195
+    """
     prepared = prepare(space, weight)
     places = _positions(prepared)
     if places.shape[1] != 2 or (np.abs(places) > (360, 90)).any():
@@ -83,6 +237,25 @@ def great_circle(
             "use euclidean for projected ones"
         )
     return _distance("great_circle", prepared, Term(forms.SPHERE), scale)
+
+
+def _eight_moves(straight: Cost, diagonal: Cost) -> Term:
+    diagonal = min(diagonal, 2 * straight)  # or else two straight moves would do
+    long = min(straight, diagonal)  # cheaper diagonals can zigzag along a straight line
+    return Term(forms.NORM, a=long, b=diagonal - long)
+
+
+def _cheapest_moves(space: Prepared) -> tuple[Cost, Cost]:
+    """The least cost of a straight and of a diagonal move, if there are no other kinds."""
+    if isinstance(space, Grid):
+        return space.moves.straight, space.moves.diagonal or math.inf
+    places, (tails, heads, costs) = _positions(space), space.edge_list()
+    sides = np.sort(np.abs(places[tails] - places[heads]))
+    if sides.shape[1] != 2 or not ((sides[:, 0] == 0) | (sides[:, 0] == sides[:, 1])).all():
+        return math.inf, math.inf
+    kinds = sides[:, 0] < sides[:, 1], sides[:, 0] > 0
+    straight, diagonal = ((costs[k] / sides[k, 1]).min(initial=math.inf).item() for k in kinds)
+    return straight, diagonal
 
 
 def _positions(space: Prepared) -> np.ndarray:
@@ -99,7 +272,7 @@ def _positions(space: Prepared) -> np.ndarray:
 def _distance(name: str, space: Prepared, term: Term, scale: float | None) -> Heuristic:
     term = term._replace(table=_positions(space))
     # As a change, a factor of 1 makes this a Program on a grid as well.
-    raw = Heuristic(space, name, (term._replace(changes=((forms.SCALE, 1, 0),)),)).form(0)
+    raw = Heuristic(space, name, (term._replace(changes=((forms.SCALE, 1, 0),)),)).form(space, 0)
     _cheapest_rate()(raw, *(np.empty(0, kind) for kind in "IId"))  # compile before timing
     started = time.perf_counter()
     if isinstance(space, Grid):
@@ -128,7 +301,7 @@ def _cheapest_rate() -> Callable[..., float]:
     def cheapest_rate(distance: Program, tails: Any, heads: Any, costs: Any) -> float:
         rate = math.inf
         for edge in range(len(costs)):
-            length = estimate(distance, tails[edge], heads[edge])
+            length = distance.estimate(tails[edge], heads[edge])
             if length > 0:
                 rate = min(rate, costs[edge] / length)
         return rate

@@ -12,8 +12,7 @@ from fringelab.heuristics.choice import BY_NAME
 from fringelab.report.draw import draw_many
 from fringelab.report.style import panels, png, title_of
 from fringelab.report.tables import cell_text
-from fringelab.search import api
-from fringelab.search.methods import METHODS
+from fringelab.search import ALGORITHMS
 from fringelab.spaces import Space, prepare
 
 PROBLEMS = 10
@@ -34,7 +33,7 @@ class Explorer:
         slider = {"continuous_update": False}
         self.controls = {
             "map": widgets.Dropdown(options=list(self.spaces)),
-            "algorithm": widgets.Dropdown(options=[(title_of(name), name) for name in METHODS]),
+            "algorithm": widgets.Dropdown(options=[(title_of(name), name) for name in ALGORITHMS]),
             "heuristic": widgets.Dropdown(options=[*BY_NAME, "noisy landmarks"]),
             "weight": widgets.FloatSlider(1, min=0, max=3, step=0.05, **slider),
             "problem": widgets.IntSlider(1, min=1, max=PROBLEMS, **slider),
@@ -88,7 +87,7 @@ class Explorer:
             "heuristic": h if chosen["weight"] == 1 else heuristics.weighted(h, chosen["weight"])
         }
         source, target, least = self._problems(chosen["map"])[chosen["problem"] - 1]
-        result = getattr(api, chosen["algorithm"])(
+        result = ALGORITHMS[chosen["algorithm"]](
             space, source, target, max_expansions=self.max_expansions, trace=True,
             **({} if chosen["algorithm"] == "dijkstra" else options),
         )  # fmt: skip
@@ -100,7 +99,7 @@ class Explorer:
             space, pairs = self.spaces[name], []
             for seed in range(PROBLEMS):
                 pairs += sample_pairs(space, 1, seed)
-            problems = [(*pair, api.astar(space, *pair).cost) for pair in pairs]
+            problems = [(*pair, ALGORITHMS["astar"](space, *pair).cost) for pair in pairs]
             self._made[name, ""] = sorted(problems, key=lambda problem: -problem[2])
         return self._made[name, ""]
 

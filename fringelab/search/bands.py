@@ -1,131 +1,116 @@
-"""Searches that keep the frontier in bands of f: banded Fringe, and A* with buckets.
+"""Searches that keep the frontier in buckets of f: A* with buckets, and banded Fringe.
 
-Band b holds the nodes with f from origin + b * width up to the next band. The `RING` bands from
-the current one on are linked lists, in a ring. Nodes beyond them wait in the heap, so the ring
-never wraps, however widely the costs range.
+The prior work is Dial's buckets (1969), Meyer and Sanders's delta-stepping (2003), and the student
+project Halmela/fringe-vs-astar, which quotes the CIG 2005 paper as suggesting buckets that partly
+sort the fringe, and builds them.
 """
 
-from typing import Any, NamedTuple
+import math
+from typing import Any
 
-from fringelab.jit import both_speeds, lowest_bit
-from fringelab.search.heap import peek, pop, push
-from fringelab.search.relax import relax
-from fringelab.search.rounding import loosened, never
-from fringelab.search.state import (
-    EXHAUSTED,
-    FOUND,
-    LEAVE,
-    STOPPED,
-    VISIT,
+from fringelab.kit import (
+    Node,
     Search,
-    begin_expansion,
-    begin_iteration,
-    leave_frontier,
-    link_after,
-    note_node,
-    unlink,
+    algorithm,
+    expand,
+    is_goal,
+    iteration,
+    loosened,
+    put_in_bucket,
+    remove,
+    take_from_bucket,
+    visit,
 )
-from fringelab.spaces import Cost
-
-RING = 512
-WORD = 32  # bands for each word of the bitmap, which says which lists are in use
 
 
-class Bands(NamedTuple):
-    per_cost: float  # 1 / width
-    # Buckets are so narrow that costs within one are equal. So the search can take the newest
-    # node first, which tends to have the higher g, and stop as soon as it takes the goal.
-    buckets: bool
+def _choose_unit(space: Any, h: Any, unit: int | None, reopen: bool) -> dict[str, Any]:
+    if getattr(space, "unit", 1) is None:
+        raise ValueError("bucket_astar needs whole-number costs; banded_fringe takes any")
+    if unit is not None and (not isinstance(unit, int) or not 0 < unit < 2**62):
+        raise ValueError(f"unit must be a positive whole number, not {unit!r}")
+    return {"unit": unit or math.gcd(getattr(space, "unit", 1), getattr(h, "unit", 1))}
 
 
-@both_speeds
-def bands_loop(search: Search, bands: Bands) -> int:
-    """Empty the lowest band, in no order of f, and stop at the end of the goal's band."""
-    cache, count = search.cache, search.count
-    for word in range(RING // WORD):
-        search.occupied[word] = 0
-    origin, band = cache[search.start].g + cache[search.start].h, 0
-    best = never(origin)  # the cost of the best path so far
-    _file(search, bands, origin, band, search.start)
+@algorithm(optimal=True, prepare=_choose_unit, reopen=True)
+def bucket_astar(s: Search, unit: Any = None) -> Node | None:
+    """A* on a bucket queue, for whole-number costs. Of equal f, it takes the newest node first.
 
-    while count.frontier and best == never(best):
-        origin, band = _next_band(search, bands, origin, band)
-        begin_iteration(search, origin + (band + (not bands.buckets)) / bands.per_cost)
-        head = search.head + band % RING
-        while cache[head].next != head:
-            node = cache[head].next
-            here = cache[node]
-            count.visited += 1
-            if search.tracing:
-                note_node(search, VISIT, node)
-            unlink(cache, node)
-            leave_frontier(search, node)
-            if node == search.goal:
-                best = here.g + here.h
-                if bands.buckets:
-                    break
-            if loosened(here.g + here.h) >= best:
-                if search.tracing:
-                    note_node(search, LEAVE, node)
-                continue
-            if not begin_expansion(search, node):
-                return STOPPED
-            for child in relax(search, node):
-                if cache[child].open:
-                    unlink(cache, child)
-                _file(search, bands, origin, band, child)
-    return EXHAUSTED if best == never(best) else FOUND
+    Parameters
+    ----------
+    unit : int, optional
+        The step in f from one bucket to the next, which affects only the time. By default it is
+        the greatest that is sure to divide every f.
+
+    Examples
+    --------
+    >>> from fringelab import Grid
+    >>> bucket_astar(Grid(".@./...", "tiles"), (0, 0), (2, 0)).cost
+    400
+    """
+    put_in_bucket(s, s.start, s.start.f, True, unit)
+    highest = iteration(s, s.start.f)
+    while s.count.frontier:
+        node = take_from_bucket(s)
+        if node.f > highest:
+            highest = iteration(s, node.f)
+        visit(s, node)
+        if is_goal(s, node):
+            return node
+        for child in expand(s, node):
+            put_in_bucket(s, child, child.f, True, unit)
+    return None
 
 
-@both_speeds
-def _band_of(bands: Bands, origin: Cost, entry: Any) -> float:
+def _choose_width(space: Any, h: Any, width: float | None) -> dict[str, Any]:
+    """Wider bands expand too much where the frontier grows fast, or h is good, and narrower ones
+    gain little."""
+    if width is not None and not 1e-300 <= width < math.inf:
+        raise ValueError(f"width must be a positive number, not {width!r}")
+    return {"width": float(width or max(space.median_cost() / 8, 1e-300))}
+
+
+@algorithm(optimal=True, prepare=_choose_width)
+def banded_fringe(s: Search, width: Any = None) -> Node | None:
+    """Fringe Search with its frontier in bands of f: exact, and quick with real costs.
+
+    It empties the lowest band, in no order of f, and stops at the end of the goal's band.
+
+    Parameters
+    ----------
+    width : number, optional
+        The width of a band, which affects only the work. The default is an eighth of the median
+        edge cost.
+
+    Examples
+    --------
+    >>> from fringelab import Grid
+    >>> banded_fringe(Grid(".@./..."), (0, 0), (2, 0)).cost
+    4.0
+    """
+    origin, current, goal, best = s.start.f, -1, s.head, s.infinity
+    put_in_bucket(s, s.start, 0)
+    while s.count.frontier:
+        node = take_from_bucket(s)
+        f = node.g + node.h
+        band = _band(f - origin, width)
+        if band > current:
+            if goal != s.head:
+                break
+            current = band
+            iteration(s, origin + (band + 1) * width)
+        visit(s, node)
+        if is_goal(s, node):
+            goal, best = node, f
+        if loosened(f) >= best:  # it leads to nothing better
+            remove(s, node)
+            continue
+        for child in expand(s, node):
+            # As in Fringe, a child that is no worse than its parent is the next to be visited.
+            band = max(current, _band(child.f - origin, width))
+            put_in_bucket(s, child, band, child.f <= loosened(f))
+    return None if goal == s.head else goal
+
+
+def _band(rise: float, width: float) -> int:
     # The nudge keeps an f that lies on a boundary from being rounded into the band below.
-    return (entry.g + entry.h - origin) * bands.per_cost + 1e-6
-
-
-@both_speeds
-def _file(search: Search, bands: Bands, origin: Cost, current: int, node: int) -> None:
-    """Put a node in its band, or in the current one if its f is lower than that."""
-    cache, entry = search.cache, search.cache[node]
-    band = _band_of(bands, origin, entry)
-    if band >= current + RING:
-        entry.prev, entry.next, entry.open = node, node, True  # a list of its own
-        push(search, entry.g + entry.h, 0, node)
-        return
-    slot = (int(band) if band > current else current) % RING
-    head, bit = search.head + slot, 1 << slot % WORD
-    if not search.occupied[slot // WORD] & bit:
-        search.occupied[slot // WORD] |= bit
-        cache[head].next = cache[head].prev = head
-    link_after(cache, head if bands.buckets else cache[head].prev, node)
-
-
-@both_speeds
-def _next_band(search: Search, bands: Bands, origin: Cost, band: int) -> tuple[Cost, int]:
-    """Move on to the lowest band with a node in it, and bring in what the ring now reaches."""
-    cache, occupied, end = search.cache, search.occupied, band + RING
-    while band < end:
-        slot = band % RING
-        bits = occupied[slot // WORD] >> slot % WORD
-        if not bits & 1:
-            band += lowest_bit(bits) if bits else WORD - slot % WORD
-        elif cache[search.head + slot].next == search.head + slot:
-            occupied[slot // WORD] ^= 1 << slot % WORD
-        else:
-            break
-
-    ring_is_empty = band >= end
-    while True:
-        node = peek(search)
-        if node < 0:
-            break
-        entry = cache[node]
-        waits = entry.open and entry.prev == node  # or else it has been filed again since
-        if waits and ring_is_empty:  # count the bands afresh from here
-            origin, band, ring_is_empty = entry.g + entry.h, 0, False
-        if waits and _band_of(bands, origin, entry) >= band + RING:
-            break
-        node = pop(search)[3]
-        if waits:
-            _file(search, bands, origin, band, node)
-    return origin, band
+    return int(min(max(rise * (1 / width) + 1e-6, 0.0), 2.0**62))

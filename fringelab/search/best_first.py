@@ -1,149 +1,142 @@
-"""Best-first search: A*, Dijkstra, greedy and weighted A* differ only in their evaluation.
+"""Best-first search: A*, Dijkstra, greedy and weighted A* differ only in their evaluation."""
 
-An edit here does not reach `flat.py`, which serves single calls of `astar` and `dijkstra` on simple
-live graphs.
-"""
+from numbers import Real
+from typing import Any
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from fringelab.kit import Node, Search, algorithm, expand, is_goal, iteration, pop, push, visit
 
-from fringelab.heuristics.forms import estimate
-from fringelab.jit import both_speeds, compiled_form
-from fringelab.search.heap import pop, push
-from fringelab.search.relax import relax
-from fringelab.search.rounding import loosened
-from fringelab.search.state import (
-    ADD,
-    EXHAUSTED,
-    FOUND,
-    STOPPED,
-    VISIT,
-    OutOfRoomError,
-    Search,
-    begin_expansion,
-    begin_iteration,
-    leave_frontier,
-    note,
-    note_node,
-    prune,
-)
-from fringelab.spaces import Cost
-from fringelab.spaces.edges import all_edges, take_edge
+TREE_SEARCH_LIMIT = 100_000
 
 
-class Evaluation(NamedTuple):
-    """g_weight * g + h_weight * h, unless there is a `function` (which cannot be compiled)."""
+@algorithm(optimal=True, ties="high_g", reopen=True)
+def astar(s: Search) -> Node | None:
+    """A* on a binary heap: always expand the open node with the least f = g + h.
 
-    g_weight: Cost
-    h_weight: Cost
-    eager: bool = False
-    function: Callable[[Any, Cost, Cost], Cost] | None = None
-
-
-def evaluate(search: Search, order: Evaluation, node: int, g: Cost, h: Cost) -> Cost:
-    if order.function:
-        return order.function(search.space.labels[node], g, h)
-    return order.g_weight * g + order.h_weight * h
-
-
-@compiled_form(evaluate)
-def _evaluate(search: Any, order: Any, node: Any, g: Any, h: Any) -> Any:
-    return lambda search, order, node, g, h: order.g_weight * g + order.h_weight * h
-
-
-@both_speeds
-def best_first_loop(search: Search, order: Evaluation) -> int:
-    """Always expand the open node that evaluates lowest."""
-    cache, count = search.cache, search.count
-    a, b, eager, custom = order  # `evaluate` is a * g + b * h, spelt out below to save the calls
-    first = cache[search.start]
-    highest = evaluate(search, order, search.start, first.g, first.h)
-    first.ticket, first.open = push(search, highest, first.g, search.start), True
-    begin_iteration(search, highest)
-    highest = loosened(highest)
-
-    while count.frontier:
-        _, _, ticket, node = pop(search)
-        here = cache[node]
-        if ticket != here.ticket:  # the node was pushed again since, at a lower cost
-            continue
-        value = evaluate(search, order, node, here.g, here.h) if custom else a * here.g + b * here.h
-        if value > highest:
-            begin_iteration(search, value)
-            highest = loosened(value)
-        count.visited += 1
-        if search.tracing:
-            note_node(search, VISIT, node)
-        if node == search.goal:
-            return FOUND
-        if not begin_expansion(search, node):
-            return STOPPED
-        leave_frontier(search, node)
-        for child in relax(search, node):
-            there = cache[child]
-            g, h = there.g, there.h
-            f = evaluate(search, order, child, g, h) if custom else a * g + b * h
-            there.ticket, there.open = push(search, f, g, child), True
-            if eager and h < here.h:  # descend now; the parent waits just behind
-                here.ticket, here.open = push(search, value, here.g, node), True
-                count.frontier += 1
-                if search.tracing:
-                    note_node(search, ADD, node)
-                break
-    return EXHAUSTED
-
-
-@both_speeds
-def tree_search_loop(search: Search, order: Evaluation) -> int:
-    """Best-first with no closed list. Each path is an item of its own, and cycles go unseen.
-
-    The cache serves only to count re-expansions and to hand back the path.
+    Examples
+    --------
+    >>> from fringelab import Grid
+    >>> astar(Grid(".@./...", "tiles"), (0, 0), (2, 0), ties="lifo").cost
+    400
     """
-    cache, count, paths = search.cache, search.count, search.items
-    first = cache[search.start]
-    paths[0].node, paths[0].parent, paths[0].cost = search.start, 0, first.g
-    size = 1
-    highest = evaluate(search, order, search.start, first.g, first.h)
-    push(search, highest, first.g, 0)
-    begin_iteration(search, highest)
+    push(s, s.start, s.start.f)
+    highest = iteration(s, s.start.f)
+    while s.count.frontier:
+        node = pop(s)
+        if node.f > highest:  # A* needs no limit; this counts its values of f
+            highest = iteration(s, node.f)
+        visit(s, node)
+        if is_goal(s, node):
+            return node
+        for child in expand(s, node):
+            push(s, child, child.f)
+    return None
 
-    while count.frontier:
-        path = pop(search)[3]
-        node = paths[path].node
-        here = cache[node]
-        here.g, here.parent = paths[path].cost, paths[paths[path].parent].node
-        value = evaluate(search, order, node, here.g, here.h)
-        if value > loosened(highest):
-            begin_iteration(search, value)
-            highest = value
-        count.visited += 1
-        if search.tracing:
-            note_node(search, VISIT, node)
-        if node == search.goal:
-            while path:  # nearer the start overwrites further on, which drops any cycle
-                cache[paths[path].node].parent = paths[paths[path].parent].node
-                path = paths[path].parent
-            return FOUND
-        if not begin_expansion(search, node):
-            return STOPPED
-        leave_frontier(search, node)
-        edges = all_edges(search.space, node)
-        while edges:
-            child, cost, edges = take_edge(search.space, node, edges)
-            count.generated += 1
-            there, g = cache[child], here.g + cost
-            if there.stamp != search.stamp:
-                there.h = estimate(search.heuristic, child, search.goal)
-                there.stamp, there.expanded = search.stamp, False
-            if g + there.h > search.cutoff:
-                prune(search, g + there.h)
-                continue
-            if size == search.room:
-                raise OutOfRoomError("items")
-            paths[size].node, paths[size].parent, paths[size].cost = child, path, g
-            push(search, evaluate(search, order, child, g, there.h), g, size)
-            size += 1
-            count.frontier += 1
-            if search.tracing:
-                note(search, ADD, child, node, g, g + there.h)
-    return EXHAUSTED
+
+@algorithm(optimal=True, takes_heuristic=False, ties="high_g")
+def dijkstra(s: Search) -> Node | None:
+    """Dijkstra's algorithm: best-first search on g.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> dijkstra(nx.cycle_graph(5), 0, 3).path
+    [0, 4, 3]
+    """
+    return _lowest_first(s, (1, 0, None), False)
+
+
+@algorithm(ties="high_g", reopen=False)
+def greedy(s: Search, eager: bool = False) -> Node | None:
+    """Greedy search: best-first on h. Its path need not be the cheapest.
+
+    Parameters
+    ----------
+    eager : bool
+        Descend into the first child whose h is below its parent's, and come back for the other
+        children later.
+
+    Examples
+    --------
+    >>> from fringelab import Grid
+    >>> greedy(Grid(".@./...", "tiles"), (0, 0), (2, 0), eager=True).status
+    'found'
+    """
+    return _lowest_first(s, (0, 1, None), eager)
+
+
+def _prepare(space: Any, h: Any, evaluate: Any, closed: bool, reopen: Any, ties: str) -> Any:
+    if callable(evaluate):
+        a, b, function = 1, 1, _checked(evaluate)
+    elif (
+        isinstance(evaluate, tuple | list)
+        and len(evaluate) == 2
+        and all(isinstance(factor, Real) and 0 <= float(factor) <= 1e6 for factor in evaluate)
+    ):
+        kind: Any = int if set(evaluate) <= {0, 1} else float  # so that integers cannot overflow
+        a, b, function = kind(evaluate[0]), kind(evaluate[1]), None
+    else:
+        raise ValueError(
+            "evaluate is a function f(node, g, h), or the factors on g and h, such as (1, 1.5), "
+            f"from 0 to a million; not {evaluate!r}"
+        )
+    chosen = {"evaluate": (a, b, function), "optimal": not function and a >= b and a > 0}
+    chosen["reopen"] = a > 0 if reopen is None else reopen
+    return chosen if closed else chosen | {"memory": "tree", "max_expansions": TREE_SEARCH_LIMIT}
+
+
+@algorithm(prepare=_prepare, ties="high_g", reopen=None)
+def best_first(s: Search, evaluate: Any = (1, 1), closed: bool = True) -> Node | None:
+    """Best-first search, in an order of your choice.
+
+    Parameters
+    ----------
+    evaluate : function or pair of numbers
+        ``evaluate(node, g, h)``, lowest first; or the factors on g and h, which run compiled.
+        ``(1, 1)`` is A*, and ``(1, w)`` is weighted A*.
+    closed : bool
+        Without a closed list the search can go round a cycle for ever, so `max_expansions` is
+        then 100,000 unless you set it.
+    reopen : bool, optional
+        Whether a closed node is opened again when it is reached more cheaply. By default it is,
+        unless the factor on g is 0. The textbook form of weighted A* has ``reopen=False``.
+
+    Examples
+    --------
+    >>> from fringelab import Grid
+    >>> best_first(Grid(".@./...", "tiles"), (0, 0), (2, 0), evaluate=(1, 2), reopen=False).cost
+    400
+    """
+    return _lowest_first(s, evaluate, False)
+
+
+def _lowest_first(s: Search, order: Any, eager: bool) -> Node | None:
+    push(s, s.start, _value(s.start, *order))
+    highest = iteration(s, _value(s.start, *order))
+    while s.count.frontier:
+        node = pop(s)
+        value = _value(node, *order)
+        if value > highest:
+            highest = iteration(s, value)
+        visit(s, node)
+        if is_goal(s, node):
+            return node
+        for child in expand(s, node):
+            push(s, child, _value(child, *order))
+            if eager and child.h < node.h:  # descend now; the parent waits just behind
+                push(s, node, value)
+                break
+    return None
+
+
+def _value(node: Node, a: float, b: float, function: Any) -> float:
+    return a * node.g + b * node.h if function is None else function(node.state, node.g, node.h)
+
+
+def _checked(evaluate: Any) -> Any:
+    def checked(node: Any, g: float, h: float) -> float:
+        value = evaluate(node, g, h)
+        if not isinstance(value, Real) or value != value:
+            raise ValueError(f"evaluate returned {value!r} for node {node!r}")
+        return value if isinstance(value, int) else float(value)
+
+    return checked

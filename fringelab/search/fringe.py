@@ -1,141 +1,104 @@
-"""Fringe Search, on the paper's linked list and on two arrays.
+"""Fringe Search, on the paper's linked list and on two arrays."""
 
-An edit to `fringe_loop` does not reach `flat.py`, which serves single calls on simple live graphs.
-"""
-
-from typing import Any
-
-from fringelab.jit import both_speeds
-from fringelab.search.relax import relax
-from fringelab.search.rounding import loosened, never
-from fringelab.search.state import (
-    EXHAUSTED,
-    FOUND,
-    STOPPED,
-    VISIT,
-    OutOfRoomError,
+from fringelab.kit import (
+    Node,
     Search,
-    begin_expansion,
-    begin_iteration,
-    leave_frontier,
-    link_after,
-    note,
-    note_node,
-    unlink,
+    after,
+    algorithm,
+    expand,
+    hold,
+    is_goal,
+    iteration,
+    put_after,
+    read,
+    remove,
+    visit,
+    write,
 )
-from fringelab.spaces import Cost
 
 
-@both_speeds
-def fringe_loop(search: Search, options: Any) -> int:
-    """Sweep one list under a rising limit. Left of `node` is "later"; the rest is "now"."""
-    cache, count, head, tracing = search.cache, search.count, search.head, search.tracing
-    cache[head].next = cache[head].prev = head
-    link_after(cache, head, search.start)
-    flimit = cache[search.start].g + cache[search.start].h
+@algorithm(optimal=True, frontier="now/later", reopen=True)
+def fringe(s: Search) -> Node | None:
+    """Fringe Search, as in the CIG 2005 paper: sweep one list under a rising limit on f.
 
-    while cache[head].next != head:
-        begin_iteration(search, flimit)
-        flimit, fmin = loosened(flimit), never(flimit)
-        node = cache[head].next
-        while node != head:
-            here = cache[node]
-            count.visited += 1
-            if tracing:
-                note_node(search, VISIT, node)
-            f = here.g + here.h
+    Examples
+    --------
+    >>> from fringelab import Grid
+    >>> fringe(Grid(".@./...", "tiles"), (0, 0), (2, 0)).path
+    [(0, 0), (0, 1), (1, 1), (2, 1), (2, 0)]
+    """
+    put_after(s, s.head, s.start)
+    flimit = s.start.f
+    while s.count.frontier:
+        flimit, fmin = iteration(s, flimit), s.infinity
+        node = after(s, s.head)  # left of this node is "later"; the rest is "now"
+        while node != s.head:
+            visit(s, node)
+            f = node.g + node.h
             if f > flimit:  # it stays for later
                 if f < fmin:
                     fmin = f
-                node = here.next
-                continue
-            if node == search.goal:
-                return FOUND
-            if not begin_expansion(search, node):
-                return STOPPED
-            leave_frontier(search, node)
-            left = node
-            for child in relax(search, node):
-                if cache[child].open:
-                    unlink(cache, child)
-                link_after(cache, left, child)
-                left = child
-            unlink(cache, node)
-            node = here.next
+            elif is_goal(s, node):
+                return node
+            else:
+                left = node
+                for child in expand(s, node):  # the children are the next to be visited
+                    put_after(s, left, child)
+                    left = child
+                remove(s, node)
+            node = after(s, node)
         flimit = fmin
-    return EXHAUSTED
+    return None
 
 
-@both_speeds
-def array_fringe_loop(search: Search, options: Any) -> int:
-    """The same expansions, with "now" and "later" as arrays of (f, node).
+@algorithm(optimal=True, frontier="now/later", reopen=True)
+def array_fringe(s: Search) -> Node | None:
+    """Fringe Search with "now" and "later" as two arrays. It makes the same expansions.
 
-    A node that waits is copied from one array to the other without a look at the cache.
-    Nothing can be unlinked from an array, so a child reached more cheaply leaves a stale item,
-    which is dropped when it would be expanded or would set the next limit.
+    A node that waits is copied from one array to the other with its f, without a look at the
+    table. Nothing can be unlinked from an array, so a child that is reached more cheaply leaves a
+    stale item, which is dropped when it would be expanded or would set the next limit.
+
+    Examples
+    --------
+    >>> from fringelab import Grid
+    >>> array_fringe(Grid(".@./...", "tiles"), (0, 0), (2, 0)).cost
+    400
     """
-    cache, count, items = search.cache, search.count, search.items
-    # Each array has half of the items. "later" fills upwards from its middle; "now" is read
-    # upwards, and takes children below its first item.
-    quarter = search.room // 4
-    now, later = quarter, 3 * quarter
-    first, last = now, now + 1
-    flimit = cache[search.start].g + cache[search.start].h
-    _put(items[first], flimit, search.start)
-    cache[search.start].open = True
-
-    while count.frontier:
-        begin_iteration(search, flimit)
-        flimit, fmin = loosened(flimit), never(flimit)
-        waiting = later
+    now, later, first, last = 0, 1, 0, 1  # "now" runs from `first` up to `last`
+    flimit = s.start.f
+    hold(s, s.start)
+    write(s, now, 0, s.start, flimit)
+    while s.count.frontier:
+        flimit, fmin, waiting = iteration(s, flimit), s.infinity, 0
         while first < last:
-            f, node = items[first].cost, items[first].node
+            node, f = read(s, now, first)
             first += 1
-            count.visited += 1
-            if search.tracing:
-                note(search, VISIT, node, cache[node].parent, f - cache[node].h, f)
-            if f > flimit:  # it waits for later
+            visit(s, node, f)
+            if (f <= flimit or f < fmin) and (f != node.g + node.h or not node.open):
+                continue  # it is stale
+            if f > flimit:
                 if f < fmin:
-                    if _is_stale(cache[node], f):
-                        continue
                     fmin = f
-                _put(items[waiting], f, node)
+                write(s, later, waiting, node, f)
                 waiting += 1
-                continue
-            if _is_stale(cache[node], f):
-                continue
-            if node == search.goal:
-                return FOUND
-            if not begin_expansion(search, node):
-                return STOPPED
-            leave_frontier(search, node)
-            rest = first
-            for child in relax(search, node):
-                if waiting - later + last - first >= quarter:
-                    raise OutOfRoomError("items")
-                first -= 1
-                _put(items[first], cache[child].g + cache[child].h, child)
-                cache[child].open = True
-            _reverse(items, first, rest - 1)  # so that the first child comes next
-        first, last = later, waiting
-        now, later = later, now
-        flimit = fmin
-    return EXHAUSTED
+            elif is_goal(s, node):
+                return node
+            else:
+                rest = first
+                for child in expand(s, node):
+                    first -= 1
+                    hold(s, child)
+                    write(s, now, first, child, child.f)
+                remove(s, node)
+                _reverse(s, now, first, rest - 1)  # so that the first child comes next
+        now, later, first, last, flimit = later, now, 0, waiting, fmin
+    return None
 
 
-@both_speeds
-def _is_stale(entry: Any, f: Cost) -> bool:
-    return not entry.open or f != entry.g + entry.h
-
-
-@both_speeds
-def _put(item: Any, f: Cost, node: int) -> None:
-    item.cost, item.node = f, node
-
-
-@both_speeds
-def _reverse(items: Any, low: int, high: int) -> None:
+def _reverse(s: Search, array: int, low: int, high: int) -> None:
     while low < high:
-        a, b = items[low], items[high]
-        a.cost, a.node, b.cost, b.node = b.cost, b.node, a.cost, a.node
+        (a, a_f), (b, b_f) = read(s, array, low), read(s, array, high)
+        write(s, array, low, b, b_f)
+        write(s, array, high, a, a_f)
         low, high = low + 1, high - 1

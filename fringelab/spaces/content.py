@@ -16,9 +16,10 @@ import networkx as nx
 import numpy as np
 
 from fringelab.spaces import Space, check_space
+from fringelab.spaces.base import LARGEST_COST, Node, Weight
 from fringelab.spaces.grid import Grid
 from fringelab.spaces.prepared import Prepared
-from fringelab.spaces.weights import LARGEST_COST, Node, Weight, Weights
+from fringelab.spaces.weights import Weights
 
 NODE, TAIL, HEAD, COST = (np.uint64(0x9E3779B97F4A7C15 * n % 2**64) for n in (1, 2, 3, 4))
 CELLS_AT_ONCE = 2**15
@@ -36,8 +37,10 @@ def content_id(space: Space, weight: Weight = "weight") -> str:
     True
     """
     check_space(space, weight)
-    if not isinstance(space, Prepared):
+    if isinstance(space, nx.Graph):
         return f"{_live_sum(space, weight) % 2**64:016x}"
+    if not isinstance(space, Prepared):
+        return f"{_key(space.description):016x}"
     if "_content_id" not in vars(space):
         if isinstance(space, Grid):
             total = _grid_sum(space)
@@ -51,7 +54,7 @@ def _live_sum(graph: nx.Graph, weight: Weight) -> int:
     weights, numbers = Weights(graph, weight), {node: n for n, node in enumerate(graph)}
     rows, costs = [graph._adj[node] for node in numbers], None
     if weights.plain:
-        read = [data.get(weight, weights.default) for row in rows for data in row.values()]
+        read = weights.read(rows)
         if set(map(type, read)) <= {int, float}:
             costs = _exactly(read)
     if costs is None or not ((costs >= 0) & (costs <= LARGEST_COST)).all():

@@ -1,7 +1,10 @@
 """A snapshot of a networkx graph, in arrays."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
@@ -9,8 +12,10 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
-from fringelab.spaces.prepared import LARGEST_INTEGER, Prepared, common_divisor
-from fringelab.spaces.weights import LARGEST_COST, Cost, Node, NodeError, Weight, Weights
+from fringelab.jit.intrinsics import with_item
+from fringelab.spaces.base import LARGEST_COST, LARGEST_INTEGER, Cost, Node, StateSpace, Weight
+from fringelab.spaces.prepared import Prepared, common_divisor
+from fringelab.spaces.weights import Weights, missing_node
 
 
 class GraphArrays(NamedTuple):
@@ -20,11 +25,54 @@ class GraphArrays(NamedTuple):
     heads: np.ndarray
     costs: np.ndarray
 
+    def first_edge(self, node: Any, parent: Any, goal: Any) -> Any:
+        return np.uint32(self.offsets[node + 1] - self.offsets[node])  # how many are left
+
+    def next_edge(self, node: Any, edges: Any, goal: Any) -> Any:
+        edge = np.uint64(self.offsets[node + 1] - edges)
+        return True, self.heads[edge], self.costs[edge], np.uint32(edges - 1)
+
+    def moves_between(self, node: Any, child: Any) -> int:
+        return 1
+
+
+class Numbers(NamedTuple):
+    values: np.ndarray
+
+    def label(self, node: Any) -> Any:
+        return self.values[node]
+
+
+class Tuples(NamedTuple):
+    rows: np.ndarray
+    blank: tuple[Any, ...]  # its type tells the compiler how long a row is
+
+    def label(self, node: Any) -> Any:
+        label = self.blank
+        for index in range(len(label)):
+            label = with_item(label, index, self.rows[node, index])
+        return label
+
 
 class FrozenGraph(Prepared):
-    """A graph's nodes, positions and costs at one moment. Make one with `freeze`."""
+    """A graph's nodes, positions and costs at one moment. `freeze` makes one.
+
+    Parameters
+    ----------
+    graph : networkx graph
+    weight : str, function or None
+        As for `freeze`.
+
+    Examples
+    --------
+    >>> FrozenGraph(nx.path_graph(3))
+    <FrozenGraph '': 3 nodes, 4 arcs>
+    """
 
     def __init__(self, graph: nx.Graph, weight: Weight = "weight") -> None:
+        if isinstance(graph, StateSpace) and not isinstance(graph, Prepared):
+            kind = type(graph).__name__
+            raise TypeError(f"this needs the whole space, but the nodes of {kind} cannot be listed")
         if not isinstance(graph, nx.Graph):
             raise TypeError(f"freeze takes a networkx graph, not {type(graph).__name__}")
         nodes, positions = list(graph), read_positions(graph)
@@ -47,11 +95,12 @@ class FrozenGraph(Prepared):
             dearest = np.maximum.reduceat(costs, offsets[:-1][np.diff(offsets) > 0])
             if sum(dearest.tolist()) >= LARGEST_INTEGER:
                 raise OverflowError(_OVERFLOW)
-        symmetric = not graph.is_directed() and not callable(weight)
         arrays = GraphArrays(offsets, heads, costs)
-        super().__init__(arrays, len(rows), integer, symmetric, str(graph.name))
+        super().__init__(arrays, len(rows), integer, False, str(graph.name))
         self.weight = weight
-        self.twins[graph] = weight
+        if not graph.is_directed() and not callable(weight):
+            # A view can call itself undirected, and still give each direction its own cost.
+            self.symmetric = not nx.is_frozen(graph) or _is_symmetric(*self.edge_list())
 
     def __repr__(self) -> str:
         return f"<FrozenGraph {self.name!r}: {self.size} nodes, {len(self.arrays.heads)} arcs>"
@@ -64,10 +113,22 @@ class FrozenGraph(Prepared):
         try:
             return self._numbers[node]
         except (KeyError, TypeError):
-            raise NodeError(f"node {node!r} is not in the graph as it was frozen") from None
+            raise missing_node(node, self._labels) from None
 
     def labels(self, numbers: np.ndarray) -> list[Node]:
         return [self._labels[number] for number in numbers.tolist()]
+
+    def naming(self, by: str) -> Any:
+        rows = self.positions if by == "position" else None
+        if by == "label":
+            with suppress(ValueError):  # tuples of several lengths
+                rows = np.array(self._labels)
+        if rows is None or rows.dtype.kind not in "if" or rows.ndim > 2:
+            raise ValueError(
+                f"a compiled formula needs each node's {by} to be a number or a tuple of numbers. "
+                "It can take nodes by='label' or by='position'; heuristics.table needs neither"
+            )
+        return Numbers(rows) if rows.ndim == 1 else Tuples(rows, tuple(rows[0].tolist()))
 
     def members(self) -> np.ndarray:
         return self._members
@@ -95,6 +156,16 @@ def freeze(graph: nx.Graph, weight: Weight = "weight") -> FrozenGraph:
 
     Every weight is checked. Of parallel edges the cheapest is kept, and hidden edges are
     left out. Nodes keep their labels.
+
+    Parameters
+    ----------
+    graph : networkx graph
+    weight : str, function or None
+        The attribute that holds each edge's cost, or ``weight(u, v, data)``. None counts hops.
+
+    Returns
+    -------
+    FrozenGraph
 
     Examples
     --------
@@ -129,6 +200,12 @@ def _by_place(positions: np.ndarray) -> np.ndarray:
     return np.lexsort((positions[:, 0], height // (8 * math.isqrt(len(positions)))))
 
 
+def _is_symmetric(tails: np.ndarray, heads: np.ndarray, costs: np.ndarray) -> bool:
+    out, back = np.lexsort((heads, tails)), np.lexsort((tails, heads))
+    pairs = (tails, heads), (heads, tails), (costs, costs)
+    return all(np.array_equal(one[out], other[back]) for one, other in pairs)
+
+
 _OVERFLOW = (
     "these integer weights could overflow 64 bits along a path; search the graph without "
     "freezing it, or make the weights floats"
@@ -146,8 +223,7 @@ def _plain_costs(rows: list[Any], weights: Weights) -> np.ndarray | None:
     """All the costs at once, in the usual case that none needs a second look."""
     if not weights.plain:
         return None
-    weight, default = weights.weight, weights.default
-    costs = [data.get(weight, default) for row in rows for data in row.values()]
+    costs = weights.read(rows)
     if not set(map(type, costs)) <= {int, float}:
         return None
     array = _cost_array(costs)

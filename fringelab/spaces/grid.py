@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import math
 import operator
 import re
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fringelab.spaces.prepared import LARGEST_INTEGER, Prepared, common_divisor
-from fringelab.spaces.weights import LARGEST_COST, Cost, Node, NodeError
+from fringelab.jit import lowest_bit
+from fringelab.spaces.base import LARGEST_COST, LARGEST_INTEGER, Cost, Node, NodeError
+from fringelab.spaces.moves import FREE_SIDES_NEEDED, PRESETS, Moves
+from fringelab.spaces.prepared import Prepared, common_divisor
 
 MAX_CELLS = 16384 * 16384
 
@@ -26,45 +25,33 @@ LETTERS = {
     ".": GROUND, "G": GROUND, "S": GROUND, "W": WATER, "@": BLOCKED, "O": BLOCKED, "T": BLOCKED,
 }  # fmt: skip
 
-# The order of successors, as (dx, dy) with y growing downwards: diagonals first.
-DIRECTIONS = ((-1, -1), (-1, 1), (1, -1), (1, 1), (-1, 0), (1, 0), (0, -1), (0, 1))
-FREE_SIDES_NEEDED = {"cut": 0, "one_free": 1, "both_free": 2}
-
-
-@dataclass(frozen=True)
-class Moves:
-    """The cost of a straight and of a diagonal move, and when a diagonal may pass a corner.
-
-    `diagonal=None` leaves four moves. `corners` says what a diagonal needs of the two cells
-    beside it: nothing ("cut"), "one_free" or "both_free".
-    """
-
-    straight: Cost = 1
-    diagonal: Cost | None = None
-    corners: str = "both_free"
-
-    def __post_init__(self) -> None:
-        for name in ("straight",) if self.diagonal is None else ("straight", "diagonal"):
-            cost = getattr(self, name)
-            if not isinstance(cost, Real) or not 0 < float(cost) <= LARGEST_COST:
-                raise ValueError(f"a {name} move must cost a positive number, not {cost!r}")
-            object.__setattr__(self, name, int(cost) if isinstance(cost, Integral) else float(cost))
-        if self.corners not in FREE_SIDES_NEEDED:
-            raise ValueError(f"corners is one of {list(FREE_SIDES_NEEDED)}, not {self.corners!r}")
-
-
-PRESETS = {
-    "tiles": Moves(100),
-    "octiles": Moves(100, 150, "cut"),
-    "movingai": Moves(1, math.sqrt(2), "both_free"),
-}
-
 
 class GridArrays(NamedTuple):
     moves: np.ndarray  # for each cell, a bit for each direction that is open
     offsets: np.ndarray  # for each direction, the change in the cell's number
     steps: np.ndarray  # for each direction, the cost
     terrain: np.ndarray  # for each cell, the factor on a move into it; empty if all are 1
+
+    def first_edge(self, cell: Any, parent: Any, goal: Any) -> Any:
+        return np.uint32(self.moves[cell])
+
+    def next_edge(self, cell: Any, edges: Any, goal: Any) -> Any:
+        direction = lowest_bit(edges)
+        child, cost = np.uint32(cell + self.offsets[direction]), self.steps[direction]
+        if len(self.terrain):
+            cost *= self.terrain[child]
+        return True, child, cost, np.uint32(edges & (edges - 1))
+
+    def moves_between(self, cell: Any, child: Any) -> int:
+        return 1
+
+
+class Cells(NamedTuple):
+    width: np.uint32
+
+    def label(self, cell: Any) -> Any:
+        y = np.int64(cell // self.width)
+        return np.int64(cell) - y * np.int64(self.width), y
 
 
 class Grid(Prepared):
@@ -75,10 +62,15 @@ class Grid(Prepared):
     cells : str or 2-D array
         Rows of Moving AI letters, separated by newlines or "/"; or a Boolean array, indexed
         [y, x], in which True is free; or an array of entry costs, in which inf is blocked.
+        The masked cells of a masked array are blocked.
     moves : "tiles", "octiles", "movingai" or Moves
+        Four moves that cost 100; those and diagonals that cost 150 and may cut corners; or moves
+        that cost 1 and diagonals that cost sqrt(2) and may not.
     costs : 2-D array or dict, optional
         Entry costs, for each cell or by letter, such as ``{"S": 3}``. A move costs its step
         times the entry cost of the cell that it enters. Any letter that has a cost is passable.
+    name : str, optional
+        For tables and figures.
 
     Examples
     --------
@@ -97,8 +89,8 @@ class Grid(Prepared):
         if isinstance(cells, str):
             kinds, costs = _from_letters(cells, costs)
         else:
-            kinds, costs = _from_array(np.asarray(cells), costs)
-        self._set_up(kinds, None if costs is None else np.asarray(costs), moves, name)
+            kinds, costs = _from_array(np.asanyarray(cells), costs)
+        self._set_up(kinds, None if costs is None else np.asanyarray(costs), moves, name)
 
     def _set_up(
         self, kinds: np.ndarray, costs: np.ndarray | None, moves: str | Moves, name: str
@@ -108,15 +100,15 @@ class Grid(Prepared):
                 raise ValueError(f"moves is one of {list(PRESETS)} or a Moves, not {moves!r}")
             moves = PRESETS[moves]
         kinds, terrain = _terrain(kinds, costs)
-        steps = [moves.diagonal or moves.straight] * 4 + [moves.straight] * 4
+        steps = [moves.cost(dx, dy) for dx, dy in moves.directions]
         integer = terrain.dtype.kind == "i" and all(isinstance(step, int) for step in steps)
-        dearest = max(steps) * terrain.max(initial=1).item()
-        if dearest > LARGEST_COST or (integer and 2 * dearest * kinds.size >= LARGEST_INTEGER):
-            raise OverflowError(f"with moves that cost up to {dearest}, a path could overflow")
+        largest = max(steps) * terrain.max(initial=1).item()
+        if largest > LARGEST_COST or (integer and 2 * largest * kinds.size >= LARGEST_INTEGER):
+            raise OverflowError(f"with moves that cost up to {largest}, a path could overflow")
         dtype = np.int64 if integer else np.float64
         arrays = GridArrays(
             _open_moves(kinds, moves).ravel(),
-            np.array([dy * kinds.shape[1] + dx for dx, dy in DIRECTIONS], dtype=np.int64),
+            np.array([dy * kinds.shape[1] + dx for dx, dy in moves.directions], dtype=np.int64),
             np.array(steps, dtype=dtype),
             terrain.astype(dtype, copy=False),
         )
@@ -138,16 +130,15 @@ class Grid(Prepared):
 
     @property
     def free(self) -> np.ndarray:
-        """A Boolean array, indexed [y, x]."""
-        return self._kinds != BLOCKED
+        """A Boolean array, indexed [y, x]. To edit a map, edit a copy, and make a new Grid."""
+        return _read_only(self._kinds != BLOCKED)
 
     @property
     def costs(self) -> np.ndarray:
         """The entry costs, indexed [y, x], with inf where a cell is blocked."""
         terrain = self.arrays.terrain
-        return np.where(
-            self.free, terrain.reshape(self._kinds.shape) if terrain.size else 1, np.inf
-        )
+        costs = terrain.reshape(self._kinds.shape) if terrain.size else 1
+        return _read_only(np.where(self.free, costs, np.inf))
 
     @cached_property
     def cheapest_terrain(self) -> Cost:
@@ -160,7 +151,21 @@ class Grid(Prepared):
         return steps * terrain if steps and terrain else None
 
     def with_moves(self, moves: str | Moves) -> Grid:
-        """The same map under other rules."""
+        """The same map under other rules.
+
+        Parameters
+        ----------
+        moves : "tiles", "octiles", "movingai" or Moves
+
+        Returns
+        -------
+        Grid
+
+        Examples
+        --------
+        >>> Grid("../..").with_moves("tiles").moves.straight
+        100
+        """
         grid = Grid.__new__(Grid)
         grid._set_up(self._kinds, None if self.symmetric else self.costs, moves, self.name)
         return grid
@@ -193,6 +198,9 @@ class Grid(Prepared):
         width = self.width
         return [(number % width, number // width) for number in numbers.tolist()]
 
+    def naming(self, by: str) -> Cells:
+        return Cells(np.uint32(self.width))
+
     def members(self) -> np.ndarray:
         return np.flatnonzero(self._kinds)
 
@@ -200,7 +208,7 @@ class Grid(Prepared):
         moves, offsets, steps, terrain = self.arrays
         number = self.number(node)
         open_moves = moves.item(number)
-        for direction, (dx, dy) in enumerate(DIRECTIONS):
+        for direction, (dx, dy) in enumerate(self._moves.directions):
             if open_moves >> direction & 1:
                 cost = steps.item(direction)
                 if terrain.size:
@@ -223,6 +231,11 @@ class Grid(Prepared):
         ground, count = ndimage.label(self._kinds == GROUND, touching)
         water, _ = ndimage.label(self._kinds == WATER, touching)
         return np.where(water, water + count, ground).ravel()
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    array.flags.writeable = False
+    return array
 
 
 def check_size(width: int, height: int) -> None:
@@ -271,8 +284,8 @@ def _from_array(cells: np.ndarray, costs: Any) -> tuple[np.ndarray, Any]:
         )
     check_size(cells.shape[1], cells.shape[0])
     if cells.dtype == bool:
-        return cells.astype(np.uint8, order="C"), costs
-    if costs is not None or not cells.all():
+        return np.ma.filled(cells, False).astype(np.uint8, order="C"), costs
+    if costs is not None or not np.ma.filled(cells, 1).all():
         raise ValueError(
             "an array of numbers gives entry costs, which are positive (inf is blocked). To say "
             "which cells are free, pass a Boolean array, such as `array == 0` or `array != 0`"
@@ -281,11 +294,12 @@ def _from_array(cells: np.ndarray, costs: Any) -> tuple[np.ndarray, Any]:
 
 
 def _terrain(kinds: np.ndarray, costs: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-    """The kinds with infinitely dear cells blocked, and the entry costs unless all are 1."""
+    """The kinds, blocked where a cost is masked or infinite, and the costs unless all are 1."""
     if costs is not None:
         if costs.shape != kinds.shape or costs.dtype.kind not in "iuf":
             raise ValueError(f"costs must be numbers in an array of shape {kinds.shape}")
-        kinds = np.ascontiguousarray(np.where(costs == np.inf, np.uint8(BLOCKED), kinds))
+        blocked = np.ma.filled(costs == np.inf, True)
+        kinds = np.ascontiguousarray(np.where(blocked, np.uint8(BLOCKED), kinds))
         costs = np.where(kinds, costs, 1)
         if not (costs > 0).all():
             y, x = np.argwhere(~(costs > 0))[0].tolist()
@@ -306,10 +320,10 @@ def _open_moves(kinds: np.ndarray, moves: Moves) -> np.ndarray:
         return (padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width] == kinds).view(np.uint8)
 
     bits = np.zeros_like(kinds)
-    for direction, (dx, dy) in enumerate(DIRECTIONS):
+    for direction, (dx, dy) in enumerate(moves.directions):
         if not (dx and dy):
             bits |= alike(dx, dy) << direction
-        elif moves.diagonal is not None:
+        else:
             passable = alike(dx, 0) + alike(0, dy) >= FREE_SIDES_NEEDED[moves.corners]
             bits |= (alike(dx, dy) & passable) << direction
     bits[kinds == BLOCKED] = 0

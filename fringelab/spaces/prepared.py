@@ -2,85 +2,39 @@
 
 from __future__ import annotations
 
-import copy
 import hashlib
-import weakref
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
 
-from fringelab.spaces.weights import Cost, Node, Weight
+from fringelab.spaces.base import SAMPLED_NODES, Cost, Encoded, Node
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-LARGEST_INTEGER = 2**63 - 1
 
+class Prepared(Encoded):
+    """A space that can be listed."""
 
-class Prepared(ABC):
-    """A space that cannot change, and that compiled searches can read."""
+    size: int
 
     def __init__(self, arrays: Any, size: int, integer: bool, symmetric: bool, name: str) -> None:
-        self.name = name
-        self.weight: Weight = "weight"
-        self.arrays = arrays  # what the compiled loops see
-        self.size = size  # node numbers run from 0 to size - 1
-        self.integer = integer  # are the costs ints?
+        super().__init__(name)
+        self.arrays = self.rules = arrays
+        self.size, self.integer = size, integer
         self.symmetric = symmetric  # does each edge cost the same in both directions?
-        self._start_afresh()
-
-    def _start_afresh(self) -> None:
-        # The live graphs that this space came from or gave, each with the weight that matches.
-        self.twins: weakref.WeakKeyDictionary[nx.Graph, Weight] = weakref.WeakKeyDictionary()
-        self.workspaces: list[Any] = []  # idle search memory; each running search takes one
-        self.kept: dict[str, Any] = {}  # what searches worked out once, such as the default h
-
-    def alias(self) -> Prepared:
-        """Another handle on the same arrays, which holds no search memory."""
-        alias = copy.copy(self)
-        alias.twins = self.twins
-        return alias
-
-    def __getstate__(self) -> dict[str, Any]:
-        local = ("twins", "workspaces", "kept")
-        state = {key: value for key, value in vars(self).items() if key not in local}
-        return state | {"weight": "weight" if callable(self.weight) else self.weight}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._start_afresh()
-
-    @abstractmethod
-    def number(self, node: Any) -> int:
-        """The number of a node. Raises `NodeError` for one that is not in the space."""
-
-    def numbers(self, nodes: Sequence[Any]) -> np.ndarray:
-        return np.array([self.number(node) for node in nodes], dtype=np.uint32)
-
-    @abstractmethod
-    def labels(self, numbers: np.ndarray) -> list[Node]:
-        """The nodes with these numbers."""
 
     @abstractmethod
     def members(self) -> np.ndarray:
         """The numbers that stand for nodes, in the nodes' own order."""
 
     @abstractmethod
-    def successors(self, node: Any) -> Iterator[tuple[Node, Cost]]:
-        """Each child of `node` with the cost of the edge, in the order that searches use."""
-
-    @abstractmethod
     def edge_list(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Tail number, head number and cost of every directed edge, in order of tail."""
-
-    @property
-    @abstractmethod
-    def unit(self) -> int | None:
-        """A whole number that divides every cost, or None if some cost is not whole."""
 
     def __iter__(self) -> Iterator[Node]:
         return iter(self.labels(self.members()))
@@ -88,12 +42,14 @@ class Prepared(ABC):
     def __len__(self) -> int:
         return len(self.members())
 
-    def __contains__(self, node: object) -> bool:
-        try:
-            self.number(node)
-        except nx.NodeNotFound:
-            return False
-        return True
+    def sample(self) -> list[Node]:
+        members = self.members()
+        return self.labels(members[:: len(members) // SAMPLED_NODES + 1])
+
+    def median_cost(self) -> Cost:
+        if "median_cost" not in self.kept:
+            self.kept["median_cost"] = super().median_cost()
+        return self.kept["median_cost"]
 
     def matrix(self) -> csr_array:
         """The costs as a SciPy matrix of floats. None is rounded up, so distances stay bounds."""
@@ -118,7 +74,6 @@ class Prepared(ABC):
         if self.symmetric:  # adding (u, v) also added (v, u), ahead of its turn
             for tail, head, _ in edges:
                 graph._adj[tail][head] = graph._adj[tail].pop(head)
-        self.twins[graph] = "weight"
         return graph
 
     @cached_property

@@ -11,7 +11,7 @@ from helpers import DATA, graph
 
 import fringelab as fl
 from fringelab import heuristics
-from fringelab.search.methods import METHODS
+from fringelab.search import ALGORITHMS
 
 GRID = fl.generate.obstacles(30, 30, 0.3, moves="octiles")
 PAIRS = fl.sample_pairs(GRID, 20)
@@ -19,8 +19,8 @@ PAIRS = fl.sample_pairs(GRID, 20)
 
 @pytest.mark.parametrize("engine", [None, "interpreted"])
 def test_rows_are_those_of_single_searches(engine):
-    runs = fl.compare(GRID, PAIRS, list(METHODS), max_expansions=150, engine=engine)
-    assert len(runs) == len(PAIRS) * len(METHODS) and set(runs.engine) == {engine or "compiled"}
+    runs = fl.compare(GRID, PAIRS, list(ALGORITHMS), max_expansions=150, engine=engine)
+    assert len(runs) == len(PAIRS) * len(ALGORITHMS) and set(runs.engine) == {engine or "compiled"}
     assert set(runs.status) == {"found", "limit"}
     for run in runs.itertuples():
         result = getattr(fl, run.algorithm)(GRID, run.source, run.target, max_expansions=150)

@@ -93,10 +93,11 @@ def test_combinations():
 def test_a_heuristic_refuses_a_space_other_than_its_own():
     G = nx.path_graph(4)
     nx.set_edge_attributes(G, 0.5, "time")
+    nx.set_edge_attributes(G, 1, "weight")
     h = heuristics.landmarks(G)
     assert fl.astar(G, 0, 3, h).cost == fl.astar(fl.freeze(G), 0, 3, h).cost == 3
     relabelled = fl.freeze(nx.path_graph([0, 2, 3, 1]))
-    for other in (nx.path_graph(4), fl.freeze(nx.cycle_graph(4)), fl.freeze(G, "time"), relabelled):
+    for other in (nx.path_graph(5), fl.freeze(nx.cycle_graph(4)), fl.freeze(G, "time"), relabelled):
         with pytest.raises(ValueError, match="another space"):
             fl.astar(other, 0, 3, h)
     with pytest.raises(ValueError, match="another weight"):

@@ -38,7 +38,9 @@ def test_both_speeds_agree_with_each_other_and_with_networkx(name, data):
     if name in OPTIMAL and best < math.inf and (cutoff is None or cutoff >= best):
         assert compiled.cost == pytest.approx(best, rel=1e-9, abs=0)
     elif name in OPTIMAL:
-        assert compiled.status == ("unreachable" if cutoff is None else compiled.status) != "found"
+        # With a path and too low a cutoff, something was pruned. With no path, it may have been.
+        expected = {"limit"} if best < math.inf else {"unreachable", "limit"}
+        assert compiled.status in ({"unreachable"} if cutoff in (None, math.inf) else expected)
     elif cutoff is None and name != "no_closed_list":
         assert (compiled.status == "found") == (best < math.inf)
         assert name != "weighted" or compiled.cost <= 2.5 * best * (1 + 1e-9)

@@ -25,14 +25,14 @@ TREE = graph("sa 1, sb 1, ac 1, ad 1, bt 1", nx.DiGraph)
     ("name", "expansions", "counters"),
     [
         # Visits: s a b | a c d b t | c d t.
-        ("fringe", "sabcd", (11, 5, 5, 0, 3, 3, 2, 3)),
+        ("fringe", "sabcd", (11, 5, 5, 0, 3, 3, 2, 3, 6)),
         # Visits: s a b | s a c d b t | s a c d b t.
-        ("ida_star", "ssabsacdb", (15, 9, 12, None, 3, 6, 5, 3)),
-        ("me_ida_star", "ssabsacdb", (15, 9, 12, 4, 3, 6, 5, 3)),
-        ("astar", "sabcd", (6, 5, 5, 0, 3, 3, 2, 3)),
+        ("ida_star", "ssabsacdb", (15, 9, 12, None, 3, 6, 5, 3, 3)),
+        ("me_ida_star", "ssabsacdb", (15, 9, 12, 4, 3, 6, 5, 3, 6)),
+        ("astar", "sabcd", (6, 5, 5, 0, 3, 3, 2, 3, 6)),
         # Newest first: b before a, and then d and c before t.
-        ("bucket_astar", "sbadc", (6, 5, 5, 0, 3, 3, 2, 3)),
-        ("banded_fringe", "sabcd", (6, 5, 5, 0, 3, 3, 2, 3)),
+        ("bucket_astar", "sbadc", (6, 5, 5, 0, 3, 3, 2, 3, 6)),
+        ("banded_fringe", "sabcd", (6, 5, 5, 0, 3, 3, 2, 3, 6)),
     ],
 )
 def test_counts_on_a_tree(name, expansions, counters):
@@ -138,20 +138,18 @@ def test_bad_arguments_are_named(options, message):
         fl.best_first(fl.freeze(TREE), "s", "t", **options)
 
 
-@pytest.mark.parametrize("kind", [nx.Graph, nx.MultiDiGraph])
-def test_buckets_refuse_a_real_cost_that_they_meet(kind):
-    assert fl.bucket_astar(graph("st 2.0", kind), "s", "t").cost == 2
-    with pytest.raises(ValueError, match=r"edge \('s', 't'\) costs 2.5"):
-        fl.bucket_astar(graph("st 2.5, sa 1", kind), "s", "a")
-    with pytest.raises(ValueError, match=r"edge \('s', 't'\) costs 0.5"):
-        fl.bucket_astar(graph("st 2", kind), "s", "t", weight=lambda *_: 0.5)
+def test_buckets_refuse_a_space_that_is_known_to_have_real_costs():
+    assert fl.bucket_astar(fl.freeze(graph("st 2.0")), "s", "t").cost == 2
+    with pytest.raises(ValueError, match="whole-number"):
+        fl.bucket_astar(fl.freeze(graph("st 2.5")), "s", "t")
+    assert fl.bucket_astar(graph("st 2.5, sa 1.25, at 1"), "s", "t").cost == 2.25
 
 
 def test_an_edit_to_a_loop_takes_effect_after_a_restart(tmp_path):
     caches = shutil.ignore_patterns("__pycache__")
     shutil.copytree(ROOT / "fringelab", tmp_path / "fringelab", ignore=caches)
     load = "from fringelab import Grid, fringe; from pathlib import Path;"
-    edit = "p = Path('fringelab/search/fringe.py');"
+    edit = "p = Path('fringelab/kit.py');"
     edit += "p.write_text(p.read_text().replace('visited += 1', 'visited += 100'));"
     search = "print(fringe(Grid('...'), (0, 0), (2, 0)).counters.visited)"
     programs = load + edit + search, load + search
@@ -172,7 +170,7 @@ def test_an_edit_to_a_loop_takes_effect_after_a_restart(tmp_path):
         ([[1, 1]], "2-D"),
         (["..", "hexes"], "hexes"),
         (["..", "tiles", [[1]]], "shape"),
-        (["..", "tiles", {"T": 2}], "'T'"),
+        (["..", "tiles", {"tree": 2}], "'tree'"),
         ([np.broadcast_to(True, (20_000, 20_000))], "268,435,456"),
     ],
 )

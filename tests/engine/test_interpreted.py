@@ -1,11 +1,6 @@
-"""On a simple live graph, `flat.py` and `shortcut.py` must do just what the loops and helpers do.
+"""The interpreted engine, on live graphs with awkward costs and estimates."""
 
-A traced search uses neither, and `compare` uses the shortcut alone.
-"""
-
-import gc
 import math
-import weakref
 
 import networkx as nx
 import numpy as np
@@ -13,10 +8,9 @@ import pytest
 from helpers import EVERY, graph
 
 import fringelab as fl
-from fringelab.search import flat
-from fringelab.search.rounding import DROPPED_BITS, sort_key
+from fringelab.engine.rounding import DROPPED_BITS, sort_key
 
-FLAT = ["fringe", "astar", "dijkstra"]
+MAIN = ["fringe", "astar", "dijkstra"]
 COSTS = [
     [1, 2, 3],
     [0, 1, 1, 5, None, math.inf],
@@ -57,10 +51,10 @@ def problems(count):
         yield G, *rng.integers(size, size=2).tolist(), options
 
 
-@pytest.mark.parametrize("name", sorted(EVERY.keys() - {"bucket_astar", "no_closed_list"}))
-def test_a_single_call_matches_a_traced_one(name):
+@pytest.mark.parametrize("name", sorted(EVERY.keys() - {"no_closed_list"}))
+def test_a_trace_changes_nothing(name):
     seen = set()
-    for G, source, target, options in problems(1500 if name in FLAT else 200):
+    for G, source, target, options in problems(200):
         if name == "ida_star":
             options["max_expansions"] = 200
         quick, traced = (EVERY[name](G, source, target, trace=t, **options) for t in (False, True))
@@ -70,7 +64,7 @@ def test_a_single_call_matches_a_traced_one(name):
     assert seen == {"found", "unreachable", "limit"}
 
 
-@pytest.mark.parametrize("name", FLAT)
+@pytest.mark.parametrize("name", MAIN)
 @pytest.mark.parametrize("moves", ["tiles", "octiles", "movingai"])
 def test_ties_on_a_map_fall_as_they_do_compiled(name, moves):
     grid = fl.generate.obstacles(30, 30, 0.15, moves=moves)
@@ -80,34 +74,13 @@ def test_ties_on_a_map_fall_as_they_do_compiled(name, moves):
         assert (live.path, live.counters) == (compiled.path, compiled.counters)
 
 
-def test_compare_matches_single_calls_without_the_flat_search(monkeypatch):
+def test_compare_matches_single_calls():
     for G, source, target, options in problems(150):
         single = [EVERY[name](G, source, target, **options) for name in ("fringe", "astar")]
-        with monkeypatch.context() as patch:
-            patch.delattr(flat, "run")
-            runs = fl.compare(
-                G, [(source, target)], ["fringe", "astar"], options.pop("heuristic"), **options
-            )
+        h = options.pop("heuristic")
+        runs = fl.compare(G, [(source, target)], ["fringe", "astar"], h, repeats=1, **options)
         counters = runs[list(single[0].counters._fields)].itertuples(index=False)
         assert [*map(tuple, counters)] == [result.counters for result in single]
-
-
-@pytest.mark.parametrize("name", FLAT)
-def test_the_flat_search_is_used_and_leaves_no_garbage(name, monkeypatch):
-    class Label:
-        pass
-
-    monkeypatch.delattr("fringelab.search.interpreted.run")
-    G = nx.Graph()
-    nx.add_cycle(G, [Label() for _ in range(9)])
-    nodes = [*map(weakref.ref, G)]
-    gc.disable()
-    try:
-        assert EVERY[name](G, nodes[0](), nodes[3]()).cost == 3
-        G.clear()
-        assert not any(node() for node in nodes)
-    finally:
-        gc.enable()
 
 
 @pytest.mark.parametrize("name", sorted(EVERY.keys() - {"dijkstra"}))
@@ -119,7 +92,7 @@ def test_a_heuristic_that_is_an_empty_memo_is_still_called(name):
     assert EVERY[name](graph("sa 1, at 1, st 5", nx.Graph), "s", "t", Memo()).cost == 5
 
 
-@pytest.mark.parametrize("name", [*FLAT, "array_fringe"])
+@pytest.mark.parametrize("name", [*MAIN, "array_fringe"])
 def test_bad_values_are_refused_on_the_way(name):
     for cost in (10**301, 1e301, -0.5):
         with pytest.raises(ValueError, match=r"edge \('s', 'a'\)"):

@@ -1,0 +1,251 @@
+"""`@algorithm`: from a search loop to the function that users call."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from inspect import Parameter
+from numbers import Integral, Real
+from types import FunctionType
+from typing import Any
+
+import cloudpickle
+
+from fringelab.engine.plan import Plan
+from fringelab.engine.records import PATH, TABLE, TREE
+from fringelab.engine.result import Result
+from fringelab.engine.solve import solve
+from fringelab.heuristics.choice import choose
+from fringelab.jit import user_code
+from fringelab.spaces import Node, Space, Weight, state_space
+from fringelab.spaces.base import LARGEST_INTEGER
+
+FRONTIERS = ("open/closed", "now/later", "path")
+MEMORIES = {"table": TABLE, "tree": TREE, "path": PATH}
+TIES = {"high_g": (-1, 1), "low_g": (1, 1), "fifo": (0, 1), "lifo": (0, -1)}
+SHARED = {"cutoff": None, "max_expansions": None, "trace": False, "engine": None}
+
+PARAMETERS = {
+    "space": """space : networkx graph, Grid, FrozenGraph, JumpPoints, SlidingTiles or Implicit
+    Searches of a networkx graph or an Implicit space are interpreted. The rest are compiled,
+    unless the heuristic is a plain Python function.
+source, target : node""",
+    "heuristic": """heuristic : function or str, optional
+    ``h(node, target)``, as in networkx, or one from `fringelab.heuristics`, or its name. The
+    default is the obstacle-free distance on a grid, Manhattan on sliding tiles, and else zero.""",
+    "weight": """weight : str, function or None
+    The edge costs of a networkx graph: an attribute (1 where it is missing), or
+    ``weight(u, v, data)``. A cost of None or infinity hides an edge. None counts hops.""",
+    "ties": """ties : "high_g", "low_g", "fifo" or "lifo"
+    Which of two nodes with equal keys leaves the heap first: the one with the higher g or the
+    lower g (and then the older), or the older, or the newer.""",
+    "reopen": """reopen : bool
+    Whether a closed node is opened again when it is reached more cheaply. If not, an
+    inconsistent heuristic can lead to a more expensive path.""",
+    "cutoff": """cutoff : number, optional
+    Prune nodes with g + h above this.""",
+    "max_expansions": """max_expansions : int, optional
+    Stop with the status "limit" after this many.""",
+    "trace": """trace : bool
+    Record every event, for `draw`, `replay` and `Result.steps`.""",
+    "engine": """engine : "interpreted", optional
+    Run as plain Python, where `print` and the debugger work.""",
+}
+
+
+class Algorithm:
+    """A search that can be called, compared and drawn. `algorithm` makes one, and explains its
+    attributes: `name`, `loop`, `optimal`, `frontier`, `takes_heuristic` and `options`."""
+
+    def __init__(self, loop: Callable[..., Any], declared: dict[str, Any]) -> None:
+        functools.update_wrapper(self, loop)
+        self.loop, self.declared, self.name = loop, declared, loop.__name__
+        self.optimal, self.frontier = declared["optimal"], declared["frontier"]
+        self.takes_heuristic = declared["takes_heuristic"]
+        search, *own = [*inspect.signature(loop).parameters.values()] or [None]
+        if search is None or any(
+            p.default is p.empty or p.kind != p.POSITIONAL_OR_KEYWORD for p in own
+        ):
+            raise TypeError(f"write it as {self.name}(s), or {self.name}(s, option=default, ...)")
+        self._own = [parameter.name for parameter in own]
+        if taken := {*self._own} & {*PARAMETERS, "source", "target", *declared}:
+            raise TypeError(
+                f"{self.name} cannot have an option called {min(taken)!r}: that is taken"
+            )
+        self.options = {parameter.name: parameter.default for parameter in own}
+        self.options |= {name: declared[name] for name in ("ties", "reopen") if name in declared}
+
+        first = {"heuristic": None} if self.takes_heuristic else {}
+        first = dict.fromkeys(("space", "source", "target"), Parameter.empty) | first  # type: ignore[assignment]
+        kinds = (
+            (first | {"weight": "weight"}, Parameter.POSITIONAL_OR_KEYWORD),
+            (self.options | SHARED, Parameter.KEYWORD_ONLY),
+        )
+        self.__signature__ = inspect.Signature(
+            [Parameter(name, kind, default=some[name]) for some, kind in kinds for name in some],
+            return_annotation=Result,
+        )
+        self.__doc__ = _docstring(inspect.getdoc(loop) or self.name, self.__signature__)
+
+    def __repr__(self) -> str:
+        return f"<algorithm {self.name}>"
+
+    def __reduce__(self) -> Any:
+        if user_code.is_ours(self.loop.__code__):
+            return self.name
+        # By value, since a worker lacks what a cell defines, or has an older loop of that name.
+        return _load, (cloudpickle.dumps((self.loop, self.declared)),)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Result:
+        if self.takes_heuristic:
+            return self._search(*arguments, **keywords)
+        return self._search(
+            heuristic="zero", **self.__signature__.bind(*arguments, **keywords).arguments
+        )
+
+    def _search(
+        self,
+        space: Space,
+        source: Node,
+        target: Node,
+        heuristic: Any = None,
+        weight: Weight = "weight",
+        *,
+        trace: bool = False,
+        engine: str | None = None,
+        **settings: Any,
+    ) -> Result:
+        check_engine(engine)
+        states, h = state_space(space, weight), choose(heuristic, space, weight)
+        found = solve(self.plan(states, h, **settings), source, target, trace, bool(engine))
+        return Result(
+            self.name, space=space, frontier=self.frontier, heuristic=h, weight=weight, **found
+        )
+
+    def plan(
+        self, space: Any, h: Any, cutoff: Any = None, max_expansions: Any = None, **options: Any
+    ) -> Plan:
+        """Check the settings, and decide those that depend on each other or on the space."""
+        if unknown := options.keys() - self.options.keys():
+            known = ", ".join([*self.options, *SHARED])
+            raise TypeError(f"{self.name} has no option {min(unknown)!r}; it has {known}")
+        chosen = self.declared | self.options | options
+        if chosen["prepare"]:
+            chosen |= chosen["prepare"](space, h, **self.options | options)
+        ties, reopen = chosen.get("ties", "high_g"), bool(chosen.get("reopen", True))
+        if ties not in TIES:
+            raise ValueError(f"ties is one of {list(TIES)}, not {ties!r}")
+        if cutoff is not None:
+            if not isinstance(cutoff, Real) or cutoff != cutoff:
+                raise ValueError(f"cutoff must be a number or None, not {cutoff!r}")
+            cutoff = int(cutoff) if isinstance(cutoff, Integral) else max(float(cutoff), -1e308)
+        if max_expansions is None:
+            max_expansions = space.max_expansions or chosen["max_expansions"] or LARGEST_INTEGER
+        elif not isinstance(max_expansions, Real) or max_expansions % 1 or max_expansions < 0:
+            raise ValueError(
+                f"max_expansions must be a whole number or None, not {max_expansions!r}"
+            )
+        return Plan(
+            self.loop, tuple(map(chosen.__getitem__, self._own)), space, h, cutoff,
+            min(int(max_expansions), LARGEST_INTEGER), reopen, TIES[ties],
+            MEMORIES[chosen["memory"]], chosen["optimal"] and reopen,
+        )  # fmt: skip
+
+
+def algorithm(
+    loop: Callable[..., Any] | None = None,
+    *,
+    optimal: bool = False,
+    frontier: str = "open/closed",
+    memory: str = "table",
+    takes_heuristic: bool = True,
+    max_expansions: int | None = None,
+    prepare: Callable[..., dict[str, Any]] | None = None,
+    **choices: Any,
+) -> Any:
+    """Make a search algorithm from a loop that is written in the steps of `fringelab.kit`.
+
+    The result is called as `fringelab.fringe` is. It runs compiled and interpreted, and works in
+    `compare`, `sweep`, `draw`, `replay` and the explorer. `check_algorithm` tests it.
+
+    Parameters
+    ----------
+    loop : function
+        ``loop(s, option=default, ...)``, which returns the goal's node, or None if it finds no
+        path. Its options become keywords of the algorithm.
+    optimal : bool
+        Does it find a least-cost path with any admissible heuristic? `check_algorithm` tests this.
+    frontier : "open/closed", "now/later" or "path"
+        How pictures should read its trace: as A*'s, as Fringe's or as IDA*'s.
+    memory : "table", "tree" or "path"
+        It keeps a node for each state; or one for each path, so that it sees no duplicates; or,
+        in a depth-first search, only those on the current path.
+    takes_heuristic : bool
+        If False, it has no such parameter, and h is zero.
+    max_expansions : int, optional
+        The default limit.
+    prepare : function, optional
+        ``prepare(space, heuristic, **options)`` runs as plain Python before the clock starts. It
+        returns a dict of new values for any of the options, or of these declarations.
+    **choices : ties="high_g", reopen=True
+        Give the algorithm either of these standard options, with this default. `push` obeys
+        `ties`, and `expand` obeys `reopen`.
+
+    Returns
+    -------
+    Algorithm
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from fringelab.kit import *
+    >>> @algorithm
+    ... def depth_first(s):
+    ...     put_after(s, s.head, s.start)
+    ...     while s.count.frontier:
+    ...         node = after(s, s.head)
+    ...         visit(s, node)
+    ...         if is_goal(s, node):
+    ...             return node
+    ...         for child in expand(s, node):
+    ...             put_after(s, node, child)
+    ...         remove(s, node)
+    >>> depth_first(nx.cycle_graph(5), 0, 2).path
+    [0, 4, 3, 2]
+    """
+    if frontier not in FRONTIERS or memory not in MEMORIES:
+        raise ValueError(f"frontier is one of {FRONTIERS}, and memory one of {tuple(MEMORIES)}")
+    if unknown := choices.keys() - {"ties", "reopen"}:
+        raise TypeError(f"algorithm has no parameter {min(unknown)!r}")
+    declared = choices | {"optimal": optimal, "frontier": frontier, "memory": memory}
+    declared |= {"takes_heuristic": takes_heuristic, "max_expansions": max_expansions}
+
+    def decorate(loop: Callable[..., Any]) -> Algorithm:
+        if not isinstance(loop, FunctionType):
+            raise TypeError(f"algorithm takes a plain function, not {loop!r}")
+        return Algorithm(loop, declared | {"prepare": prepare})
+
+    return decorate if loop is None else decorate(loop)
+
+
+def check_engine(engine: str | None) -> None:
+    if engine not in (None, "interpreted"):
+        raise ValueError(f"engine is None (compiled where possible) or 'interpreted': {engine!r}")
+
+
+def _docstring(own: str, signature: inspect.Signature) -> str:
+    """The loop's docstring, with the parameters that every algorithm has round its own."""
+    summary, *sections = re.split(r"\n\n(?=\w+\n-+\n)", own)
+    heading = "Parameters\n----------\n"
+    options = "".join(s.removeprefix(heading) + "\n" for s in sections if s.startswith(heading))
+    shared = [name for name in signature.parameters if f"\n{name} :" not in f"\n{options}"]
+    texts = [PARAMETERS[n] + "\n" + options * (n == "weight") for n in shared if n in PARAMETERS]
+    returns = "Returns\n-------\nResult\n    With the status, path, cost, counters and seconds."
+    rest = [section for section in sections if not section.startswith(heading)]
+    return "\n\n".join([summary, heading + "".join(texts).rstrip(), returns, *rest])
+
+
+def _load(pickled: bytes) -> Algorithm:
+    return Algorithm(*cloudpickle.loads(pickled))

@@ -1,0 +1,67 @@
+"""The bucket queue: a linked list for each whole key, after Dial (1969).
+
+A ring of `RING` lists holds a window of keys. Any other key waits in the heap, so the queue is
+exact however far the keys range, and whichever way they move.
+"""
+
+from typing import Any
+
+from fringelab.engine import heap
+from fringelab.engine.frontier import link, move
+from fringelab.engine.records import IN_BUCKET, IN_HEAP, AlgorithmError, Node, Search
+from fringelab.jit import both_speeds, compiled_form, lowest_bit
+from fringelab.jit.records import node_at
+from fringelab.spaces import Cost
+
+RING = 512
+WORD = 32  # buckets for each word of the bitmap, which says which lists are in use
+
+
+def _head(s: Search, slot: int) -> Node:
+    return s.buckets[slot]
+
+
+compiled_form(_head)(lambda s, slot: lambda s, slot: node_at(s.nodes, s.buckets + slot))
+
+
+@both_speeds
+def insert(s: Search, node: Node, key: Cost, front: bool, unit: int) -> None:
+    count: Any = s.count
+    bucket = int(key * (1 / unit) + 0.5) if 0 <= key < 2**50 else -1
+    low, high = min(count.low, bucket), max(count.high, bucket)
+    if count.low > count.high:  # the ring is empty, so its window can go anywhere
+        low, high, count.unit = bucket, bucket, unit
+    if bucket * count.unit != key or high - low >= RING or bucket < 0:
+        move(s, node, IN_HEAP)
+        heap.insert(s, node, key, 0, -1 if front else 1)
+        return
+    move(s, node, IN_BUCKET)
+    count.low, count.high, slot = low, high, bucket % RING
+    head, bit = _head(s, slot), 1 << slot % WORD
+    if not s.occupied[slot // WORD] & bit:
+        s.occupied[slot // WORD] |= bit
+        head._next = head._prev = head
+    link(head if front else head._prev, node)
+
+
+@both_speeds
+def first(s: Search) -> Node:
+    count = s.count
+    while count.low <= count.high:
+        slot = count.low % RING
+        bits, head = s.occupied[slot // WORD] >> slot % WORD, _head(s, slot)
+        if not bits & 1:
+            count.low += lowest_bit(bits) if bits else WORD - slot % WORD
+        elif head._next == head:
+            s.occupied[slot // WORD] ^= 1 << slot % WORD
+        elif not heap.has_key_below(s, count.low * count.unit):
+            return head._next  # of equal keys, the ring's are the newer
+        else:
+            node, current = heap.extract(s)
+            if current:
+                return node
+    while not heap.is_empty(s):
+        node, current = heap.extract(s)
+        if current:
+            return node
+    raise AlgorithmError("the buckets are empty")

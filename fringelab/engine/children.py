@@ -1,0 +1,202 @@
+"""Reaching a node's children: all at once, or one at a time for a depth-first search.
+
+Most edges lead to a node that has been reached as cheaply already. Passing over those is the
+bulk of a search's work, so it happens here, as close to the edges as each speed can get.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from fringelab.engine.frontier import measure
+from fringelab.engine.records import (
+    EXPAND,
+    HEAD,
+    NOWHERE,
+    PATH,
+    TREE,
+    AlgorithmError,
+    LimitReached,
+    Node,
+    Search,
+)
+from fringelab.engine.rounding import is_rounding, loosened
+from fringelab.engine.table import exchange, forget, node_for
+from fringelab.engine.trace import note
+from fringelab.heuristics.choice import checked_estimate
+from fringelab.jit import both_speeds, compiled_form, is_integer, nanoseconds, poll
+from fringelab.spaces import Cost
+
+
+def first_edge(s: Search, node: Node) -> Any:
+    """The edges that are left to try, which are false once there is none."""
+    if not s.count.expanded % 256:
+        poll()
+    return iter(s.space.children(node.state, node.parent.state, s.goal))
+
+
+def next_edge(s: Search, node: Node, edges: Any) -> tuple[bool, Any, Cost, Any]:
+    """Whether there was another edge, its state and cost, and the edges that are left."""
+    for state, cost in edges:
+        return True, state, cost, edges
+    return False, None, 0, None
+
+
+def estimate(s: Search, state: Any) -> Cost:
+    if s.heuristic is None:
+        return 0
+    h = s.heuristic(state, s.goal)
+    if (type(h) is int and h >= 0) or (type(h) is float and h >= 0.0):
+        return h
+    return checked_estimate(h, state, s.goal)
+
+
+@compiled_form(first_edge)
+def _first_edge(s: Any, node: Any) -> Any:
+    return lambda s, node: s.space.first_edge(node.state, node.parent.state, s.goal)
+
+
+@compiled_form(next_edge)
+def _next_edge(s: Any, node: Any, edges: Any) -> Any:
+    return lambda s, node, edges: s.space.next_edge(node.state, edges, s.goal)
+
+
+compiled_form(estimate)(lambda s, state: lambda s, state: s.heuristic.estimate(state, s.goal))
+
+
+@both_speeds
+def stop(s: Search) -> None:
+    s.count.nanoseconds += nanoseconds()  # it holds minus the time of the start
+    s.count.pruned = True
+    raise LimitReached
+
+
+@both_speeds
+def edges_of(s: Search, node: Node) -> Any:
+    if node._place == HEAD:
+        raise AlgorithmError("s.head marks the ends of the list, and is no node")
+    return first_edge(s, node)
+
+
+@both_speeds
+def begin_expansion(s: Search, node: Node) -> Any:
+    """Count an expansion, and return the node's edges."""
+    count, edges = s.count, edges_of(s, node)
+    measure(s, node)
+    if count.expanded == s.max_expansions:
+        stop(s)
+    count.expanded += 1
+    if node.expanded or (s.memory == TREE and exchange(s, node.state, node) != node):
+        count.reexpanded += 1
+    node.expanded = True
+    if s.tracing:
+        note(s, EXPAND, node)
+    return edges
+
+
+@both_speeds
+def is_pruned(s: Search, f: Cost) -> bool:
+    if f <= s.cutoff:
+        return False
+    if f != s.infinity:  # an infinite h rules the node out whatever the cutoff
+        s.count.pruned = True
+    return True
+
+
+@both_speeds
+def store(s: Search, node: Node, h: Cost) -> None:
+    """Count a node as reached."""
+    if s.count.stored == s.max_stored:
+        stop(s)
+    s.count.stored += 1
+    node._stamp, node._place, node.expanded, node.h = s.stamp, NOWHERE, False, h
+
+
+@both_speeds
+def improve(s: Search, node: Node, parent: Node, g: Cost) -> bool:
+    """Record a way to a node that is new or had a higher g, unless it is of no use."""
+    if node._stamp != s.stamp:
+        if s.memory == TREE and not 0 <= g <= s.infinity / 4:  # round a cycle, g has no bound
+            raise OverflowError
+        h = estimate(s, node.state)
+        if is_pruned(s, g + h):
+            return False
+        store(s, node, h)
+    elif is_rounding(g, node.g) or is_pruned(s, g + node.h):
+        return False
+    elif not s.reopen and node.expanded and not node.open:
+        return False
+    node.g, node.parent = g, parent
+    return True
+
+
+def improved(s: Search, node: Node, edges: Any) -> Iterator[Node]:
+    """Each child that `node` reaches more cheaply than was known, interpreted."""
+    count, known, here = s.count, s.nodes.get, node.g
+    for state, cost in edges:
+        count.generated += 1
+        child = known(state) or node_for(s, state)
+        if here + cost < child.g and improve(s, child, node, here + cost):
+            yield child
+
+
+@both_speeds
+def next_improved(s: Search, node: Node, edges: Any) -> tuple[bool, Node, Any]:
+    """One step of the same, compiled: is there another child, which, and the edges left."""
+    here, looked = node.g, 0
+    while edges:
+        found, state, cost, edges = next_edge(s, node, edges)
+        if found:
+            looked += 1
+            child = node_for(s, state)
+            if child._stamp != s.stamp or here + cost < child.g:
+                s.count.generated += looked
+                looked = 0
+                if improve(s, child, node, here + cost):
+                    return True, child, edges
+    s.count.generated += looked
+    return False, node, edges
+
+
+@both_speeds
+def next_neighbour(s: Search, node: Node, edges: Any) -> tuple[bool, tuple[Node, Cost], Any]:
+    while edges:
+        found, state, cost, edges = next_edge(s, node, edges)
+        if found:
+            s.count.generated += 1
+            child = node_for(s, state)
+            if child._stamp != s.stamp:
+                store(s, child, estimate(s, state))
+                child.g, child.parent = unreached(s, node.g), node
+            return True, (child, cost), edges
+    return False, (node, node.g), edges
+
+
+def unreached(s: Search, g: Cost) -> Cost:
+    """An infinity of g's type, to which h can be added."""
+    return s.infinity
+
+
+@compiled_form(unreached)
+def _unreached(s: Any, g: Any) -> Any:
+    value = 2**62 - 1 if is_integer(g) else math.inf
+    return lambda s, g: value
+
+
+@both_speeds
+def enter(s: Search, node: Node, parent: Node, g: Cost) -> bool:
+    """Step on to a node in a depth-first search, unless it is cut."""
+    iteration = s.count.iterations & 0xFFFFFFFF
+    if node._stamp != s.stamp:
+        if not improve(s, node, parent, g):
+            if s.memory == PATH:
+                forget(s, node)
+            return False
+    elif node.open or g > loosened(node.g):  # it is on the path, or has been reached more cheaply
+        return False
+    elif node._iteration == iteration and loosened(g) >= node.g:  # or as cheaply, this time round
+        return False
+    elif is_pruned(s, g + node.h):
+        return False
+    node.g, node.parent, node._place, node._iteration = g, parent, NOWHERE, iteration
+    return True

@@ -1,0 +1,39 @@
+"""What both engines do once a loop has returned."""
+
+from typing import Any
+
+from fringelab.engine.records import EXHAUSTED, FOUND, STOPPED, TREE, AlgorithmError, Node, Search
+from fringelab.engine.table import exchange
+from fringelab.jit import both_speeds
+
+
+@both_speeds
+def without_a_path(s: Search) -> int:
+    if s.count.saw_goal:
+        raise AlgorithmError("the loop found the goal, but returned nothing; write `return node`")
+    # A loop that gives up with nodes still open has not shown that there is no path.
+    return STOPPED if s.count.pruned or s.count.frontier or not s.count.expanded else EXHAUSTED
+
+
+@both_speeds
+def retrace(s: Search, goal: Node, path: Any) -> int:
+    """Write the states from the goal back to the start, as far as there is room, and count them."""
+    if goal == s.head or goal.state != s.goal:
+        raise AlgorithmError("the loop returned a node that is not the goal")
+    node = goal
+    for _ in range(s.count.stored if s.memory == TREE else 0):
+        exchange(s, node.state, node)  # a state's first place on the path will stand for it
+        if node == s.start:
+            break
+        node = node.parent
+    node = goal
+    for length in range(s.count.stored):
+        if s.memory == TREE:  # which drops any cycle
+            node = exchange(s, node.state, node)
+        if length < len(path):
+            path[length] = node.state
+        if node == s.start:
+            s.count.outcome = FOUND
+            return length + 1
+        node = node.parent
+    raise AlgorithmError("the parents of the goal go round in a circle")

@@ -1,0 +1,32 @@
+"""Putting nodes on the frontier and taking them off, whichever structure holds them."""
+
+from fringelab.engine.records import HEAD, LINKED, OPEN, AlgorithmError, Node, Search
+from fringelab.jit import both_speeds
+
+
+@both_speeds
+def move(s: Search, node: Node, place: int) -> None:
+    """Take a node from wherever it is, and count it as being in `place`."""
+    old = node._place
+    if old & LINKED:
+        left, right = node._prev, node._next
+        left._next, right._prev = right, left
+    elif old == HEAD:
+        raise AlgorithmError("s.head marks the ends of the list, and is no node")
+    s.count.frontier += (place & OPEN) - (old & OPEN)
+    node._place = place
+
+
+@both_speeds
+def link(left: Node, node: Node) -> None:
+    right = left._next
+    node._prev, node._next = left, right
+    left._next = right._prev = node
+
+
+@both_speeds
+def measure(s: Search, node: Node) -> None:
+    """Keep the peak size of the frontier, with the node that is in hand."""
+    size = s.count.frontier + (~node._place & OPEN)
+    if size > s.count.peak_frontier:
+        s.count.peak_frontier = size

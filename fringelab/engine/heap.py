@@ -1,0 +1,124 @@
+"""The binary heap: least key first, then by g or by age, as the search breaks ties.
+
+Interpreted, it is `heapq`. Compiled, it is tuned as far as Fringe's list is, since it is the
+baseline of every timing. The order is total, so both give the same answers.
+
+A node that is pushed again leaves its old entry behind, and its ticket tells which is current.
+"""
+
+from heapq import heappop, heappush
+from typing import Any
+
+import numpy as np
+
+from fringelab.engine.records import IN_HEAP, Node, OutOfRoomError, Search
+from fringelab.engine.rounding import sort_key, sort_word
+from fringelab.jit import both_speeds, compiled_form
+from fringelab.jit.intrinsics import precedes
+from fringelab.jit.records import node_at
+from fringelab.spaces import Cost
+
+
+def insert(s: Search, node: Node, key: Cost, by_g: int, by_age: int) -> None:
+    count, g = s.count, node.g
+    count.tickets += 1
+    ticket = node._ticket = by_age * count.tickets
+    if type(key) is not int or type(g) is not int:
+        key, g = sort_key(key), sort_key(g)
+    heappush(s.heap, (key, by_g * g, ticket, node))
+
+
+def extract(s: Search) -> tuple[Node, bool]:
+    """Remove the first entry. Its node, and whether the entry was current."""
+    _, _, ticket, node = heappop(s.heap)
+    return node, node._ticket == ticket and node._place == IN_HEAP
+
+
+def is_empty(s: Search) -> bool:
+    return not s.heap
+
+
+def has_key_below(s: Search, key: Cost) -> bool:
+    return bool(s.heap) and s.heap[0][0] < key
+
+
+# Compiled, an entry is three words that compare as one long number. Many of A*'s pops take a
+# child that was pushed a moment before, so row 0, the front, holds one entry outside the heap,
+# which is never sifted. It is in use only while it precedes all the others.
+
+ENTRY = np.dtype([("key", "u8"), ("tie", "u8"), ("rest", "u8")], align=True)
+ONE, HALF, MIDDLE = np.uint64(1), np.uint64(32), np.uint64(2**63)
+
+
+@both_speeds
+def _read(heap: Any, row: Any) -> Any:
+    return heap[row].key, heap[row].tie, heap[row].rest
+
+
+@both_speeds
+def _write(heap: Any, row: Any, entry: Any) -> None:
+    heap[row].key, heap[row].tie, heap[row].rest = entry
+
+
+@both_speeds
+def _sift_up(heap: Any, hole: Any, entry: Any) -> None:
+    while hole > ONE and precedes(entry, _read(heap, hole >> ONE)):
+        _write(heap, hole, _read(heap, hole >> ONE))
+        hole >>= ONE
+    _write(heap, hole, entry)
+
+
+@compiled_form(insert)
+def _insert(s: Any, node: Any, key: Any, by_g: Any, by_age: Any) -> Any:
+    def compiled(s: Any, node: Any, key: Any, by_g: Any, by_age: Any) -> None:
+        heap, count = s.heap, s.count
+        count.tickets += 1
+        ticket = node._ticket = np.uint32(2**31 + by_age * count.tickets)
+        tie = np.uint64(by_g * sort_key(node.g)) ^ MIDDLE
+        entry = sort_word(key), tie, np.uint64(ticket) << HALF | node._number
+        if count.front:
+            front = _read(heap, 0)
+            if precedes(entry, front):
+                _write(heap, 0, entry)
+                entry = front
+        elif count.heap_size == 0 or precedes(entry, _read(heap, 1)):
+            _write(heap, 0, entry)
+            count.front = True
+            return
+        count.heap_size += 1
+        if count.heap_size == len(heap):
+            raise OutOfRoomError("heap")
+        _sift_up(heap, np.uint64(count.heap_size), entry)
+
+    return compiled
+
+
+@compiled_form(extract)
+def _extract(s: Any) -> Any:
+    def compiled(s: Any) -> Any:
+        heap, count = s.heap, s.count
+        word = heap[0 if count.front else 1].rest
+        if count.front:
+            count.front = False
+        else:
+            # Sink the hole to a leaf with one comparison a level; the last entry fills it.
+            size = np.uint64(count.heap_size)
+            count.heap_size -= 1
+            hole, child = ONE, ONE + ONE
+            while child < size:
+                child += np.uint64(precedes(_read(heap, child + ONE), _read(heap, child)))
+                _write(heap, hole, _read(heap, child))
+                hole, child = child, child + child
+            _sift_up(heap, hole, _read(heap, size))
+        node = node_at(s.nodes, word)
+        return node, node._ticket == word >> HALF and node._place == IN_HEAP
+
+    return compiled
+
+
+compiled_form(is_empty)(lambda s: lambda s: not s.count.front | s.count.heap_size)
+
+
+@compiled_form(has_key_below)
+def _has_key_below(s: Any, key: Any) -> Any:
+    return lambda s, key: not is_empty(s) and s.heap[1 - s.count.front].key < sort_word(key)

@@ -1,0 +1,47 @@
+"""Ways to say what numba should compile when it meets one of our functions."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+from numba.core import types
+from numba.extending import overload, overload_method, register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+
+ENABLED = not numba.config.DISABLE_JIT
+
+# The engine allocates nothing, so it can do without reference counts (_nrt), which would cost
+# an atomic operation each time that an array is handed to a function.
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
+INLINED = {**OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
+
+
+def both_speeds(function: Function) -> Function:
+    """Leave `function` as it is for Python, and let compiled code call it too."""
+    register_jitable(**INLINED)(function)
+    return function
+
+
+def compiled_form(function: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Register a chooser that, given argument types, returns what to compile for `function`."""
+    return overload(function, jit_options=INLINED, strict=False)
+
+
+def compiled_methods(protocol: Class) -> Class:
+    """Let compiled code call a protocol's methods on any named tuple that has them."""
+    for name in (name for name in vars(protocol) if not name.startswith("_")):
+
+        def choose(self: Any, *arguments: Any, name: str = name) -> Any:
+            return getattr(self.instance_class, name, None)
+
+        choose.__signature__ = inspect.signature(getattr(protocol, name))  # type: ignore[attr-defined]
+        overload_method(types.BaseNamedTuple, name, jit_options=INLINED, strict=False)(choose)
+    return protocol
+
+
+def is_integer(kind: Any) -> bool:
+    """For a chooser: is this the type of a whole number?"""
+    return isinstance(kind, types.Integer | types.Boolean)

@@ -1,0 +1,90 @@
+"""Functions that Python calls into, and the cache of their machine code on disk."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+
+from fringelab.jit.forms import ENABLED, OPTIONS
+from fringelab.jit.intrinsics import this_thread
+
+PACKAGE = Path(__file__).parents[1]
+
+
+def _source_digest() -> str:
+    files = [PACKAGE / "kit.py"]
+    for folder in ("jit", "spaces", "heuristics", "engine", "search"):
+        files += sorted((PACKAGE / folder).glob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
+
+
+SOURCE_DIGEST = _source_digest()  # now, since the files may be edited while this code runs
+
+
+class _Cache(FunctionCache):
+    """A cache that is damaged, or cannot be written, costs a compilation and nothing more."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return signature, codegen.magic_tuple()  # the file's name says the rest
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+            for file in Path(self.cache_path).glob("*.nb[ic]"):
+                if SOURCE_DIGEST not in file.name:  # from an earlier state of the source
+                    file.unlink()
+
+
+def entry_point(function: Callable[..., Any], name: str | None) -> Callable[..., Any]:
+    """Compile `function` on its first call, to run without the GIL.
+
+    With a `name`, which must say what it closes over, it is cached on disk. numba's cache
+    notices edits to one file only, so the entry is also named after all that a loop draws on.
+    """
+    if not ENABLED:
+        return np.errstate(all="ignore")(function)  # sums of bits wrap on purpose
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+
+    def build(signature: tuple[Any, ...]) -> None:
+        if name and _source_digest() == SOURCE_DIGEST:  # or the files are not what was imported
+            # A file for each signature keeps processes out of each other's index.
+            own = hashlib.sha256(f"{name}{signature}".encode()).hexdigest()[:12]
+            function.__qualname__ = f"k{own}_{SOURCE_DIGEST}"
+            with suppress(RuntimeError):  # no folder can be written to
+                compiled._cache = _Cache(function)
+        compiled.compile(signature)
+
+    def call(*arguments: Any) -> Any:
+        if not compiled.overloads:
+            compiling(build, tuple(map(numba.typeof, arguments)))
+        return compiled(*arguments)
+
+    return call
+
+
+def compiling(work: Callable[..., Any], *arguments: Any) -> Any:
+    """Run the compiler on another thread, since LLVM's callbacks swallow Ctrl-C, and time it."""
+    started = time.perf_counter()
+    result = ThreadPoolExecutor(1).submit(work, *arguments).result()
+    this_thread.compiling = seconds_compiling() + time.perf_counter() - started
+    return result
+
+
+def seconds_compiling() -> float:
+    """How long this thread has waited for the compiler so far."""
+    return getattr(this_thread, "compiling", 0.0)

@@ -1,0 +1,177 @@
+"""Compiling a search loop or a formula, which may be anyone's and may have mistakes in it."""
+
+import hashlib
+import linecache
+import os
+import re
+from collections.abc import Callable, Hashable, Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import compiler, compiler_machinery, errors, ir, ir_utils, types
+from numba.core.analysis import compute_cfg_from_blocks
+from numba.core.typed_passes import NopythonTypeInference
+from numba.core.untyped_passes import InlineInlinables, IRProcessing
+
+from fringelab.jit.intrinsics import tick
+from fringelab.jit.kernels import PACKAGE, compiling
+from fringelab.jit.records import NodeType
+
+COMPILER_ERRORS = errors.NumbaError, getattr(errors, "UnsupportedBytecodeError", errors.NumbaError)
+_OUR_FOLDER = f"{PACKAGE}{os.sep}"
+_under_way: list[Any] = []  # the functions that are being compiled, outermost first
+
+
+def compile_safely(function: Callable[..., Any]) -> Any:
+    """`function` for compiled code to call, with the plain functions that it calls in turn.
+
+    Indices and divisors are checked, and every loop can be stopped with Ctrl-C.
+    """
+    return numba.njit(
+        pipeline_class=_Pipeline, _nrt=True, boundscheck=True, error_model="python",
+        forceinline=True, no_cfunc_wrapper=True, no_cpython_wrapper=True,
+    )(function)  # fmt: skip
+
+
+def type_of(value: Any) -> Any:
+    return numba.typeof(value)
+
+
+def number_returned(compiled: Any, *examples: Any) -> Any:
+    """Compile what `compile_safely` gave, for arguments like these, and give its result's type."""
+    signature = tuple(map(numba.typeof, examples))
+    try:
+        compiling(compiled.compile, signature)
+    except COMPILER_ERRORS as error:
+        raise TypeError(explain(error, compiled.py_func)) from None
+    kind = compiled.overloads[signature].signature.return_type
+    if not isinstance(kind, types.Integer | types.Float | types.Boolean):
+        raise TypeError(f"{compiled.__name__} must always return a number, not {kind}")
+    return kind
+
+
+class _Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(_CompileHelpers, IRProcessing)
+        passes.add_pass_after(_TickInLoops, InlineInlinables)
+        passes.add_pass_after(_RefuseRounding, NopythonTypeInference)
+        passes.finalize()
+        return [passes]
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        if function in _under_way:  # too deep a call would end the process
+            raise errors.TypingError(f"{function.__name__} calls itself; write it as a loop")
+        _under_way.append(function)
+        try:
+            return super().compile_extra(function)
+        finally:
+            _under_way.pop()
+
+
+def _pass(change: Callable[[Any], None]) -> Any:
+    class Pass(compiler_machinery.FunctionPass):
+        _name = f"fringelab{change.__name__}"
+
+        def __init__(self) -> None:
+            super().__init__()
+
+        def run_pass(self, state: Any) -> bool:
+            change(state)
+            state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
+            return True
+
+    return compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)(Pass)
+
+
+def _statements(state: Any, kind: type) -> Iterator[Any]:
+    for block in state.func_ir.blocks.values():
+        yield from block.find_insts(kind)
+
+
+@_pass
+def _CompileHelpers(state: Any) -> None:
+    helpers: dict[Any, Any] = {}
+    for named in (assignment.value for assignment in _statements(state, ir.Assign)):
+        if isinstance(named, ir.Global | ir.FreeVar) and isinstance(named.value, FunctionType):
+            try:
+                state.typingctx.resolve_value_type(named.value)
+            except ValueError:  # numba does not know it
+                named.value = helpers.setdefault(named.value, compile_safely(named.value))
+
+
+@_pass
+def _TickInLoops(state: Any) -> None:
+    blocks = state.func_ir.blocks
+    for block in (blocks[header] for header in compute_cfg_from_blocks(blocks).loops()):
+        function, result = (block.scope.make_temp(block.loc) for _ in range(2))
+        call = ir.Expr.call(function, (), (), block.loc)
+        block.prepend(ir.Assign(call, result, block.loc))
+        block.prepend(ir.Assign(ir.Global("tick", tick, block.loc), function, block.loc))
+
+
+@_pass
+def _RefuseRounding(state: Any) -> None:
+    for store in _statements(state, ir.SetAttr):
+        node, value = state.typemap[store.target.name], state.typemap[store.value.name]
+        if isinstance(node, NodeType) and isinstance(value, types.Float):
+            if isinstance(node.record.typeof(store.attr), types.Integer):
+                cause = f"{store.attr} is a whole number in this search, and this would round it"
+                raise errors.TypingError(cause, store.loc)
+
+
+def is_ours(code: CodeType) -> bool:
+    """Is it the package's own code, which cannot change without a change in `SOURCE_DIGEST`?"""
+    return code.co_filename.startswith(_OUR_FOLDER)
+
+
+def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = ()) -> Hashable:
+    """All that compiling a function freezes: its code, and the values that it names, as of now."""
+    if isinstance(value, FunctionType) and is_ours(value.__code__):
+        return value
+    if any(value is outer for outer in within):
+        return None
+    within = (*within, value)
+    if isinstance(value, FunctionType):
+        names = tuple(_names(value.__code__))
+        cells = [cell.cell_contents for cell in value.__closure__ or ()]
+        named = (*map(value.__globals__.get, names), *cells, value.__defaults__)
+        return snapshot((value.__code__, named), names, within)
+    if isinstance(value, CodeType):
+        return snapshot((value.co_code, value.co_consts, value.co_names))
+    if isinstance(value, ModuleType):
+        members = [vars(value).get(name) for name in names]
+        return value, snapshot(tuple(m for m in members if not callable(m)), names, within)
+    if isinstance(value, tuple):
+        return type(value), *(snapshot(item, names, within) for item in value)
+    if isinstance(value, np.ndarray):
+        return value.shape, value.dtype, hashlib.sha256(value.tobytes()).digest()
+    return type(value), value if isinstance(value, Hashable) else repr(value)
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+def explain(error: Exception, function: Callable[..., Any]) -> str:
+    """Of the pages that numba writes, the user's line and the cause."""
+    text = re.sub(r"\x1b\[\d+m", "", str(error))
+    places = re.findall(r'File "(.+)", line (\d+)', text)
+    own = function.__code__.co_filename
+    numbers = [int(line) for file, line in places if file.endswith(own.rpartition("/")[2])]
+    lines = [line.strip() for line in text.splitlines()]
+    skipped = ("Failed in nopython", "Internal error", "During:")
+    cause = next((line for line in lines if line and not line.startswith(skipped)), "")
+    cause = re.sub(r"Function\(<(?:built-in )?(?:function|class) '?([\w.]+).*?>\)", r"\1", cause)
+    cause = re.sub(r"Node\[.*?\]", "Node", cause).removesuffix(" found for signature:")
+    where = source_line(own, numbers[0] if numbers else function.__code__.co_firstlineno)
+    return f"{function.__name__} cannot be compiled: {cause[:200]}\n{where}"
+
+
+def source_line(file: str, number: int) -> str:
+    return f"  line {number}: {linecache.getline(file, number).strip()}"
