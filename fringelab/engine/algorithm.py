@@ -64,10 +64,10 @@ class Algorithm:
         self.loop, self.declared, self.name = loop, declared, loop.__name__
         self.optimal, self.frontier = declared["optimal"], declared["frontier"]
         self.takes_heuristic = declared["takes_heuristic"]
-        search, *own = [*inspect.signature(loop).parameters.values()] or [None]
-        if search is None or any(
-            p.default is p.empty or p.kind != p.POSITIONAL_OR_KEYWORD for p in own
-        ):
+        parameters = [*inspect.signature(loop).parameters.values()]
+        own = parameters[1:]
+        plain = all(p.kind == p.POSITIONAL_OR_KEYWORD for p in parameters)
+        if not (parameters and plain) or any(p.default is p.empty for p in own):
             raise TypeError(f"write it as {self.name}(s), or {self.name}(s, option=default, ...)")
         self._own = [parameter.name for parameter in own]
         if taken := {*self._own} & {*PARAMETERS, "source", "target", *declared}:
@@ -77,15 +77,18 @@ class Algorithm:
         self.options = {parameter.name: parameter.default for parameter in own}
         self.options |= {name: declared[name] for name in ("ties", "reopen") if name in declared}
 
-        first = {"heuristic": None} if self.takes_heuristic else {}
-        first = dict.fromkeys(("space", "source", "target"), Parameter.empty) | first  # type: ignore[assignment]
-        kinds = (
-            (first | {"weight": "weight"}, Parameter.POSITIONAL_OR_KEYWORD),
-            (self.options | SHARED, Parameter.KEYWORD_ONLY),
-        )
+        usual: dict[str, Any] = dict.fromkeys(("space", "source", "target"), Parameter.empty)
+        usual |= ({"heuristic": None} if self.takes_heuristic else {}) | {"weight": "weight"}
+        kinds = {
+            Parameter.POSITIONAL_OR_KEYWORD: usual,
+            Parameter.KEYWORD_ONLY: self.options | SHARED,
+        }
         self.__signature__ = inspect.Signature(
-            [Parameter(name, kind, default=some[name]) for some, kind in kinds for name in some],
-            return_annotation=Result,
+            [
+                Parameter(name, kind, default=kinds[kind][name])
+                for kind in kinds
+                for name in kinds[kind]
+            ]
         )
         self.__doc__ = _docstring(inspect.getdoc(loop) or self.name, self.__signature__)
 

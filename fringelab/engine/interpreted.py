@@ -31,7 +31,7 @@ from fringelab.spaces import Cost
 
 
 class Outcome(NamedTuple):
-    count: Tally
+    tally: Tally
     cost: Cost
     path: list[Any] | None
     events: np.ndarray

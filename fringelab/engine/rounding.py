@@ -114,7 +114,7 @@ def _sort_word(key: Any) -> Any:
 
 @both_speeds
 def _unusual_word(key: float) -> Any:
-    bits = sort_key(abs(key))
+    bits: Any = sort_key(abs(key))
     if key <= 0:
         return np.uint64(2**52 - bits)
     if key != key:

@@ -38,13 +38,14 @@ def run_compiled(plan: Plan, pairs: np.ndarray, trace: bool = False) -> compiled
         return compiled.run(plan, pairs, trace)
     except compiled.PairError as failure:
         row, error = failure.args[0], failure.__cause__
-    assert error is not None
+    assert isinstance(error, Exception)
     if isinstance(error, CancelledError):
         raise error
     # Compiled code has no traceback. Most mistakes show again when interpreted, with their line.
     uncompiled = isinstance(error, user_code.COMPILER_ERRORS)
     brief = plan._replace(max_expansions=min(plan.max_expansions, 1000)) if uncompiled else plan
-    interpreted.run(brief, *plan.space.labels(pairs[row]), trace=False)
+    source, target = plan.space.labels(pairs[row])
+    interpreted.run(brief, source, target, trace=False)
     if uncompiled:
         advice = 'Rewrite that line, or run it as plain Python with engine="interpreted".'
         raise AlgorithmError(f"{user_code.explain(error, plan.loop)}\n{advice}") from None

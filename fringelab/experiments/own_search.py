@@ -50,7 +50,7 @@ class OwnSearch:
         if self.heuristic_parameter:
             # The plain function that built-in searches call. Where it stands for a heuristic that
             # was checked against a live graph, a search inside this one need not check it again.
-            h = in_python(heuristic, target) if heuristic is not None else lambda node, target: 0
+            h: Any = (lambda node, target: 0) if heuristic is None else in_python(heuristic, target)
             if isinstance(heuristic, Heuristic) and isinstance(space, nx.Graph):
                 h = functools.partial(h)
             keywords[self.heuristic_parameter] = h

@@ -117,7 +117,7 @@ def _form_class(formula: Estimator, example: Any) -> Any:
         return kind(0) if node == goal else value
 
     # numba tells named tuples apart by name alone.
-    fields = namedtuple("Fields", ["naming"])
+    fields = namedtuple("fields", ["naming"])
     return type(
         f"Formula{next(_serial_numbers)}", (fields,), {"estimate": estimate, "whole": whole}
     )

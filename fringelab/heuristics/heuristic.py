@@ -73,11 +73,8 @@ class Heuristic:
         self.kind = (self.whole, *map(type, (self._form, *getattr(self._form, "parts", ()))))
         self.kind += tuple(getattr(term.form, "kind", None) for term in self.terms if term.form)
         # A whole number that divides every value.
-        self.unit = (
-            math.gcd(*self._form[1:])
-            if self.whole and type(self._form) is GridDistance
-            else int(bool(self.terms))
-        )
+        on_grid = self.whole and type(self._form) is GridDistance
+        self.unit = math.gcd(*self._form[1:]) if on_grid else int(bool(self.terms))
         self.built_in = not any(hasattr(term.form, "function") for term in self.terms)
         self.bytes = sum(term.table.nbytes for term in self.terms)
         self.bytes += 8 * self.space.size if self.per_target else 0

@@ -78,7 +78,7 @@ def table(space: Space, values: Any, target: Node, weight: Weight = "weight") ->
             )
         column[members] = np.ravel(values)[members]
     elif np.shape(values) == (prepared.size,) and set(prepared) == set(range(prepared.size)):
-        column[members] = np.asarray(values)[list(prepared)]
+        column[members] = np.asarray(values)[np.array(list(prepared), int)]
     else:
         raise ValueError(
             "an array needs a value for each of the nodes 0, 1, 2, ...; or give a dict"

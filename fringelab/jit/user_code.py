@@ -127,7 +127,7 @@ def is_ours(code: CodeType) -> bool:
     return code.co_filename.startswith(_OUR_FOLDER)
 
 
-def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = ()) -> Hashable:
+def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = ()) -> Any:
     """All that compiling a function freezes: its code, and the values that it names, as of now."""
     if isinstance(value, FunctionType) and is_ours(value.__code__):
         return value

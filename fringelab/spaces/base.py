@@ -52,6 +52,13 @@ class StateSpace(ABC):
         """The node as the space spells it. Raises `NodeError` if the space lacks it."""
         return node
 
+    def __contains__(self, node: object) -> bool:
+        try:
+            self.checked(node)
+        except NodeError:
+            return False
+        return True
+
     def may_reach(self, source: Any, target: Any) -> bool:
         """False if it is known without a search that there is no path."""
         return True
@@ -148,13 +155,6 @@ class Encoded(StateSpace):
 
     def checked(self, node: Any) -> Node:
         return self.labels(self.numbers([node]))[0]
-
-    def __contains__(self, node: object) -> bool:
-        try:
-            self.number(node)
-        except NodeError:
-            return False
-        return True
 
     def children_by_rules(self, node: Any, parent: Any, target: Any) -> list[tuple[Node, Cost]]:
         """`children`, for a space whose rules are written once, in their compiled form."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import cloudpickle
 
@@ -62,7 +62,7 @@ class Implicit(StateSpace):
         for edge in self.function(node):
             if not isinstance(edge, tuple | list) or len(edge) != 2:
                 raise TypeError(f"successors({node!r}) gave {edge!r}, not a (child, cost) pair")
-            child, cost = edge
+            child, cost = cast(Any, edge)
             plain = type(cost) is int and 0 <= cost < SMALL_INTEGER
             if plain or (cost := checked_cost(node, child, cost)) is not None:
                 yield child, cost
