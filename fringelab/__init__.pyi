@@ -12,6 +12,7 @@ from .engine.algorithm import algorithm as algorithm
 from .engine.records import AlgorithmError as AlgorithmError
 from .engine.result import Counters as Counters
 from .engine.result import Result as Result
+from .experiments.check import check_algorithm as check_algorithm
 from .experiments.cig05 import reproduce as reproduce
 from .experiments.compare import compare as compare
 from .experiments.cost_model import fit_cost_model as fit_cost_model
