@@ -41,7 +41,9 @@ def typical_ratio(top: Any, bottom: Any, spaces: Any, problems: Any) -> dict[str
         if len(ratios) and np.isfinite(logs := np.log(ratios)).all():
             units = spaces if resampled == "spaces" else problems
             sums, counts = _totals(units, logs, np.ones(len(logs)))
-            middle, reach = logs.mean(), _jackknife(_without_each(sums, counts), 0.025)
+            # The maps' means are skewed too, so a few of them need a slightly wider interval.
+            tail = 0.025 * (len(sums) + ENOUGH_PROBLEMS) / (len(sums) + 2 * ENOUGH_PROBLEMS)
+            middle, reach = logs.mean(), _jackknife(_without_each(sums, counts), tail)
         low, high = np.exp([middle - reach, middle + reach])
     return {
         "median": median,
