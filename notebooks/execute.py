@@ -28,8 +28,8 @@ def execute(path: Path, maps: str) -> None:
         for output in list(cell.get("outputs", [])):
             if output.get("name") == "stderr":
                 raise RuntimeError(f"{path.name} printed a warning:\n{output.text}")
-            # A widget is dead without its kernel. Keep its picture, and drop a progress bar.
-            if output.get("data", {}).pop(WIDGET, None) and "image/png" not in output.data:
+            # A widget is dead without its kernel. The explorer's still picture stays.
+            if WIDGET in output.get("data", {}):
                 cell.outputs.remove(output)
     nbformat.write(notebook, path)
 

@@ -128,6 +128,43 @@ class Result:
             {"event": event, **columns, "iteration": (event == "iteration").cumsum()}
         )
 
+    def steps(self, nodes: int | None = 20) -> pd.DataFrame:
+        """With `trace=True`, the search as a textbook would list it: a row for each visit.
+
+        Parameters
+        ----------
+        nodes : int or None
+            The most nodes to spell out in each list. None spells out all of them.
+
+        Returns
+        -------
+        DataFrame
+            The `node` with its `g`, `h` and `f`, the `action` taken on it, and the lists
+            afterwards: `open` and `closed`, or `now` and `later`, or the `path`. A listed node has
+            its f, or its key in a heap. A search with a limit on f has `iteration` and `limit` too.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> from fringelab import astar
+        >>> result = astar(nx.Graph(["SA", "SB", "BG"]), "S", "G", trace=True)
+        >>> result.steps()  # doctest: +NORMALIZE_WHITESPACE
+             node  g  h  f    action        open   closed
+        step
+        1       S  0  0  0  expanded  A: 1, B: 1        S
+        2       A  1  0  1  expanded        B: 1     S, A
+        3       B  1  0  1  expanded        G: 2  S, A, B
+        4       G  2  0  2      goal              S, A, B
+        """
+        from fringelab.engine.steps import steps
+
+        return steps(self, nodes)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        from fringelab.report.thumbnail import thumbnail
+
+        return thumbnail(self)
+
     @property
     def expansions(self) -> list[Node]:
         """With `trace=True`, the nodes in the order of their expansion."""

@@ -1,31 +1,27 @@
 """Pictures of searches on their maps and graphs."""
 
+from __future__ import annotations
+
 import math
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, LogNorm, Normalize
+from matplotlib.colors import ListedColormap, LogNorm, Normalize, to_rgb
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from fringelab.engine.records import ADD, EXPAND, ITERATION, VISIT
 from fringelab.engine.result import Result
-from fringelab.report.playback import (
-    COLOURS,
-    DEEPENING,
-    DONE,
-    LATER,
-    NOW,
-    SWEEPING,
-    UNSEEN,
-    Playback,
-    trace_of,
-)
-from fringelab.report.scene import Scene
+from fringelab.engine.steps import DONE, LATER, NOW, UNSEEN, events_of
+from fringelab.report.boxes import spell_lists
+from fringelab.report.paint import Entries, background, paint, route
+from fringelab.report.playback import COLOURS, Playback
+from fringelab.report.scene import Scene, grid_of, outcome_text
 from fringelab.report.style import (
     FONT,
     SMALL,
@@ -36,27 +32,55 @@ from fringelab.report.style import (
     plain,
     title_of,
 )
-from fringelab.spaces import Node, Space
+from fringelab.report.tiles import draw_solutions
+from fringelab.spaces import Space
+from fringelab.spaces.sliding_tiles import SlidingTiles
 
 SHOWN = {"order": "order of first expansion", "visits": "visits to the node", "path": ""}
-FRONTIER = "#D55E00"
+FRONTIER = to_rgb("#D55E00")
 # Without viridis's darkest end, which could be taken for a wall.
 SHADES = ListedColormap(mpl.colormaps["viridis_r"](np.linspace(0, 0.78, 200)))
-MAX_ITERATIONS = 12
 KEY = {"handlelength": 1.2, "markerscale": 0.6}
 
 
 def draw(result: Result | Space, show: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw a result on its map or graph, or a space alone.
+    """Draw a search on its map or graph, or draw a space alone.
 
-    `show` is "order" (of expansion), "visits" or "path". The first two need `trace=True`, and
-    show the final frontier too. The default is "order" if there is a trace.
+    A graph of up to 40 nodes shows their names, their h values and the costs of its edges. Of a
+    space that cannot be listed, the part that was reached is drawn, as a tree. The "path" of a
+    sliding-tile puzzle is a row of boards.
+
+    Parameters
+    ----------
+    result : Result or space
+    show : "order", "visits" or "path", optional
+        Colour the nodes by the order of their first expansion, or by the number of visits, or
+        draw only the path. The first two need ``trace=True``, and show the final frontier too.
+        The default is "order" if there is a trace.
+    ax : matplotlib Axes, optional
+        Where to draw. The default is a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+        Pass it to `save_figure`.
+
+    Examples
+    --------
+    >>> import fringelab as fl
+    >>> result = fl.astar(fl.Grid(".@./...", moves="tiles"), (0, 0), (2, 0), trace=True)
+    >>> print(fl.draw(result, "visits").get_title())
+    A*: cost 400
+    4 expanded, 5 visited
     """
     if isinstance(result, Result):
         return draw_many([result], show, axes=None if ax is None else [ax])[0]
+    if isinstance(result, SlidingTiles):
+        return draw_solutions([(result, result.name, [result.goal])], ax and [ax])[0]
     scene = Scene(result)
-    ax = ax or _panels(scene, 1)[0]
-    scene.background(ax)
+    ax = ax or scene_panels(scene, 1)[0]
+    if entries := background(ax, scene):
+        key_below(ax, entries, **KEY)
     ax.set_title(plain(result.name), fontsize=FONT)
     return ax
 
@@ -67,7 +91,28 @@ def draw_many(
     *,
     axes: Any = None,
 ) -> np.ndarray:
-    """Draw several results side by side, on one colour scale. A dict gives them titles."""
+    """Draw several searches side by side, on one colour scale.
+
+    Parameters
+    ----------
+    results : list of Result, or a dict of them by title
+    show : "order", "visits" or "path", optional
+        As in `draw`. The default is "order" if every result has a trace.
+    axes : list of matplotlib Axes, optional
+        One for each result. The default is a new figure.
+
+    Returns
+    -------
+    array of matplotlib Axes
+
+    Examples
+    --------
+    >>> import fringelab as fl
+    >>> grid = fl.generate.obstacles(20, 15)
+    >>> ends = fl.sample_pairs(grid, 1)[0]
+    >>> len(fl.draw_many(search(grid, *ends, trace=True) for search in (fl.fringe, fl.astar)))
+    2
+    """
     named = (
         list(results.items())
         if isinstance(results, Mapping)
@@ -78,136 +123,144 @@ def draw_many(
     show = show or ("order" if all(result.events for _, result in named) else "path")
     if show not in SHOWN:
         raise ValueError(f"show is one of {list(SHOWN)}, not {show!r}")
-    values = [_values(result, show) for _, result in named]
-    top = max(2, *(max(own.values(), default=1) for own in values))
-    norm = LogNorm(1, top) if show == "visits" and top > 30 else Normalize(1, top)
-    scenes = {id(result.space): result for _, result in named}
-    scene_of = {key: Scene(result.space, result.source) for key, result in scenes.items()}
-    axes = _panels(scene_of[id(named[0][1].space)], len(named)) if axes is None else np.ravel(axes)
+    titles = [
+        f"{name}: {outcome_text(r)}\n"
+        f"{r.counters.expanded:,} expanded, {r.counters.visited:,} visited"
+        for name, r in named
+    ]
+    results = [result for _, result in named]
+    if show == "path" and all(isinstance(result.space, SlidingTiles) for result in results):
+        paths = [(r.space, t, r.path or [r.source]) for r, t in zip(results, titles, strict=True)]
+        return draw_solutions(paths, axes)
+    scenes: list[Scene] = []
+    for result in results:  # panels of one space share its layout
+        scenes.append(next((s for s in scenes if s.serves(result)), None) or Scene(result))
+    shadings = [shading(r, scene, show) for r, scene in zip(results, scenes, strict=True)]
+    norm = scale_of(shadings, show)
+    axes = scene_panels(scenes[0], len(named)) if axes is None else np.ravel(axes)
 
-    entries: dict[str, Any] = {}
-    for ax, (name, result), own in zip(axes, named, values, strict=True):
-        scene = scene_of[id(result.space)]
-        scene.background(ax)
-        scene.paint(ax, list(own), list(own.values()), SHADES, norm)
-        if show != "path" and result.algorithm not in DEEPENING:  # their frontier is the path
-            playback = Playback(result)
-            states = playback.states(result.counters.visited)
-            frontier = [
-                playback.nodes[i] for i in np.flatnonzero((states == NOW) | (states == LATER))
-            ]
-            scene.paint(ax, frontier, np.zeros(len(frontier)), ListedColormap([FRONTIER]), None)
-            entries["frontier"] = Patch(color=FRONTIER)
-        for handle, label in scene.route(ax, result.source, result.target, result.path):
-            entries[label] = handle
-        outcome = f"cost {result.cost:,.6g}" if result.path else result.status
-        work = f"{result.counters.expanded:,} expanded, {result.counters.visited:,} visited"
-        ax.set_title(plain(f"{name}: {outcome}\n{work}"), fontsize=FONT)
+    entries: Entries = []
+    for ax, title, result, scene, own in zip(axes, titles, results, scenes, shadings, strict=True):
+        grounds = background(ax, scene)
+        paint(ax, scene, own.places, own.values, SHADES, norm)
+        paint(
+            ax, scene, own.frontier, np.zeros(len(own.frontier)), ListedColormap([FRONTIER]), None
+        )
+        entries += [(Patch(color=FRONTIER), "frontier")] * bool(len(own.frontier))
+        entries += route(ax, scene, result) + grounds
+        ax.set_title(plain(title), fontsize=FONT)
     if show != "path":
         bar = figure_of(axes).colorbar(
-            ScalarMappable(norm, SHADES), ax=list(axes), shrink=0.8, aspect=25, pad=0.02
+            ScalarMappable(norm, SHADES),
+            ax=list(axes),
+            shrink=0.8,
+            aspect=20 + 5 * len(axes),
+            pad=0.02,
         )
         bar.set_label(SHOWN[show], fontsize=SMALL)
         bar.ax.tick_params(which="both", labelsize=SMALL)
         bar.formatter = StrMethodFormatter("{x:,.0f}")
         if not isinstance(norm, LogNorm):
             bar.locator = MaxNLocator(5, integer=True)
-    key_below(axes[0], [(handle, label) for label, handle in entries.items()], **KEY)
+    key_below(axes[0], list({label: (mark, label) for mark, label in entries}.values()), **KEY)
     return axes
 
 
-def draw_lists(result: Result) -> Any:
-    """Fringe's lists in each iteration, up to the twelfth, or what IDA* does in its place.
+def draw_lists(result: Result, count: int = 12) -> Any:
+    """Draw what a search keeps: now and later, open and closed, or IDA*'s path.
 
-    On a graph, a row for each iteration spells them out. On a grid, a panel shows them halfway
-    through each iteration.
+    On a graph, each list is a row of boxes, each with a node and its f (or its key, in a
+    heap). A search that has a limit on f gets rows for each iteration, and any other gets rows for
+    each step. On a grid, a panel shows
+    the lists halfway through each iteration.
+
+    Parameters
+    ----------
+    result : Result
+        From a search with ``trace=True``.
+    count : int
+        The most iterations or steps to show, from the first.
+
+    Returns
+    -------
+    matplotlib Axes, or for a grid an array of them
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import fringelab as fl
+    >>> result = fl.astar(nx.Graph(["SA", "SB", "BG"]), "S", "G", trace=True)
+    >>> [text.get_text() for text in fl.draw_lists(result).texts][:5]
+    ['step 1', 'expanded', 'S', 'open afterwards', 'A: 1']
     """
-    if result.algorithm not in SWEEPING + DEEPENING:
-        raise ValueError(f"{result.algorithm} has no now and later lists; try replay")
-    scene = Scene(result.space, result.source)
-    if scene.grid is None:
-        return _spell_lists(result)
-    playback = Playback(result)
-    middles = ((playback.ends[:-1] + playback.ends[1:] + 1) // 2)[:MAX_ITERATIONS]
-    axes = _panels(scene, max(1, len(middles)))
-    for ax, step in zip(axes, middles, strict=False):
+    if not isinstance(count, int | np.integer) or count < 1:
+        raise ValueError(f"count must be a whole number, 1 or more, not {count!r}")
+    if grid_of(result.space) is None:
+        return spell_lists(result, count)
+    scene, playback = Scene(result), Playback(result)
+    middles = (playback.ends[:-1] + playback.ends[1:] + 1) // 2
+    axes = scene_panels(scene, max(1, len(middles[:count])))
+    for ax, step in zip(axes, middles if len(middles) else [0], strict=False):
         key_below(ax, draw_step(ax, scene, playback, result, step), **KEY)
+    if len(middles) > count:
+        figure_of(axes).suptitle(f"The first {count} of {len(middles):,} iterations", fontsize=FONT)
     return axes
 
 
-def draw_step(ax: Axes, scene: Scene, playback: Playback, result: Result, step: int) -> list[Any]:
+def draw_step(ax: Axes, scene: Scene, playback: Playback, result: Result, step: int) -> Entries:
     """Draw the state of the search after a step, and return the legend's entries."""
-    scene.background(ax)
+    grounds = background(ax, scene)
     states = playback.states(step)
     seen = np.flatnonzero(states != UNSEEN)
     palette = ListedColormap([COLOURS[state] for state in (NOW, LATER, DONE)])
-    scene.paint(ax, [playback.nodes[i] for i in seen], states[seen], palette, Normalize(0.5, 3.5))
-    finished = step == result.counters.visited
-    entries = scene.route(ax, result.source, result.target, result.path if finished else None)
+    paint(ax, scene, scene.places(playback.nodes)[seen], states[seen], palette, Normalize(0.5, 3.5))
+    marks = route(ax, scene, result, step)
     now = playback.steps.iloc[step]
-    title = f"iteration {now.iteration:.0f}, limit {now.limit:,.6g}"
+    title = f"iteration {now.iteration:.0f}" + f", limit {now.limit:,.6g}" * playback.has_limit
     ax.set_title(f"{title}\n{now.expanded:,.0f} expanded, {step:,} visited", fontsize=FONT)
-    return [(Patch(color=COLOURS[state]), name) for state, name in playback.names.items()] + entries
+    lists = [(Patch(color=COLOURS[state]), name) for state, name in playback.names.items()]
+    return lists + marks + grounds
 
 
-def _spell_lists(result: Result) -> Axes:
-    """A line of boxes for each list, each box with a node and its f."""
-    sweeping, lines = result.algorithm in SWEEPING, []
-    trace = trace_of(result)
-    now: dict[Node, float] = dict(zip(trace["node"][:1], trace["f"][:1], strict=True))
-    for number, events in trace[trace["iteration"].between(1, MAX_ITERATIONS)].groupby("iteration"):
-        expanded, later = [], {}
-        for event, node, f in zip(events["event"], events["node"], events["f"], strict=True):
-            if event == "visit":
-                later[node] = f
-            elif event in ("add", "expand"):
-                later.pop(node, None)
-                expanded += [(node, f)] * (event == "expand")
-        last = number == result.counters.iterations and result.path
-        if last:
-            expanded.append((result.target, later.pop(result.target)))
-        heading = f"iteration {number}, limit {events['f'].iloc[0]:g}"
-        lines += [
-            (heading, "now, at first" if sweeping else "starts from", NOW, list(now.items())),
-            ("", "expands, and finds" if last else "expands", DONE, expanded),
-            ("", "later, at last" if sweeping else "over the limit", LATER, list(later.items())),
-        ]
-        now = later if sweeping else now
-    ax = panels(columns=2, height=0.15 + 0.22 * len(lines))
-    for row, (heading, name, state, boxes) in enumerate(lines):
-        ax.text(0, row, heading, fontsize=FONT, va="center", fontweight="bold")
-        ax.text(6.6, row, name, fontsize=FONT, va="center", ha="right")
-        if heading and row:
-            ax.axhline(row - 0.5, color="0.8", linewidth=0.6)
-        for column, (node, f) in enumerate(boxes[:12]):
-            text = (
-                f"{node}: {f:g}" if column < 11 or len(boxes) == 12 else f"{len(boxes) - 11} more"
-            )
-            ax.text(
-                7.5 + 1.1 * column, row, plain(text), fontsize=SMALL, va="center", ha="center",
-                color="white" if state == LATER else "black",
-                bbox={"boxstyle": "round,pad=0.2", "color": COLOURS[state]},
-            )  # fmt: skip
-    ax.set(xlim=(0, 20.3), ylim=(len(lines) - 0.4, -0.6))
-    ax.set_axis_off()
-    return ax
+class Shading(NamedTuple):
+    """A value for each of some places, and the places on the final frontier."""
+
+    places: np.ndarray
+    values: np.ndarray
+    frontier: np.ndarray
 
 
-def _values(result: Result, show: str) -> Mapping[Node, int]:
-    if show == "order":
-        return {node: place for place, node in reversed(list(enumerate(result.expansions, 1)))}
+def shading(result: Result, scene: Scene, show: str) -> Shading:
+    if show == "path":
+        return Shading(*np.empty((3, 0), int))
+    events = events_of(result)
+    used = (events["kind"] != ITERATION) & ((events["kind"] != VISIT) | (show == "visits"))
+    kind, places = events["kind"][used], scene.places([*compress(events["node"], used.tolist())])
     if show == "visits":
-        trace = trace_of(result)
-        return Counter(trace["node"][trace["event"] == "visit"].tolist())
-    return {}
+        shaded, values = np.unique(places[kind == VISIT], return_counts=True)
+    else:
+        shaded, first = np.unique(places[kind == EXPAND], return_index=True)
+        values = first + 1
+    # A node is on the frontier if the last thing that happened to it, visits aside, put it there.
+    moved, last = np.unique(places[kind != VISIT][::-1], return_index=True)
+    waiting = kind[kind != VISIT][::-1][last] == ADD
+    return Shading(shaded, values, moved[waiting])
 
 
-def _panels(scene: Scene, count: int) -> np.ndarray:
-    across = count if count <= 3 else 2 if count == 4 else 3
-    down = math.ceil(count / across)
-    width = (WIDTHS[min(across, 2)] - 0.7) / across
-    height = min(width * scene.aspect, 4) + 0.45 + 0.35 / down
-    axes = np.ravel(panels(across, down, height=height))
+def scale_of(shadings: list[Shading], show: str) -> Normalize:
+    top = max([2, *(own.values.max(initial=1) for own in shadings)])
+    return LogNorm(1, top) if show == "visits" and top > 30 else Normalize(1, top)
+
+
+def scene_panels(scene: Scene, count: int) -> np.ndarray:
+    """Axes of the scene's shape, and large enough for its labels."""
+    most = 1 if scene.crowded else 2 if scene.labels else 3
+    across = min(most, 2 if count == 4 else count)
+    down, columns = math.ceil(count / across), 2 if across > 1 or most == 1 else 1
+    width = (WIDTHS[columns] - 0.7) / across
+    height = min(width * scene.aspect, 3.6) + 0.45 + 0.1 / down + 0.3 * bool(scene.labels)
+    axes = np.ravel(panels(across, down, columns=columns, height=height))
+    figure_of(axes).set_layout_engine("compressed")
     for spare in axes[count:]:
         spare.remove()
     return axes[:count]

@@ -1,27 +1,48 @@
 """Watch a search: in a notebook, as a page of its own, or as a GIF."""
 
+from __future__ import annotations
+
+import base64
+import gzip
 import html
 import io
+import json
 from pathlib import Path
-from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from PIL import Image
 
 from fringelab.datasets.files import PathLike
 from fringelab.engine.result import Result
-from fringelab.report.draw import draw_step
+from fringelab.engine.steps import ACTIONS
+from fringelab.report.draw import KEY, draw_step, scene_panels
 from fringelab.report.playback import COLOURS, Playback
-from fringelab.report.scene import Scene
-from fringelab.report.style import TEMPLATES, data_uri, figure_of, legend, panels, png, title_of
+from fringelab.report.scene import Scene, name_text, outcome_text
+from fringelab.report.stage import stage_data
+from fringelab.report.style import TEMPLATES, data_uri, figure_of, key_below, png, title_of
 
 MAX_STEPS = 1_000_000
+HUGE = 1e308  # stands for infinity, which JSON lacks
 
 
 class Replay:
-    """A traced search that can be stepped through. It plays in the browser, with no kernel."""
+    """What `replay` returns: a search that plays in the browser, with no kernel.
+
+    Parameters
+    ----------
+    result : Result
+    by : "step" or "iteration"
+        As in `replay`.
+
+    Examples
+    --------
+    >>> import fringelab as fl
+    >>> Replay(fl.astar(fl.Grid("..."), (0, 0), (2, 0), trace=True))
+    <Replay of 3 steps>
+    """
 
     def __init__(self, result: Result, by: str = "step") -> None:
         if by not in ("step", "iteration"):
@@ -29,48 +50,115 @@ class Replay:
         if result.counters.visited > MAX_STEPS:
             raise ValueError(f"a replay holds up to {MAX_STEPS:,} visits; set max_expansions")
         self.result, self.by = result, by
-        self.playback, self.scene = Playback(result), Scene(result.space, result.source)
+        self.playback, self.scene = Playback(result), Scene(result)
 
     def draw(self, step: int | None = None, *, ax: Axes | None = None) -> Axes:
-        """The state after a step, by default the last."""
+        """Draw the search as it stood after a step.
+
+        Parameters
+        ----------
+        step : int, optional
+            From 0, before the first visit, to the number of visits, which is the default.
+        ax : matplotlib Axes, optional
+            Where to draw. The default is a new figure.
+
+        Returns
+        -------
+        matplotlib Axes
+
+        Examples
+        --------
+        >>> import fringelab as fl
+        >>> result = fl.fringe(fl.Grid("..."), (0, 0), (2, 0), trace=True)
+        >>> print(fl.replay(result).draw(1).get_title())
+        iteration 1, limit 2
+        1 expanded, 1 visited
+        """
         last = self.result.counters.visited
         if not 0 <= (step := last if step is None else step) <= last:
             raise ValueError(f"the steps run from 0 to {last}, not {step}")
-        ax = ax or panels(height=min(3.4 * self.scene.aspect, 4) + 0.75)
-        entries = draw_step(ax, self.scene, self.playback, self.result, step)
-        states = entries[: len(self.playback.names)]
-        legend(ax, states, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, handlelength=1)
+        ax = ax or scene_panels(self.scene, 1)[0]
+        key_below(ax, draw_step(ax, self.scene, self.playback, self.result, step), **KEY)
         return ax
 
     def html(self) -> str:
-        """A page that needs no other file."""
+        """The player as a web page.
+
+        Returns
+        -------
+        str
+            A page that needs no other file.
+
+        Examples
+        --------
+        >>> import fringelab as fl
+        >>> fl.replay(fl.astar(fl.Grid("..."), (0, 0), (2, 0), trace=True)).html()[:15]
+        '<!doctype html>'
+        """
+        return self._page(self._still())
+
+    def _still(self) -> str:
+        return data_uri(png(self.draw(self.result.counters.visited * 2 // 3), 130))
+
+    def _page(self, still: str) -> str:
         result, playback, scene = self.result, self.playback, self.scene
-        data: dict[str, Any] = {
+        stage, marks = stage_data(scene)
+        data = {
             "by": self.by,
-            "nodes": scene.xy(playback.nodes).tolist(),
+            "scene": stage,
+            "places": scene.places(playback.nodes).tolist(),
+            "names": [name_text(node) for node in playback.nodes],
             "changes": playback.changes.T.tolist(),
-            "steps": playback.steps.to_dict("list"),
-            "ends": playback.ends.tolist(),
-            "path": scene.xy(result.path or []).tolist(),
-            "terminals": scene.xy([result.source, result.target]).tolist(),
-            "colours": COLOURS,
+            "steps": playback.steps.clip(-HUGE, HUGE).to_dict("list"),
+            "iterationEnds": playback.ends.tolist(),
+            "actions": ACTIONS,
+            "states": list(playback.names),
+            "palette": {s: [round(255 * part) for part in to_rgb(c)] for s, c in COLOURS.items()},
+            "jumps": scene.jumps(result).tolist(),
+            "path": scene.places(result.path or []).tolist(),
+            "ends": scene.ends(result),
         }
-        if scene.grid is not None:
-            buffer = io.BytesIO()
-            Image.fromarray((scene.ground() * 255).astype(np.uint8)).save(buffer, "png")
-            data["ground"] = data_uri(buffer.getvalue())
-        else:
-            data["edges"] = scene.edges.tolist()
-            data["places"] = list(scene.places.values())
-            data["labels"] = [str(node) for node in scene.places] if scene.labelled else []
-        outcome = f"cost {result.cost:,.6g}" if result.path else result.status
-        title = f"{title_of(result.algorithm)} from {result.source} to {result.target}: {outcome}"
-        page = TEMPLATES.get_template("replay.html")
-        return page.render(title=title, data=data, names=playback.names, colours=COLOURS)
+        packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 3, mtime=0)
+        lists = [("patch", COLOURS[state], name) for state, name in playback.names.items()]
+        ends = f"from {name_text(result.source)} to {name_text(result.target)}"
+        return TEMPLATES.get_template("replay.html").render(
+            title=f"{title_of(result.algorithm)} {ends}: {outcome_text(result)}",
+            counters=[
+                "iteration",
+                *["limit"] * playback.has_limit,
+                "visited",
+                "expanded",
+                "generated",
+            ],
+            marks=[*lists, ("ring", "none", "just visited"), *marks],
+            data=base64.b64encode(packed).decode(),
+            still=still,
+        )
 
     def save(self, path: PathLike, frames: int = 60) -> Path:
-        """Write a .html page, or a .gif of at most `frames` evenly spaced steps or iterations."""
-        path = Path(path)
+        """Write the player as a web page, or the search as an animated GIF.
+
+        Parameters
+        ----------
+        path : str or Path
+            It ends in .html or .gif. Missing folders are made.
+        frames : int
+            The most frames in a GIF. They are evenly spaced steps or iterations.
+
+        Returns
+        -------
+        Path
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> import fringelab as fl
+        >>> result = fl.astar(fl.Grid("..."), (0, 0), (2, 0), trace=True)
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     fl.replay(result).save(f"{folder}/astar.html").name
+        'astar.html'
+        """
+        path = Path(path).expanduser()
         if path.suffix.lower() not in (".html", ".gif") or frames < 2:
             raise ValueError("a replay is saved as .html, or as .gif with 2 frames or more")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -95,15 +183,36 @@ class Replay:
 
     def _repr_html_(self) -> str:
         # A viewer that strips the frame, as for an untrusted notebook, shows the picture instead.
-        picture = data_uri(png(self.draw(self.result.counters.visited * 2 // 3), 130))
+        still = self._still()
         return (
-            "<div><style>iframe.fringelab + img { display: none }</style>"
-            f'<iframe class="fringelab" title="Replay" sandbox="allow-scripts" '
-            f'style="width: 100%; height: 600px; border: 0" srcdoc="{html.escape(self.html())}">'
-            f'</iframe><img src="{picture}" alt="The search, two thirds of the way through"></div>'
+            "<div><style>iframe.fringelab + div { display: none }</style>"
+            '<iframe class="fringelab" title="Replay" sandbox="allow-scripts" '
+            'style="width: 100%; height: 600px; border: 0" '
+            f'srcdoc="{html.escape(self._page(""))}"></iframe>'
+            f'<div><img src="{still}" alt="The search, two thirds of the way through">'
+            "<p>This is a still picture. Run this cell in JupyterLab to play it.</p></div></div>"
         )
 
 
 def replay(result: Result, by: str = "step") -> Replay:
-    """A player for a search made with `trace=True`, by "step" (one visit) or by "iteration"."""
+    """Make a player that steps through a search, with its lists and counters.
+
+    Parameters
+    ----------
+    result : Result
+        From a search with ``trace=True``, of up to a million visits.
+    by : "step" or "iteration"
+        How far the buttons move at first. A step is one visit.
+
+    Returns
+    -------
+    Replay
+        Show it as a cell's value, or `save` it as a web page or a GIF.
+
+    Examples
+    --------
+    >>> import fringelab as fl
+    >>> fl.replay(fl.fringe(fl.Grid(".@./...", moves="tiles"), (0, 0), (2, 0), trace=True))
+    <Replay of 6 steps>
+    """
     return Replay(result, by)

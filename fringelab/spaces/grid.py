@@ -173,6 +173,11 @@ class Grid(Prepared):
     def __repr__(self) -> str:
         return f"<Grid {self.name!r}: {self.width}x{self.height}, {len(self)} free, {self.moves}>"
 
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        from fringelab.report.thumbnail import thumbnail
+
+        return thumbnail(self)
+
     def number(self, node: Any) -> int:
         try:
             x, y = map(operator.index, node)

@@ -1,13 +1,20 @@
-"""Pictures of searches, replays and the explorer."""
+"""Pictures of searches, and replays."""
+
+import base64
+import io
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
 import pytest
-from helpers import EVERY
+from helpers import DATA, EVERY
 from PIL import Image
 
 import fringelab as fl
-from fringelab.report.playback import DONE, LATER, NOW, Playback
+from fringelab.engine.steps import DONE, LATER, NOW
+from fringelab.report.playback import Playback
+from fringelab.report.scene import Scene
+from fringelab.report.stage import stage_data
 
 GRID = fl.generate.obstacles(25, 20, 0.3, moves="octiles")
 PAIR = max(fl.sample_pairs(GRID), key=lambda pair: fl.astar(GRID, *pair).counters.expanded)
@@ -21,7 +28,7 @@ def test_playback_ends_where_the_search_did(name):
     assert len(playback.steps) == counters.visited + 1
     assert len(playback.ends) == counters.iterations + 1
     assert (last.expanded, last.generated) == (counters.expanded, counters.generated)
-    if name in ("fringe", "astar", "ida_star", "me_ida_star"):
+    if name in ("fringe", "array_fringe", "astar", "ida_star", "me_ida_star"):
         held = (NOW,) if "ida" in name else (NOW, LATER)
         sizes = [np.isin(playback.states(n), held).sum() for n in playback.steps.index]
         assert max(sizes) == counters.peak_frontier
@@ -69,12 +76,120 @@ def test_replay_files(tmp_path):
     assert page.read_text().count("</script>") == 1
 
 
-def test_the_explorer_follows_its_controls():
-    explorer = fl.explore()
-    first = bytes(explorer.picture.value)
-    explorer.controls["algorithm"].value = "astar"
-    explorer.controls["weight"].value = 2
-    assert explorer.result.algorithm == "astar" and bytes(explorer.picture.value) != first
-    explorer.controls["map"].value = "geometric graph"
-    explorer.controls["algorithm"].value = "bucket_astar"
-    assert explorer.result is None and "whole-number" in explorer.counters.value
+def roads():
+    towns = {"Timisoara": (0, 0), "Arad": (0.2, 1), "Rimnicu Vilcea": (3, -1), "Sibiu": (2.8, 0.2)}
+    G = nx.Graph()
+    G.add_nodes_from((town, {"pos": place}) for town, place in towns.items())
+    ends = combinations(towns, 2)
+    G.add_weighted_edges_from(
+        [(*e, km) for e, km in zip(ends, [5, 99, 31, 98, 27], strict=False)], "km"
+    )
+    G.add_edge("Sibiu", "Rimnicu Vilcea", km=14)
+    return G
+
+
+def texts(ax):
+    return [text.get_text() for text in ax.texts if text.get_text()]
+
+
+def assert_apart(ax):
+    ax.figure.canvas.draw()
+    boxes = [(t.get_bbox_patch() or t).get_window_extent() for t in ax.texts if t.get_text()]
+    assert not any(a.padded(-1).overlaps(b.padded(-1)) for a, b in combinations(boxes, 2))
+    assert all(box.x0 >= 0 and box.x1 <= ax.figure.bbox.x1 for box in boxes)
+
+
+def test_a_small_graph_shows_its_costs_and_estimates():
+    G, h = roads(), {"Timisoara": 40, "Arad": 35.5, "Sibiu": 12, "Rimnicu Vilcea": 0}
+    for space in (G, fl.freeze(G, "km")):
+        result = fl.astar(space, "Timisoara", "Rimnicu Vilcea", lambda n, t: h[n], "km", trace=True)
+        ax = fl.draw(result)
+        wanted = [*G, *(f"h = {value}" for value in h.values()), "5", "99", "31", "98", "27", "14"]
+        assert sorted(texts(ax)) == sorted(wanted)
+        assert_apart(ax)
+    assert texts(fl.draw(fl.dijkstra(fl.freeze(G, None), "Arad", "Sibiu"))) == list(G)
+
+
+@pytest.mark.parametrize("search", [fl.fringe, fl.astar, fl.ida_star])
+def test_boxes_fit_their_text(search):
+    streets = fl.read_graph(DATA / "streets.graphml", weight="length")
+    for task in (
+        (streets, min(streets), max(streets), "great_circle"),
+        (roads(), "Timisoara", "Rimnicu Vilcea", None, "km"),
+        (nx.relabel_nodes(nx.star_graph(200), lambda n: f"W{n}" * (n % 30 + 1)), "W0", "W1W1"),
+    ):
+        assert_apart(fl.draw_lists(search(*task, trace=True, max_expansions=2000), 4))
+
+
+def test_boxes_show_the_open_list_in_order():
+    result = fl.astar(roads(), "Timisoara", "Rimnicu Vilcea", weight="km", trace=True)
+    assert texts(fl.draw_lists(result, 1)) == [
+        *("step 1", "expanded", "Timisoara", "open afterwards"),
+        *("Arad: 5", "Sibiu: 31", "Rimnicu Vilcea: 99", "and 3 more steps"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("crs", "west", "cost", "ratio"),
+    [
+        ("EPSG:4326", 10.5, 556, 1),
+        (None, 10.5, 556, 1),
+        (None, 179.995, 556, 1),
+        ("EPSG:32632", 10.5, 556, 2),
+        (None, 10.5, None, 2),  # the costs are lengths in the plane
+    ],
+)
+def test_a_square_town_at_sixty_degrees_north(crs, west, cost, ratio):
+    G = nx.Graph([(0, 1, {"weight": cost or 0.01}), (1, 2, {"weight": cost or 0.005})])
+    east = (west + 180.01) % 360 - 180
+    nx.set_node_attributes(G, {0: (west, 60), 1: (east, 60), 2: (east, 60.005)}, "pos")
+    G.graph.update({"crs": crs} if crs else {})
+    ax = fl.draw(G)
+    ax.figure.canvas.draw()
+    drawn = ax.transData.transform(ax.collections[1].get_offsets())
+    for points in (drawn, stage_data(Scene(G))[0]["points"]):
+        width, height = np.ptp(points, axis=0)
+        assert width / height == pytest.approx(ratio, rel=0.01)
+
+
+def test_only_a_search_with_a_limit_shows_one():
+    for search, has_limit in ((fl.fringe, True), (fl.ida_star, True), (fl.astar, False)):
+        player = fl.replay(search(GRID, *PAIR, trace=True, max_expansions=50))
+        assert (
+            ("limit" in player.draw().get_title()) == ('id="limit"' in player.html()) == has_limit
+        )
+        assert "expanded" not in player.playback.names.values()
+
+
+def test_spaces_that_cannot_be_listed():
+    numbers = fl.Implicit(lambda n: [(n + 1, 1), (2 * n, 1)])
+    assert sorted(texts(fl.draw(fl.astar(numbers, 1, 4, trace=True)))) == list("12346")
+    assert texts(fl.draw(fl.astar(numbers, 1, 4))) == list("124")
+    lost = fl.ida_star(numbers, 1, -1, trace=True, max_expansions=200)
+    fl.draw(lost).figure.canvas.draw()
+    assert "<canvas" in fl.replay(lost).html()
+    with pytest.raises(TypeError, match="result of a search"):
+        fl.draw(numbers)
+    solved = fl.astar(fl.SlidingTiles(2, 2), (1, 0, 2, 3), (0, 1, 2, 3), engine="interpreted")
+    assert texts(fl.draw(solved)) == [*"123", "move 1", *"123"]
+
+
+def test_thumbnails():
+    def picture(thing):
+        return Image.open(io.BytesIO(base64.b64decode(thing._repr_mimebundle_()["image/png"])))
+
+    grid = fl.Grid(np.arange(2000) < np.full((1000, 1), 1000), name="<b>")
+    assert picture(grid).size == (480, 240) and "&lt;b&gt;" in grid._repr_mimebundle_()["text/html"]
+    assert [picture(grid).getpixel((x, 99))[0] for x in (230, 250)] == [255, 64]
+    for task in (
+        (GRID, *PAIR),
+        (roads(), "Arad", "Sibiu", None, "km"),
+        (nx.star_graph(9999), 1, 2),
+    ):
+        assert (0xD5, 0x5E, 0) in {
+            colour for _, colour in picture(fl.astar(*task)).getcolors(10**6)
+        }
+    G = nx.empty_graph(2)
+    assert picture(result := fl.astar(G, 0, 1)) and picture(fl.astar(fl.freeze(G), 0, 0))
+    G.clear()
+    assert result._repr_mimebundle_() == {}

@@ -1,0 +1,50 @@
+"""A scene as `templates/stage.js` draws it in a browser, for the replay and the explorer."""
+
+from __future__ import annotations
+
+import io
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from fringelab.report.paint import JUMP
+from fringelab.report.scene import GROUNDS, Scene, ground
+from fringelab.report.style import data_uri
+
+PIXELS = 1024  # the most along a side of a map
+
+Mark = tuple[str, str, str]  # in a legend: the shape, its CSS background and its name
+
+
+def stage_data(scene: Scene) -> tuple[dict[str, Any], list[Mark]]:
+    """What the script needs, and the legend for the marks that every stage has."""
+    marks = [
+        ("line", "black", "path"),
+        ("circle", "white", "source"),
+        ("square", "white", "target"),
+    ]
+    if scene.grid is not None:
+        (picture, names), buffer = ground(scene.grid, PIXELS), io.BytesIO()
+        Image.fromarray(picture).save(buffer, "png")
+        marks += [("patch", f"rgb{GROUNDS[name]}", name) for name in names]
+        marks += [("line", JUMP, "jump")] * (scene.grid is not scene.space)
+        size = scene.grid.width, scene.grid.height
+        return {"ground": data_uri(buffer.getvalue()), "size": size}, marks
+
+    marks.append(("node", "white", "not reached"))
+    # From 0 to 1, with y downwards.
+    page = scene.points * (1, -scene.stretch)
+    corner, span = page.min(axis=0), np.ptp(page, axis=0).max() or 1
+
+    def on_page(points: Any) -> list[list[float]]:
+        return ((np.multiply(points, (1, -scene.stretch)) - corner) / span).round(4).tolist()
+
+    return {
+        "points": on_page(scene.points),
+        "edges": scene.edges.tolist(),
+        "crowded": scene.crowded,
+        "directed": scene.directed,
+        "labels": [list(label) for label in scene.labels],
+        "costs": [[*on_page((x, y)), text] for x, y, text in scene.costs],
+    }, marks

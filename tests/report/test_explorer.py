@@ -1,0 +1,107 @@
+"""The explorer, driven from Python. test_browser.py uses the mouse."""
+
+from functools import partial
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import fringelab as fl
+from fringelab.report import in_time
+
+GRID = fl.generate.obstacles(25, 20, 0.3, moves="octiles")
+
+
+def notes(explorer):
+    return " ".join(note.value for note in explorer._notes)
+
+
+def test_it_follows_its_controls():
+    explorer = fl.explore()
+    right, controls = explorer.results[1], explorer.controls
+    controls["algorithm"].value, controls["weight"].value = "astar", 2
+    h = fl.heuristics.weighted(fl.heuristics.default(explorer.space), 2)
+    expected = fl.astar(explorer.space, explorer.source, explorer.target, h)
+    assert explorer.result.counters == expected.counters != right.counters
+    assert explorer.results[1] is right
+    controls["problem"].value = 7
+    assert explorer.results[1].cost < right.cost
+    controls["map"].value, controls["algorithm"].value = "geometric graph", "bucket_astar"
+    assert explorer.result is None and "whole-number" in notes(explorer)
+    assert explorer.results[1].status == "found"
+
+
+def test_only_what_applies_is_offered():
+    explorer = fl.explore({"grid": GRID, "graph": nx.path_graph(5)})
+    controls = explorer.controls
+    assert not controls["heuristic"].disabled and not controls["weight"].disabled
+    controls["algorithm"].value, controls["heuristic 2"].value = "dijkstra", "euclidean"
+    assert controls["heuristic"].disabled and controls["weight"].disabled
+    controls["tool"].value, controls["map"].value = "wall", "graph"
+    assert controls["tool"].value == "source" and len(controls["tool"].options) == 2
+    assert controls["weight 2"].disabled  # h is zero
+    for name in ("graph", "grid"):
+        controls["map"].value = name
+        for _, heuristic in controls["heuristic 2"].options:
+            controls["heuristic 2"].value = heuristic
+            assert explorer.results[1].cost == explorer.result.cost
+
+
+@pytest.mark.parametrize(
+    ("spaces", "count"),
+    [(GRID, 1), ([GRID, GRID], 2), (nx.path_graph(3), 1), (fl.Grid("."), 1), (fl.Grid(".@."), 1)],
+)
+def test_one_space_or_several(spaces, count):
+    explorer = fl.explore(spaces)
+    assert len(explorer.controls["map"].options) == count and all(explorer.results)
+
+
+def test_bad_arguments():
+    with pytest.raises(TypeError, match="space"):
+        fl.explore("keep.map")
+    with pytest.raises(ValueError, match="needs a space"):
+        fl.explore([])
+    with pytest.raises(ValueError, match="unknown algorithm 'frnge'"):
+        fl.explore(GRID, algorithms="frnge")
+
+
+def test_edits_keep_terrain_and_water_and_leave_the_original():
+    grid = fl.Grid("..S@/WW../....", "tiles", {"S": 3})
+    explorer = fl.explore(grid)
+    explorer.edit("source", [(0, 0)])
+    explorer.edit("target", [(3, 0)])  # on the wall
+    explorer.edit("wall", [(0, 0), (2, 0), (0, 1), (3, 2)])
+    explorer.edit("erase", [(2, 0), (0, 1)])
+    expected = fl.Grid("..S./WW../...@", "tiles", {"S": 3})
+    assert nx.utils.graphs_equal(
+        *(nx.DiGraph(g.to_networkx().adj) for g in (explorer.space, expected))
+    )
+    assert np.array_equal(explorer.space.costs, expected.costs)
+    assert explorer.result.cost == 500 and (3, 0) not in grid
+    explorer.controls["reset"].click()
+    assert explorer.space is grid
+
+
+def test_a_users_heuristics_and_options():
+    def broken(node, target):
+        raise KeyError("<b>")
+
+    def half(node, target):
+        return 50 * abs(node[0] - target[0])
+
+    eager = partial(fl.greedy, eager=True)
+    explorer = fl.explore(GRID, algorithms=[eager, fl.astar], heuristics=[half, broken])
+    assert explorer.result.counters == eager(GRID, explorer.source, explorer.target, half).counters
+    explorer.controls["heuristic"].value = "broken"
+    assert explorer.result is None and "&lt;b&gt;" in notes(explorer)
+
+
+def test_a_long_search_is_counted_whole_and_drawn_in_part(monkeypatch):
+    monkeypatch.setattr(in_time, "MAX_EVENTS", 5000)
+    explorer = fl.explore(fl.generate.obstacles(120, 120), heuristics="euclidean", seconds=100)
+    whole = fl.fringe(explorer.space, explorer.source, explorer.target, "euclidean")
+    assert explorer.result.counters == whole.counters and whole.counters.visited > 50_000
+    assert 0 < explorer._sides[0].traced.counters.visited < 20_000
+    assert "colours show the first" in notes(explorer)
+    assert fl.explore(explorer.space, 300).result.counters.expanded == 300
+    assert "raise" in notes(fl.explore(explorer.space, seconds=1e-9))
