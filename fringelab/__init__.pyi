@@ -15,7 +15,6 @@ from .engine.result import Result as Result
 from .experiments.check import check_algorithm as check_algorithm
 from .experiments.cig05 import reproduce as reproduce
 from .experiments.compare import compare as compare
-from .experiments.cost_model import fit_cost_model as fit_cost_model
 from .experiments.pairs import sample_pairs as sample_pairs
 from .experiments.scenarios import Scenarios as Scenarios
 from .experiments.statistics import ratio as ratio

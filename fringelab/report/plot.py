@@ -18,7 +18,6 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from fringelab.experiments import statistics
-from fringelab.experiments.cost_model import CostModel
 from fringelab.experiments.intervals import ENOUGH_SPACES, total_ratio
 from fringelab.experiments.statistics import By, check_columns, groups, identify, names
 from fringelab.report.layout import scope
@@ -37,7 +36,7 @@ from fringelab.report.style import (
 )
 from fringelab.report.tables import cell_text
 
-__all__ = ["accuracy", "distribution", "fit", "panels", "ratio", "scaling", "scatter"]
+__all__ = ["accuracy", "distribution", "panels", "ratio", "scaling", "scatter"]
 
 ENDINGS = {"limit": "hit a limit", "unreachable": "found no path", "blocked": "blocked"}
 # For each kind of bound: its sign, the marker that points to where the truth lies, and its words.
@@ -355,20 +354,6 @@ def accuracy(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | None =
         curves.append((look, table.assign(x=table["heuristic"].map(accuracies))))
     _curves(ax, curves, runs, joined=True)
     return dress(ax, _source(runs), "accuracy: h / least cost (%)", f"mean {_label(measure)}")
-
-
-def fit(runs: pd.DataFrame, model: CostModel, *, ax: Axes | None = None) -> Axes:
-    """The time that a cost model predicts for each run, against the time measured."""
-    ax, entries = ax or panels(), []
-    for look, some in _series(runs, "seconds", ["heuristic"]):
-        points = ax.scatter(
-            some["seconds"], model.predict(some), s=5, c=look.color, marker=look.marker,
-            alpha=0.4, linewidths=0, rasterized=True,
-        )  # fmt: skip
-        entries.append((points, look.label + _unsolved(some)))
-    _square(ax, np.append(runs["seconds"], model.predict(runs)))
-    key_below(ax, entries, markerscale=2)
-    return dress(ax, _source(runs), "measured time (s)", "predicted time (s)")
 
 
 def _series(

@@ -87,7 +87,7 @@ def test_verdicts_follow_the_runs(small_large_maps):
         "not supported",
     ]
     assert study.verdicts().query("id in ('C4', 'C5')").verdict.tolist() == [
-        "supported", "supported", "supported", "untested",
+        "supported", "supported", "supported", "supported",
     ]  # fmt: skip
     assert study.reference() is None
 

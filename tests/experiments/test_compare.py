@@ -236,14 +236,3 @@ def test_runs_without_ids_give_their_ratios_alone_or_joined():
     assert (row.ratio, row.pairs) == (1, 10)
     with pytest.raises(ValueError, match="spaces with different costs"):
         fl.ratio(pd.concat([old, joined((tiles, PAIRS, "astar"))]))
-
-
-def test_the_cost_model_recovers_known_prices():
-    runs = fl.compare(GRID, PAIRS, ["fringe", "astar", "bucket_astar"])
-    price = {"fringe": 2, "astar": 7 * np.log2(runs.peak_frontier), "bucket_astar": 5}
-    visits = sum((runs.algorithm == name) * runs.visited * each for name, each in price.items())
-    shared = 100 + 30 * runs.iterations + 20 * runs.expanded + 3 * runs.generated
-    runs["seconds"] = ((shared + visits) / 1e9).astype(float)
-    model = fl.fit_cost_model(runs)
-    assert model.nanoseconds.tolist() == pytest.approx([100, 30, 20, 3, 2, 7, 5])
-    assert model.error(runs).abs().max() < 1e-9 and model.break_even(16) == pytest.approx(14)
