@@ -50,6 +50,7 @@ from .spaces import Grid as Grid
 from .spaces import Moves as Moves
 from .spaces import freeze as freeze
 from .spaces.implicit import Implicit as Implicit
+from .spaces.jump_points import JumpPoints as JumpPoints
 from .spaces.sliding_tiles import SlidingTiles as SlidingTiles
 
 __version__: str

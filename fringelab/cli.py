@@ -76,7 +76,7 @@ def run(options: argparse.Namespace) -> int:
 
     if options.out.suffix.lower() != ".csv":
         raise ValueError(f"--out must end in .csv, unlike {options.out}")
-    scenarios = fl.Scenarios(options.scenarios, options.maps)
+    scenarios = fl.Scenarios(options.scenarios, options.maps, options.jump_points)
     maps = (row.map_path for file in scenarios.files for row in problems(file, options.maps))
     forms = ("{}", "{}.json", "{}.parts", ".{}.lock")
     written = [options.out.with_name(form.format(options.out.name)) for form in forms]
@@ -183,7 +183,11 @@ def _open_map(options: argparse.Namespace) -> Query:
     cells = [_cell(text) for text in (options.source, options.target)]
     terrain = max([1, *(cost for cost in (options.costs or {}).values() if cost < math.inf)])
     move = (grid.moves.diagonal or grid.moves.straight) * terrain
-    return Query(grid, cells, move, f"map: {grid.width}x{grid.height}, {moves} moves")
+    description = f"map: {grid.width}x{grid.height}, {moves} moves"
+    if options.jump_points:
+        grid, move = fl.JumpPoints(grid), math.inf  # a jump may be of any length
+        description += f"\njump points: {grid.bytes:,} bytes, made in {1000 * grid.seconds:.3g} ms"
+    return Query(grid, cells, move, description)
 
 
 def _cell(text: str) -> tuple[int, int]:
@@ -193,8 +197,8 @@ def _cell(text: str) -> tuple[int, int]:
 
 
 def _open_graph(options: argparse.Namespace) -> Query:
-    if options.moves or options.costs or options.threshold is not None:
-        raise ValueError("--moves, --costs and --threshold are for maps, not graphs")
+    if options.moves or options.costs or options.threshold is not None or options.jump_points:
+        raise ValueError("--moves, --costs, --threshold and --jump-points are for maps, not graphs")
     columns = options.ends.split(",") if options.ends else None
     graph = fl.read_graph(options.file, options.weight, options.directed, ends=columns)
     ends = [_find_node(graph, text, options.file) for text in (options.source, options.target)]
@@ -277,6 +281,7 @@ def _parser() -> argparse.ArgumentParser:
 
     overwrite: dict[str, Any] = {"action": "store_true", "help": "replace results that are there"}
     heuristic: dict[str, Any] = {"metavar": "NAME", "help": "such as landmarks or euclidean"}
+    jumps: dict[str, Any] = {"action": "store_true", "help": "search a map by jumps (JPS+)"}
 
     sub = command(reproduce, "run the CIG 2005 experiment, and write a report")
     sub.add_argument(
@@ -300,6 +305,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument(
         "--repeats", type=positive, metavar="N", help="timings of each search (default: as compare)"
     )
+    sub.add_argument("--jump-points", **jumps)
     sub.add_argument("--max-expansions", type=positive, metavar="N")
     sub.add_argument("--maps", type=as_path, metavar="DIR", help="if not near the scenarios")
     workers = sub.add_mutually_exclusive_group()
@@ -322,6 +328,7 @@ def _parser() -> argparse.ArgumentParser:
         help="default: fringe if the costs take few values, else astar",
     )
     sub.add_argument("--heuristic", **heuristic)
+    sub.add_argument("--jump-points", **jumps)
     sub.add_argument("--moves", choices=["movingai", "tiles", "octiles"], help="default: movingai")
     sub.add_argument(
         "--costs", type=letter_costs, metavar="S=3,T=5", help="of entering a map's cells, by letter"

@@ -31,6 +31,16 @@ def test_run_reports_each_row_that_disagrees(tmp_path, capsys):
     assert fl.summarize(runs)[["runs", "found", "blocked"]].values.tolist() == [[7, 3, 2]]
 
 
+def test_run_on_jump_points(tmp_path):
+    run = ["run", DATA / "keep.map.scen", "--algorithms", "astar", "--out", tmp_path / "a.csv"]
+    assert command(*run) == 0
+    plain = fl.load_runs(tmp_path / "a.csv")
+    assert command(*run, "--jump-points") == 2  # the saved runs are not passed off as these
+    assert command(*run, "--jump-points", "--overwrite") == 0
+    jumps = fl.load_runs(tmp_path / "a.csv")
+    assert jumps.jump_points.all() and jumps.expanded.sum() < plain.expanded.sum() / 2
+
+
 def test_the_public_scenarios(public_data, tmp_path):
     out = tmp_path / "runs.csv"
     options = ["--algorithms", "banded_fringe", "--jobs", 2, "--out", out]
@@ -47,6 +57,10 @@ def test_the_public_scenarios(public_data, tmp_path):
     [
         ("keep.map 1,1 2,2", 0, "cost: 1.41421356237\n"),
         ("keep.map 1,1 2,2 --moves tiles --algorithm dijkstra", 0, "cost: 200\n"),
+        ("keep.map 1,1 4,1 --jump-points", 0, "path: 1,1 2,1 3,1 4,1\n"),
+        ("keep.map 1,1 4,1 --jump-points --moves octiles", 0, "expanded: 1\n"),
+        ("keep.map 1,1 4,1 --jump-points --moves tiles", 2, "need diagonal moves"),
+        ("island.gr 1 2 --jump-points", 2, "are for maps"),
         ("keep.map 1,1 3,16", 1, "status: unreachable"),
         ("keep.map 0,0 2,2", 2, "cell (0, 0) is blocked"),
         ("keep.map 1 2", 2, "X,Y"),

@@ -1,0 +1,241 @@
+"""Jump point search: a grid on which a search stores only the cells where a path may have to turn.
+
+Of all the cheapest paths between two cells, it is enough to try those that take their diagonal
+moves as early as they can. Such a path turns only beside an obstacle, at a jump point.
+
+D. Harabor and A. Grastien, "Online graph pruning for pathfinding on grid maps", AAAI 2011. The
+table of jumps, and passing over the turns on a diagonal, are from their "Improving jump point
+search", ICAPS 2014.
+"""
+
+from __future__ import annotations
+
+import time
+from itertools import pairwise, repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fringelab.jit import both_speeds, entry_point, lowest_bit, seconds_compiling
+from fringelab.spaces.base import Encoded, Node
+from fringelab.spaces.grid import Grid
+from fringelab.spaces.moves import DIAGONAL, STRAIGHT, Moves
+
+DIRECTIONS = DIAGONAL + STRAIGHT
+LEFT, UP = 4, 6  # right and down follow them
+LONGEST_JUMP = 2**15 - 1
+
+# The edges that are left to try are a bit for each direction, then these two bits, and then how
+# far the first direction has been followed, if it is a diagonal.
+TO_GOAL, VERTICAL_NEXT, ALONG = 1 << 8, 1 << 9, 10
+
+
+class Jumps(NamedTuple):
+    """An edge is some diagonal moves, and then some straight ones. Either number may be 0."""
+
+    jumps: np.ndarray  # by cell and direction: moves to a jump point, or minus those to a wall
+    moves: np.ndarray  # for each cell, a bit for each direction that is open
+    forced: np.ndarray  # by those bits and the direction of arrival: the turns that must be tried
+    offsets: np.ndarray  # for each direction, the change in the cell's number
+    width: np.uint32
+    straight: Any
+    diagonal: Any
+
+    def first_edge(self, cell: Any, parent: Any, goal: Any) -> Any:
+        if _is_in_sight(self, cell, goal):  # no other path from here is cheaper
+            return np.uint32(TO_GOAL)
+        moves = self.moves[cell]
+        if parent == cell:
+            return np.uint32(moves)
+        diagonal, _, straight, rest = _legs(self, parent, cell)
+        arrival = straight if rest else diagonal
+        ahead = 1 << straight if rest else 1 << diagonal | _sides(diagonal)
+        return np.uint32(moves & ahead | self.forced[moves, arrival])
+
+    def next_edge(self, cell: Any, edges: Any, goal: Any) -> Any:
+        edges, direction = np.int64(edges), np.int64(lowest_bit(edges))
+        others = edges & (edges - 1) & 255
+        corner, along, leg = np.int64(cell), edges >> ALONG, direction
+        if edges == TO_GOAL:
+            _, along, _, rest = _legs(self, cell, goal)
+            return True, np.uint32(goal), along * self.diagonal + rest * self.straight, np.uint32(0)
+        if direction < LEFT:  # follow the diagonal, and look to both sides from each jump point
+            corner += along * self.offsets[direction]
+            if edges & VERTICAL_NEXT:
+                leg, others = _vertical(direction), edges ^ VERTICAL_NEXT
+            else:
+                jump = np.int64(self.jumps[np.uint32(corner), direction])
+                corner, along = corner + abs(jump) * self.offsets[direction], along + jump
+                if jump <= 0 or self.forced[self.moves[np.uint32(corner)], direction]:
+                    return jump > 0, np.uint32(corner), along * self.diagonal, np.uint32(others)
+                leg, others = _horizontal(direction), along << ALONG | VERTICAL_NEXT | edges & 255
+        jump = np.int64(self.jumps[np.uint32(corner), leg])
+        child = np.uint32(corner + abs(jump) * self.offsets[leg])
+        return jump > 0, child, along * self.diagonal + jump * self.straight, np.uint32(others)
+
+    def moves_between(self, cell: Any, child: Any) -> int:
+        _, along, _, rest = _legs(self, cell, child)
+        return along + rest
+
+
+@both_speeds
+def _horizontal(diagonal: Any) -> Any:
+    return LEFT + (diagonal >> 1)
+
+
+@both_speeds
+def _vertical(diagonal: Any) -> Any:
+    return UP + (diagonal & 1)
+
+
+@both_speeds
+def _sides(diagonal: Any) -> Any:
+    return 1 << _horizontal(diagonal) | 1 << _vertical(diagonal)
+
+
+@both_speeds
+def _legs(rules: Any, start: Any, end: Any) -> Any:
+    """The way between two cells: a diagonal and its length, a straight direction and its length."""
+    dy = np.int64(end // rules.width) - np.int64(start // rules.width)
+    dx = np.int64(end) - np.int64(start) - dy * np.int64(rules.width)
+    diagonal = 2 * int(dx > 0) + int(dy > 0)
+    straight = _horizontal(diagonal) if abs(dx) > abs(dy) else _vertical(diagonal)
+    return diagonal, min(abs(dx), abs(dy)), straight, abs(abs(dx) - abs(dy))
+
+
+@both_speeds
+def _is_in_sight(rules: Any, cell: Any, goal: Any) -> Any:
+    """Does one edge lead to the goal? It need not be a jump point, so the table lacks it."""
+    diagonal, along, straight, rest = _legs(rules, cell, goal)
+    corner = np.int64(cell)
+    while along:
+        moves = min(along, abs(np.int64(rules.jumps[np.uint32(corner), diagonal])))
+        if not moves:
+            return False
+        corner, along = corner + moves * rules.offsets[diagonal], along - moves
+    return cell != goal and rest <= abs(rules.jumps[np.uint32(corner), straight])
+
+
+def _forced_turns(corners: str) -> np.ndarray:
+    """A turn is forced where an obstacle shuts the way that would have made it needless."""
+    moves, forced = np.arange(256), np.zeros((256, 8), np.uint8)
+
+    def bit(dx: int, dy: int) -> int:
+        return 1 << DIRECTIONS.index((dx, dy))
+
+    for arrival, (dx, dy) in enumerate(DIRECTIONS):
+        if dx and dy:
+            cases = [(bit(-dx, 0), bit(-dx, dy)), (bit(0, -dy), bit(dx, -dy))]
+        elif corners != "both_free":
+            cases = [(bit(x, y), bit(x + dx, y + dy)) for x, y in ((dy, dx), (-dy, -dx))]
+        else:
+            cases = [
+                (bit(x - dx, y - dy), bit(x, y) | bit(x + dx, y + dy))
+                for x, y in ((dy, dx), (-dy, -dx))
+            ]
+        for shut, turns in cases:
+            forced[:, arrival] |= np.where(moves & shut, 0, moves & turns).astype(np.uint8)
+    return forced
+
+
+def _fill(rules: Any, direction: int) -> None:
+    """Work out each cell's jump in one direction from that of the next cell."""
+    jumps, offset = rules.jumps, rules.offsets[direction]
+    for index in range(len(jumps)):
+        cell = index if offset < 0 else len(jumps) - 1 - index
+        if rules.moves[cell] >> direction & 1:
+            ahead = jumps[cell + offset]
+            jump = ahead[direction]
+            stops = rules.forced[rules.moves[cell + offset], direction] or abs(jump) == LONGEST_JUMP
+            if direction < LEFT:
+                stops = (
+                    stops or ahead[_horizontal(direction)] > 0 or ahead[_vertical(direction)] > 0
+                )
+            jumps[cell, direction] = 1 if stops else jump + 1 if jump > 0 else jump - 1
+
+
+_fill_compiled = entry_point(_fill, "fill_jumps")
+
+
+class JumpPoints(Grid):
+    """A grid that is searched by jumps (JPS+), which is many times as fast on open maps.
+
+    Any algorithm and any heuristic for the grid runs on it. Paths come back cell by cell, and an
+    optimal search finds the same cost as on the grid. The counters count jump points, not cells.
+
+    Parameters
+    ----------
+    grid : Grid
+        It has no entry costs, and a diagonal costs more than one straight move and less than two,
+        as with "movingai" and "octiles". It may have water, and any rule for corners.
+
+    Attributes
+    ----------
+    grid : Grid
+    seconds, bytes
+        The time that it took to make the table of jumps, and its size: 16 bytes for each cell.
+
+    Examples
+    --------
+    >>> from fringelab import astar
+    >>> jumps = JumpPoints(Grid("...../..@../....."))
+    >>> result = astar(jumps, (0, 1), (4, 1), trace=True)
+    >>> result.expansions
+    [(0, 1), (3, 0)]
+    >>> result.path
+    [(0, 1), (1, 0), (2, 0), (3, 0), (4, 1)]
+    """
+
+    children = Encoded.children_by_rules
+
+    def __init__(self, grid: Grid) -> None:
+        _check(grid)
+        started = time.perf_counter() - seconds_compiling()
+        vars(self).update(grid.__getstate__())  # the same map, without its search memory
+        self.grid: Grid = getattr(grid, "grid", grid)
+        moves, offsets, steps, _ = grid.arrays
+        jumps, forced = np.zeros((grid.size, 8), np.int16), _forced_turns(grid.moves.corners)
+        costs = steps.item(LEFT), steps.item(0)
+        self.rules = Jumps(jumps, moves, forced, offsets, np.uint32(grid.width), *costs)
+        for direction in reversed(range(8)):  # the diagonals depend on the straight jumps
+            _fill_compiled(self.rules, direction)
+        self.seconds, self.bytes = time.perf_counter() - seconds_compiling() - started, jumps.nbytes
+
+    def __repr__(self) -> str:
+        return f"JumpPoints({self.grid!r})"
+
+    def with_moves(self, moves: str | Moves) -> JumpPoints:
+        """Jump points on the same map under other rules. See `Grid.with_moves`."""
+        return JumpPoints(self.grid.with_moves(moves))
+
+    def unfold(self, path: list[Any]) -> list[Node]:
+        cells = path[:1]
+        for (x, y), (end_x, end_y) in pairwise(path):
+            # The shorter side runs out first, so the diagonal moves come first.
+            xs, ys = _line(x, end_x), _line(y, end_y)
+            cells += zip(xs, ys, strict=False)
+            cells += zip(xs[len(ys) :], repeat(end_y))
+            cells += zip(repeat(end_x), ys[len(xs) :])
+        return cells
+
+
+def _line(start: int, end: int) -> range:
+    return range(start + 1, end + 1) if start < end else range(start - 1, end - 1, -1)
+
+
+def _check(grid: Grid) -> None:
+    if not isinstance(grid, Grid):
+        raise TypeError(f"JumpPoints takes a Grid, not {type(grid).__name__}")
+    moves = grid.moves
+    if grid.arrays.terrain.size:
+        raise ValueError("jump points need a grid with no entry costs, since a jump ignores them")
+    if moves.diagonal is None:
+        raise ValueError('jump points need diagonal moves, as in "movingai" and "octiles"')
+    # At the very ends, rounding could pass a more expensive path off as an equal one.
+    if not 1.01 <= moves.diagonal / moves.straight <= 1.99:
+        raise ValueError(
+            "jump points are exact only if a diagonal costs from 1.01 to 1.99 straight moves, "
+            f"not {moves.diagonal / moves.straight:.4g}"
+        )
+    if moves.directions != DIRECTIONS:
+        raise ValueError("jump points try the moves in their usual order, so leave `order` unset")
