@@ -200,8 +200,8 @@ def draw_lists(result: Result, count: int = 12) -> Any:
     scene, playback = Scene(result), Playback(result)
     middles = (playback.ends[:-1] + playback.ends[1:] + 1) // 2
     axes = scene_panels(scene, max(1, len(middles[:count])))
-    for ax, step in zip(axes, middles if len(middles) else [0], strict=False):
-        key_below(ax, draw_step(ax, scene, playback, result, step), **KEY)
+    for ax, step in zip(axes, middles if len(middles) else playback.ends // 2, strict=False):
+        key_below(ax, draw_step(ax, scene, playback, result, int(step)), **KEY)
     if len(middles) > count:
         figure_of(axes).suptitle(f"The first {count} of {len(middles):,} iterations", fontsize=FONT)
     return axes

@@ -71,7 +71,7 @@ def route(ax: Axes, scene: Scene, result: Result, step: float = np.inf) -> Entri
     entries: Entries = []
     if len(jumps := scene.jumps(result)):
         segments = scene.xy(jumps[jumps[:, 2] <= step, :2].ravel()).reshape(-1, 2, 2)
-        lines = LineCollection(list(segments), colors=JUMP, linewidths=0.5, zorder=2)
+        lines = LineCollection(list(segments), colors=JUMP, linewidths=0.7, zorder=2)
         entries.append((ax.add_collection(lines, autolim=False), "jump"))
     if result.path and step >= result.counters.visited:
         (line,) = ax.plot(*scene.xy(scene.places(result.path)).T, "k", lw=1.1, path_effects=RIM)
@@ -89,7 +89,7 @@ def route(ax: Axes, scene: Scene, result: Result, step: float = np.inf) -> Entri
 
 def _write(ax: Axes, point: np.ndarray, label: Label) -> None:
     """The name, with the note under it, pushed clear of the node."""
-    lines = [(label.name, "black")] + [(label.note, ESTIMATE)] * bool(label.note)
+    lines = [line for line in ((label.name, "black"), (label.note, ESTIMATE)) if line[0]]
     pitch, side = SMALL + 1, round(label.dx * 1.3)
     middle = label.dy * (7 + len(lines) * pitch / 2)
     for row, (text, colour) in enumerate(lines):

@@ -50,7 +50,9 @@ class Scene:
             self.aspect = self.grid.height / self.grid.width
             return
         weight: Weight = "weight"
-        if isinstance(space, nx.Graph | FrozenGraph):
+        listed = isinstance(space, nx.Graph | FrozenGraph)
+        graph: nx.Graph
+        if listed:
             graph = space.to_networkx() if isinstance(space, FrozenGraph) else space
             weight = result.weight if result and graph is space else weight
             self.points = _layout(graph, result.source if result else None)
@@ -76,6 +78,8 @@ class Scene:
         self.aspect = float(np.clip(height * self.stretch / width, 0.3, 1.2)) if width else 1.0
         if len(graph) <= LABELLED:
             texts = [(name_text(node), _estimate(node, result)) for node in graph]
+            if sum(len(name) for name, _ in texts) > 250 and not listed:
+                texts = [("", note) for _, note in texts]  # such as boards, which would not fit
             self.crowded = sum(max(len(name), len(note), 5) for name, note in texts) > 75
             self.costs = self._costs(Weights(graph, weight))
             self.labels = self._place_labels(texts)
@@ -92,14 +96,18 @@ class Scene:
         return [nodes[place] for place in places]
 
     def jumps(self, result: Result) -> np.ndarray:
-        """On a space that skips cells, a row (parent, child, first step) for each jump."""
+        """On a space that skips cells, a row (from, to, first step) for each leg of a jump."""
         if self.grid is None or self.grid is result.space or result.trace is None:
             return np.empty((0, 3), int)
         event = result.trace["event"]
         trace = result.trace.assign(step=(event == "visit").cumsum())[event != "iteration"]
         trace = trace.drop_duplicates(["parent", "node"])
-        ends = [self.places(trace[column].tolist()) for column in ("parent", "node")]
-        return np.column_stack([*ends, trace["step"]])
+        parent, node = (self.places(trace[column].tolist()) for column in ("parent", "node"))
+        # A jump goes diagonally as far as it can, and then straight on.
+        way = self.xy(node) - self.xy(parent)
+        bend = parent + np.abs(way).min(axis=1) * (np.sign(way) @ (1, self.grid.width))
+        legs = np.column_stack([[*parent, *bend], [*bend, *node], np.tile(trace["step"], 2)])
+        return legs[legs[:, 0] != legs[:, 1]].astype(int)
 
     def places(self, nodes: Sequence[Node]) -> np.ndarray:
         if self.grid is not None:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import fringelab as fl
+from fringelab import kit
 from fringelab.report import in_time
 
 GRID = fl.generate.obstacles(25, 20, 0.3, moves="octiles")
@@ -94,6 +95,31 @@ def test_a_users_heuristics_and_options():
     assert explorer.result.counters == eager(GRID, explorer.source, explorer.target, half).counters
     explorer.controls["heuristic"].value = "broken"
     assert explorer.result is None and "&lt;b&gt;" in notes(explorer)
+
+
+def test_a_users_algorithm_on_edited_jump_points():
+    @fl.algorithm(takes_heuristic=False)
+    def cheapest_first(s):
+        kit.push(s, s.start, 0)
+        while s.count.frontier:
+            node = kit.pop(s)
+            kit.visit(s, node)
+            if kit.is_goal(s, node):
+                return node
+            for child in kit.expand(s, node):
+                kit.push(s, child, child.g)
+        return None
+
+    explorer = fl.explore(fl.JumpPoints(GRID), algorithms=cheapest_first)
+    explorer.edit("erase", [(x, 10) for x in range(25)])
+    assert isinstance(explorer.space, fl.JumpPoints) and len(explorer.space) > len(GRID)
+    assert explorer.result, notes(explorer)
+    assert explorer.result.algorithm == "cheapest_first" and explorer.controls["heuristic"].disabled
+    assert (
+        explorer.result.cost == fl.astar(explorer.space.grid, explorer.source, explorer.target).cost
+    )
+    for show in (fl.draw, fl.draw_lists, fl.replay):  # it never begins an iteration
+        show(explorer.result)
 
 
 def test_a_long_search_is_counted_whole_and_drawn_in_part(monkeypatch):

@@ -174,6 +174,17 @@ def test_spaces_that_cannot_be_listed():
     assert texts(fl.draw(solved)) == [*"123", "move 1", *"123"]
 
 
+@pytest.mark.parametrize("search", [fl.astar, fl.me_ida_star])
+def test_jumps_are_drawn_along_free_cells(search):
+    result = search(fl.JumpPoints(GRID), *PAIR, trace=True, engine="interpreted")
+    cells = set()
+    for start, end in fl.draw(result).collections[0].get_segments():
+        along = np.linspace(start, end, int(np.abs(end - start).max()) + 1)
+        cells |= set(map(tuple, along.round(6).tolist()))
+    assert set(result.path) | set(result.expansions) <= cells <= set(GRID)
+    assert not fl.draw(search(GRID, *PAIR, trace=True)).collections
+
+
 def test_thumbnails():
     def picture(thing):
         return Image.open(io.BytesIO(base64.b64decode(thing._repr_mimebundle_()["image/png"])))
