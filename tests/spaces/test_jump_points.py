@@ -139,6 +139,8 @@ def test_it_is_the_same_map():
     assert fl.JumpPoints(jumps).grid is grid
     pairs = fl.sample_pairs(jumps, 5)
     assert pairs == fl.sample_pairs(grid, 5)
+    assert (fl.compare(jumps, pairs, ["astar"]).prepare_seconds >= jumps.seconds).all()
+    assert jumps.seconds > 0
     counters = fl.astar(jumps, *pairs[0]).counters
     assert counters.expanded < fl.astar(grid, *pairs[0]).counters.expanded
     for twin in (pickle.loads(pickle.dumps(jumps)), jumps.with_moves("movingai")):
