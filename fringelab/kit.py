@@ -392,8 +392,9 @@ def take_from_bucket(s: Search) -> Node:
     >>> take_from_bucket(s)
     <Node 'b': g=2, h=0>
     """
-    node = buckets.first(s)
-    move(s, node, records.NOWHERE)
+    node = buckets.take(s)
+    node._place = records.NOWHERE
+    s.count.frontier -= 1
     return node
 
 
@@ -450,29 +451,23 @@ def next_child(s: Search, node: Node) -> Node:
     >>> a.state, b.state, next_child(s, b)
     ('a', 'b', <head>)
     """
-    count = s.count
     while True:
         tick()
-        if node._place == records.ON_PATH and node._edges:
-            found, state, cost, node._edges = children.next_edge(s, node, node._edges)
-            if found:
-                count.generated += 1
-                child = table.node_for(s, state)
-                if children.enter(s, child, node, node.g + cost):
-                    return child
-            continue
         if node._place == records.ON_PATH:
+            while node._edges:
+                found, state, cost, node._edges = children.next_edge(s, node, node._edges)
+                if found:
+                    s.count.generated += 1
+                    child = table.node_for(s, state)
+                    if children.enter(s, child, node, node.g + cost):
+                        return child
             node._place = records.NOWHERE
-            count.frontier -= 1
+            s.count.frontier -= 1
             if s.tracing:
                 note(s, records.LEAVE, node)
         if node == s.start:
             return s.head
-        if node.parent._place != records.ON_PATH:
-            raise AlgorithmError("the node's parent is not on the path; `descend` puts it there")
         if s.memory == records.PATH:
-            count.peak_stored = max(count.peak_stored, count.stored)
-            count.stored -= 1
             table.forget(s, node)
         node = node.parent
 

@@ -27,35 +27,46 @@ compiled_form(_head)(lambda s, slot: lambda s, slot: node_at(s.nodes, s.buckets 
 @both_speeds
 def insert(s: Search, node: Node, key: Cost, front: bool, unit: int) -> None:
     count: Any = s.count
-    bucket = int(key * (1 / unit) + 0.5) if 0 <= key < 2**50 else -1
-    low, high = min(count.low, bucket), max(count.high, bucket)
-    if count.low > count.high:  # the ring is empty, so its window can go anywhere
-        low, high, count.unit = bucket, bucket, unit
-    if bucket * count.unit != key or high - low >= RING or bucket < 0:
-        move(s, node, IN_HEAP)
-        heap.insert(s, node, key, 0, -1 if front else 1)
-        return
+    bucket = int(key if unit == 1 else key * (1 / unit) + 0.5) if -(2**50) < key < 2**50 else 0
+    if not count.low <= bucket <= count.high:
+        if count.low > count.high:  # the ring is empty, so its window can go anywhere
+            count.low, count.high, count.unit = bucket, bucket, unit
+        elif count.high - RING < bucket < count.low + RING:
+            count.low, count.high = min(count.low, bucket), max(count.high, bucket)
+        else:
+            return _overflow(s, node, key, front)
+    if bucket * count.unit != key:
+        return _overflow(s, node, key, front)
     move(s, node, IN_BUCKET)
-    count.low, count.high, slot = low, high, bucket % RING
+    slot = bucket & RING - 1
     head, bit = _head(s, slot), 1 << slot % WORD
     if not s.occupied[slot // WORD] & bit:
         s.occupied[slot // WORD] |= bit
         head._next = head._prev = head
-    link(head if front else head._prev, node)
+    last = head._prev
+    return link(head if front else last, node)
 
 
 @both_speeds
-def first(s: Search) -> Node:
+def _overflow(s: Search, node: Node, key: Cost, front: bool) -> None:
+    move(s, node, IN_HEAP)
+    heap.insert(s, node, key, 0, -1 if front else 1)
+
+
+@both_speeds
+def take(s: Search) -> Node:
     count = s.count
     while count.low <= count.high:
-        slot = count.low % RING
+        slot = count.low & RING - 1
         bits, head = s.occupied[slot // WORD] >> slot % WORD, _head(s, slot)
         if not bits & 1:
             count.low += lowest_bit(bits) if bits else WORD - slot % WORD
         elif head._next == head:
             s.occupied[slot // WORD] ^= 1 << slot % WORD
-        elif not heap.has_key_below(s, count.low * count.unit):
-            return head._next  # of equal keys, the ring's are the newer
+        elif heap.is_empty(s) or not heap.has_key_below(s, count.low * count.unit):
+            node = head._next  # of equal keys, the ring's are the newer
+            head._next, node._next._prev = node._next, head
+            return node
         else:
             node, current = heap.extract(s)
             if current:

@@ -106,9 +106,10 @@ def is_pruned(s: Search, f: Cost) -> bool:
 @both_speeds
 def store(s: Search, node: Node, h: Cost) -> None:
     """Count a node as reached."""
-    if s.count.stored == s.max_stored:
-        stop(s)
-    s.count.stored += 1
+    if s.memory != PATH:  # or else it holds the frontier and no more
+        if 0 <= s.max_stored == s.count.stored:
+            stop(s)
+        s.count.stored += 1
     node._stamp, node._place, node.expanded, node.h = s.stamp, NOWHERE, False, h
 
 

@@ -16,6 +16,11 @@ def without_a_path(s: Search) -> int:
 
 
 @both_speeds
+def longest_path(s: Search) -> int:
+    return max(s.count.stored, s.count.frontier + 1)
+
+
+@both_speeds
 def retrace(s: Search, goal: Node, path: Any) -> int:
     """Write the states from the goal back to the start, as far as there is room, and count them."""
     if goal == s.head or goal.state != s.goal:
@@ -27,7 +32,7 @@ def retrace(s: Search, goal: Node, path: Any) -> int:
             break
         node = node.parent
     node = goal
-    for length in range(s.count.stored):
+    for length in range(longest_path(s)):
         if s.memory == TREE:  # which drops any cycle
             node = exchange(s, node.state, node)
         if length < len(path):

@@ -39,7 +39,7 @@ def is_empty(s: Search) -> bool:
 
 
 def has_key_below(s: Search, key: Cost) -> bool:
-    return bool(s.heap) and s.heap[0][0] < key
+    return s.heap[0][0] < key
 
 
 # Compiled, an entry is three words that compare as one long number. Many of A*'s pops take a
@@ -121,4 +121,4 @@ compiled_form(is_empty)(lambda s: lambda s: not s.count.front | s.count.heap_siz
 
 @compiled_form(has_key_below)
 def _has_key_below(s: Any, key: Any) -> Any:
-    return lambda s, key: not is_empty(s) and s.heap[1 - s.count.front].key < sort_word(key)
+    return lambda s, key: s.heap[1 - s.count.front].key < sort_word(key)

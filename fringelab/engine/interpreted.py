@@ -10,7 +10,7 @@ import numpy as np
 
 from fringelab.engine.buckets import RING, WORD
 from fringelab.engine.children import improve
-from fringelab.engine.finish import retrace, without_a_path
+from fringelab.engine.finish import longest_path, retrace, without_a_path
 from fringelab.engine.plan import Plan
 from fringelab.engine.records import (
     EXHAUSTED,
@@ -47,7 +47,7 @@ def run(plan: Plan, source: Any, target: Any, trace: bool, h: Any = None) -> Out
         elif (goal := plan.loop(s, *plan.options)) is None:
             count.outcome = without_a_path(s)
         elif isinstance(goal, Node):
-            path = [None] * count.stored
+            path = [None] * longest_path(s)
             path = path[retrace(s, goal, path) - 1 :: -1]
         else:
             raise AlgorithmError(f"the loop must return the goal's node or None, not {goal!r}")

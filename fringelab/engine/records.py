@@ -119,7 +119,6 @@ class Tally:
     visited_earlier: int = 0  # before the last iteration
     expanded_earlier: int = 0
     peak_frontier: int = 0
-    peak_stored: int = 0
     pruned: int = 0  # did the cutoff turn anything away?
     saw_goal: int = 0
     events: int = 0

@@ -103,7 +103,7 @@ def read_counters(plan: Plan, tally: Any) -> Counters:
         tally["visited"] - tally["visited_earlier"],
         tally["expanded"] - tally["expanded_earlier"],
         greater(tally["peak_frontier"], tally["frontier"]),
-        greater(tally["peak_stored"], tally["stored"]),
+        greater(tally["peak_frontier"], tally["stored"]),
     )
 
 

@@ -132,15 +132,15 @@ def borrowed(typing_context: Any, fields: Any) -> Any:
     return kind(fields), lambda context, builder, signature, arguments: arguments[0]
 
 
-class _Edges(types.SimpleIteratorType):
+class EdgesType(types.SimpleIteratorType):
     def __init__(self, step: Callable[..., Any], search: Any, node: Any, item: Any) -> None:
         self.step, self.search, self.node = step, search, node
         super().__init__(f"{step.__name__}({search})", item)
 
 
-@register_model(_Edges)
-class _EdgesModel(models.StructModel):
-    def __init__(self, manager: Any, kind: _Edges) -> None:
+@register_model(EdgesType)
+class _IteratorModel(models.StructModel):
+    def __init__(self, manager: Any, kind: EdgesType) -> None:
         edges = types.EphemeralPointer(types.uint32)
         members = [("search", kind.search), ("node", kind.node), ("edges", edges)]
         super().__init__(manager, kind, members)
@@ -160,7 +160,7 @@ def compiled_iterator(
         def typer(s: Any, node: Any) -> Any:
             kind = context.resolve_value_type(step)
             returned = kind.get_call_type(context, (s, node, types.uint32), {}).return_type
-            return _Edges(step, s, node, returned[1])
+            return EdgesType(step, s, node, returned[1])
 
         return typer
 
@@ -173,7 +173,7 @@ def compiled_iterator(
         return iterator._getvalue()
 
 
-@lower_builtin("iternext", _Edges)
+@lower_builtin("iternext", EdgesType)
 @iternext_impl(RefType.UNTRACKED)
 def _next(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
     (kind,) = signature.args

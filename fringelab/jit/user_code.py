@@ -13,11 +13,11 @@ import numpy as np
 from numba.core import compiler, compiler_machinery, errors, ir, ir_utils, types
 from numba.core.analysis import compute_cfg_from_blocks
 from numba.core.typed_passes import NopythonTypeInference
-from numba.core.untyped_passes import InlineInlinables, IRProcessing
+from numba.core.untyped_passes import IRProcessing
 
 from fringelab.jit.intrinsics import tick
 from fringelab.jit.kernels import PACKAGE, compiling
-from fringelab.jit.records import NodeType
+from fringelab.jit.records import EdgesType, NodeType
 
 COMPILER_ERRORS = errors.NumbaError, getattr(errors, "UnsupportedBytecodeError", errors.NumbaError)
 _OUR_FOLDER = f"{PACKAGE}{os.sep}"
@@ -56,7 +56,7 @@ class _Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_CompileHelpers, IRProcessing)
-        passes.add_pass_after(_TickInLoops, InlineInlinables)
+        passes.add_pass_after(_TickInLoops, NopythonTypeInference)
         passes.add_pass_after(_RefuseRounding, NopythonTypeInference)
         passes.finalize()
         return [passes]
@@ -106,10 +106,16 @@ def _CompileHelpers(state: Any) -> None:
 def _TickInLoops(state: Any) -> None:
     blocks = state.func_ir.blocks
     for block in (blocks[header] for header in compute_cfg_from_blocks(blocks).loops()):
+        over = [state.typemap[step.value.name] for step in block.find_exprs("iternext")]
+        if any(isinstance(kind, EdgesType) for kind in over):  # these always run out
+            continue
         function, result = (block.scope.make_temp(block.loc) for _ in range(2))
         call = ir.Expr.call(function, (), (), block.loc)
-        block.prepend(ir.Assign(call, result, block.loc))
-        block.prepend(ir.Assign(ir.Global("tick", tick, block.loc), function, block.loc))
+        state.typemap[function.name] = kind = state.typingctx.resolve_value_type(tick)
+        state.typemap[result.name] = types.none
+        state.calltypes[call] = kind.get_call_type(state.typingctx, (), {})
+        for value, target in (ir.Global("tick", tick, block.loc), function), (call, result):
+            block.insert_before_terminator(ir.Assign(value, target, block.loc))
 
 
 @_pass
@@ -161,7 +167,7 @@ def _names(code: CodeType) -> Iterator[str]:
 def explain(error: Exception, function: Callable[..., Any]) -> str:
     """Of the pages that numba writes, the user's line and the cause."""
     text = re.sub(r"\x1b\[\d+m", "", str(error))
-    places = re.findall(r'File "(.+)", line (\d+)', text)
+    places = re.findall(r'(?:File "|Raised from )(.+?)(?:", line | \()(\d+)', text)
     own = function.__code__.co_filename
     numbers = [int(line) for file, line in places if file.endswith(own.rpartition("/")[2])]
     lines = [line.strip() for line in text.splitlines()]
@@ -169,6 +175,9 @@ def explain(error: Exception, function: Callable[..., Any]) -> str:
     cause = next((line for line in lines if line and not line.startswith(skipped)), "")
     cause = re.sub(r"Function\(<(?:built-in )?(?:function|class) '?([\w.]+).*?>\)", r"\1", cause)
     cause = re.sub(r"Node\[.*?\]", "Node", cause).removesuffix(" found for signature:")
+    cause = re.sub(r" Raised from .*| from '.*'(?=>)", "", cause)
+    if "unknown location" in cause:
+        cause = "numba cannot type one of its expressions; it often stumbles on `:=`"
     where = source_line(own, numbers[0] if numbers else function.__code__.co_firstlineno)
     return f"{function.__name__} cannot be compiled: {cause[:200]}\n{where}"
 

@@ -92,7 +92,7 @@ def banded_fringe(s: Search, width: Any = None) -> Node | None:
     while s.count.frontier:
         node = take_from_bucket(s)
         f = node.g + node.h
-        band = _band(f - origin, width)
+        band = _band(max(f - origin, 0), width)
         if band > current:
             if goal != s.head:
                 break
@@ -113,4 +113,5 @@ def banded_fringe(s: Search, width: Any = None) -> Node | None:
 
 def _band(rise: float, width: float) -> int:
     # The nudge keeps an f that lies on a boundary from being rounded into the band below.
-    return int(min(max(rise * (1 / width) + 1e-6, 0.0), 2.0**62))
+    band = rise * (1 / width) + 1e-6
+    return int(band) if band < 2**62 else 2**62

@@ -75,13 +75,15 @@ def array_fringe(s: Search) -> Node | None:
             node, f = read(s, now, first)
             first += 1
             visit(s, node, f)
-            if (f <= flimit or f < fmin) and (f != node.g + node.h or not node.open):
-                continue  # it is stale
-            if f > flimit:
+            if f > flimit:  # it waits for later
                 if f < fmin:
+                    if f != node.f or not node.open:
+                        continue
                     fmin = f
                 write(s, later, waiting, node, f)
                 waiting += 1
+            elif f != node.f or not node.open:  # it is stale
+                continue
             elif is_goal(s, node):
                 return node
             else:
