@@ -64,12 +64,12 @@ def graphs() -> Iterator[Row]:
 def batches() -> Iterator[Row]:
     grid = fl.generate.caves(110, 110, moves="octiles")
     for count in (10_000, 100_000):
-        call = partial(fl.compare, grid, fl.sample_pairs(grid, count), ["fringe"])
+        call = partial(fl.compare, grid, fl.sample_pairs(grid, count), ["fringe"], repeats=1)
         yield f"compare, {count:,} pairs: time", 1e6 * seconds(call) / count, "µs a pair"
         yield f"compare, {count:,} pairs: peak memory", peak_bytes(call) / count, "bytes a pair"
     for side, pairs in ((110, 10_000), (512, 1000)):
         grid = fl.generate.caves(side, side, moves="octiles")
-        search = partial(fl.compare, grid, algorithms=["fringe"])
+        search = partial(fl.compare, grid, algorithms=["fringe"], repeats=1)
         jobs = [fl.sample_pairs(grid, pairs, seed) for seed in range(4)]
         with ThreadPoolExecutor(2) as threads:
             one, two = (

@@ -70,12 +70,6 @@ def live_astar(course: Course) -> Peer:
     return lambda source, target: fl.astar(graph, source, target, h).path, list
 
 
-def live_loop(course: Course) -> Peer:
-    """A* by the shared loop, as `compare` runs it on a live graph."""
-    graph, h = course.graph, course.heuristic
-    return lambda source, target: fl.best_first(graph, source, target, h).path, list
-
-
 def rustworkx(course: Course) -> Peer:
     import rustworkx as rx
 
@@ -183,6 +177,5 @@ PEERS: dict[str, tuple[Callable[[Course], Peer], float]] = {
     "networkx": (networkx, 0.05),
     "fringe_path, live graph": (live_fringe, 0.05),
     "astar, live graph": (live_astar, 0.05),
-    "best_first as A*, live graph": (live_loop, 0.05),
     "python-pathfinding": (python_pathfinding, 0.02),
 }

@@ -27,6 +27,7 @@ class Workload(NamedTuple):
     spaces: list[Any]
     algorithms: list[str]  # the first is the one that the others are measured against
     heuristic: Any = fl.heuristics.default
+    peers: bool = True
 
 
 def workloads() -> Iterator[Workload]:
@@ -43,6 +44,13 @@ def workloads() -> Iterator[Workload]:
         grids = [fl.generate.caves(256, 256), fl.generate.rooms(512, 512, 24)]
     yield Workload(f"sqrt(2) diagonals on {', '.join(grid.name for grid in grids)}", grids, real)
 
+    # Where ties abound, or a search is over in microseconds, a frontier in bands has least to gain.
+    arena = download.maps_folder().parent / "movingai" / "arena.map"
+    grids = [fl.read_map(arena) if arena.exists() else fl.generate.obstacles(49, 49, 0.03)]
+    yield Workload(f"Short problems on {grids[0].name}", grids, real, peers=False)
+    grids = [fl.generate.obstacles(200, 200, 0)]
+    yield Workload("Open ground, 200x200", grids, real, peers=False)
+
     graph = fl.freeze(fl.generate.graph("geometric", 100_000, weights="real"))
     yield Workload("A geometric graph of 100,000 nodes", [graph], real, fl.heuristics.euclidean)
 
@@ -58,11 +66,11 @@ def run(workload: Workload, count: int) -> tuple[pd.DataFrame, list[str]]:
 
     for space in tqdm(workload.spaces, desc=workload.name, leave=False, disable=None):
         pairs, h = fl.sample_pairs(space, count), workload.heuristic(space)
-        fl.compare(space, pairs[:1], workload.algorithms, h)  # compile, and allocate
+        fl.compare(space, pairs[:1], workload.algorithms, h, repeats=1)  # compile, and allocate
         laps, runs = defaultdict(list), {}
         for algorithm in workload.algorithms * LAPS:
             started = time.perf_counter()
-            runs[algorithm] = fl.compare(space, pairs, [algorithm], h)
+            runs[algorithm] = fl.compare(space, pairs, [algorithm], h, repeats=1)
             laps[algorithm].append(time.perf_counter() - started)
         ours, whole_call = runs[reference], statistics.median(laps[reference])
         for algorithm, times in laps.items():
@@ -70,7 +78,7 @@ def run(workload: Workload, count: int) -> tuple[pd.DataFrame, list[str]]:
             add(f"{algorithm}, compiled", count, statistics.median(times), whole_call, wrong)
 
         course, peers = Course(space), {}
-        for name, (set_up, share) in PEERS.items():
+        for name, (set_up, share) in PEERS.items() if workload.peers else ():
             try:
                 peers[name] = *set_up(course), pairs[: math.ceil(count * share)]
             except CannotExpressError as reason:

@@ -95,12 +95,10 @@ def begin_expansion(s: Search, node: Node) -> Any:
 
 
 @both_speeds
-def is_pruned(s: Search, f: Cost) -> bool:
-    if f <= s.cutoff:
-        return False
+def prune(s: Search, f: Cost) -> bool:
     if f != s.infinity:  # an infinite h rules the node out whatever the cutoff
         s.count.pruned = True
-    return True
+    return False
 
 
 @both_speeds
@@ -120,13 +118,13 @@ def improve(s: Search, node: Node, parent: Node, g: Cost) -> bool:
         if s.memory == TREE and not 0 <= g <= s.infinity / 4:  # round a cycle, g has no bound
             raise OverflowError
         h = estimate(s, node.state)
-        if is_pruned(s, g + h):
-            return False
+        if g + h > s.cutoff:
+            return prune(s, g + h)
         store(s, node, h)
-    elif is_rounding(g, node.g) or is_pruned(s, g + node.h):
+    elif is_rounding(g, node.g) or (not s.reopen and node.expanded and not node.open):
         return False
-    elif not s.reopen and node.expanded and not node.open:
-        return False
+    elif g + node.h > s.cutoff:
+        return prune(s, g + node.h)
     node.g, node.parent = g, parent
     return True
 
@@ -136,9 +134,11 @@ def improved(s: Search, node: Node, edges: Any) -> Iterator[Node]:
     count, known, here = s.count, s.nodes.get, node.g
     for state, cost in edges:
         count.generated += 1
-        child = known(state) or node_for(s, state)
-        if here + cost < child.g and improve(s, child, node, here + cost):
-            yield child
+        child, g = known(state), here + cost
+        if child is None or g < child.g:
+            child = child or node_for(s, state)
+            if improve(s, child, node, g):
+                yield child
 
 
 @both_speeds
@@ -196,8 +196,6 @@ def enter(s: Search, node: Node, parent: Node, g: Cost) -> bool:
     elif node.open or g > loosened(node.g):  # it is on the path, or has been reached more cheaply
         return False
     elif node._iteration == iteration and loosened(g) >= node.g:  # or as cheaply, this time round
-        return False
-    elif is_pruned(s, g + node.h):
         return False
     node.g, node.parent, node._place, node._iteration = g, parent, NOWHERE, iteration
     return True

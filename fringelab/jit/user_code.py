@@ -1,5 +1,7 @@
 """Compiling a search loop or a formula, which may be anyone's and may have mistakes in it."""
 
+import dis
+import functools
 import hashlib
 import linecache
 import os
@@ -141,9 +143,9 @@ def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = 
         return None
     within = (*within, value)
     if isinstance(value, FunctionType):
-        names = tuple(_names(value.__code__))
+        names, own = _names(value.__code__)
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        named = (*map(value.__globals__.get, names), *cells, value.__defaults__)
+        named = (*map(value.__globals__.get, own), *cells, value.__defaults__)
         return snapshot((value.__code__, named), names, within)
     if isinstance(value, CodeType):
         return snapshot((value.co_code, value.co_consts, value.co_names))
@@ -157,11 +159,12 @@ def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = 
     return type(value), value if isinstance(value, Hashable) else repr(value)
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
+@functools.cache
+def _names(code: CodeType) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """All the names in the code, those of attributes too; and the globals among them."""
+    own = tuple(step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    inner = [_names(each) for each in code.co_consts if isinstance(each, CodeType)]
+    return sum((each[0] for each in inner), code.co_names), sum((each[1] for each in inner), own)
 
 
 def explain(error: Exception, function: Callable[..., Any]) -> str:

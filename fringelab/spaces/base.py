@@ -79,13 +79,15 @@ class StateSpace(ABC):
                 costs += [cost for _, cost in self.successors(node) if cost > 0]
         return statistics.median_low(costs or [1])
 
+    def edge_cost(self, node: Any, child: Any) -> Cost | None:
+        return min((cost for other, cost in self.successors(node) if other == child), default=None)
+
     def path_cost(self, path: list[Node]) -> Cost:
         total: Cost = 0
         for node, child in pairwise(path):
-            costs = [cost for other, cost in self.successors(node) if other == child]
-            if not costs:
+            if (cost := self.edge_cost(node, child)) is None:
                 raise ValueError(f"the path goes from {node!r} to {child!r}, but no edge does")
-            total += min(costs)
+            total += cost
         return total
 
 

@@ -53,6 +53,10 @@ class Weights(StateSpace):
             ):
                 yield child, cost
 
+    def edge_cost(self, node: Any, child: Any) -> Cost | None:
+        data = self.graph._adj[node].get(child)
+        return None if data is None else self.cost(node, child, data)
+
     def checked(self, node: Any) -> Node:
         if node not in self.graph:
             raise missing_node(node, self.graph)

@@ -1,0 +1,47 @@
+"""A user's algorithm and heuristic, against the built-in ones that they copy."""
+
+import inspect
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+import fringelab as fl
+from benchmarks.overheads import Row
+
+
+def run() -> pd.DataFrame:
+    return pd.DataFrame([*copies(), *formulas()], columns=["work", "measured", "unit"])
+
+
+def pasted(built_in: Any) -> Any:
+    """What a user gets by pasting an algorithm's source into a cell."""
+    cell: dict[str, Any] = {"__name__": "__main__"}
+    exec(f"from fringelab.kit import *\n{inspect.getsource(built_in)}", cell)
+    return cell[built_in.name]
+
+
+def octile(node: Any, target: Any) -> int:
+    dx, dy = abs(node[0] - target[0]), abs(node[1] - target[1])
+    return 100 * dx + 50 * dy if dx > dy else 100 * dy + 50 * dx
+
+
+def copies() -> Iterator[Row]:
+    grids = fl.map_set().grids[::3]
+    for built_in in (fl.fringe, fl.astar):
+        copy, started = pasted(built_in), time.perf_counter()
+        copy(fl.Grid("..", "octiles"), (0, 0), (1, 0))
+        yield f"a pasted {built_in.name}: compilation", time.perf_counter() - started, "s"
+        runs = fl.sweep(grids, {"copy": copy, "built-in": built_in}, progress=False)
+        ratio = fl.ratio(runs, "copy", "built-in").ratio[0]
+        yield f"a pasted {built_in.name}: search time", ratio, "of the built-in's"
+
+
+def formulas() -> Iterator[Row]:
+    grids, choices = fl.map_set().grids, {"own": fl.heuristics.compiled(octile), "built-in": None}
+    for engine, some, pairs in ((None, grids[::3], 100), ("interpreted", grids[::12], 8)):
+        runs = fl.sweep(some, heuristics=choices, pairs=pairs, engine=engine, progress=False)
+        for row in fl.ratio(runs, "own", "built-in").itertuples():
+            work = f"a user's octile formula: {row.algorithm}, {engine or 'compiled'}"
+            yield work, row.ratio, "of the built-in's"
