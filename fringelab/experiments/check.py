@@ -13,6 +13,7 @@ import numpy as np
 from fringelab import heuristics
 from fringelab.engine.algorithm import Algorithm
 from fringelab.engine.records import AlgorithmError
+from fringelab.experiments.contestants import name_of
 from fringelab.spaces import Grid, Node, freeze
 
 MAX_EXPANSIONS = 5000  # far more than any of these problems needs
@@ -22,7 +23,7 @@ MAX_EXPANSIONS = 5000  # far more than any of these problems needs
 class Problem:
     """A problem of `check_algorithm`'s. Run it with ``algorithm(*problem.arguments)``."""
 
-    graph: nx.DiGraph | None
+    graph: nx.Graph | None
     grid: Grid | None
     source: Node
     target: Node
@@ -42,7 +43,7 @@ class Problem:
             rows = "/".join("".join(row) for row in np.where(self.grid.free, ".", "@"))
             return f"{ends} on Grid({rows!r}, {self.grid.name!r})"
         edges = list(self.graph.edges(data="weight"))
-        return f"{ends} on the directed edges {edges}, with h = {self.estimates}"
+        return f"{ends} on the {'directed ' * self.graph.is_directed()}edges {edges}, with h = {self.estimates}"
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,11 @@ class AlgorithmCheck:
 
 
 def check_algorithm(
-    algorithm: Callable[..., Any], problems: int = 600, seed: int = 0, optimal: bool | None = None
+    algorithm: Callable[..., Any],
+    problems: int = 600,
+    seed: int = 0,
+    optimal: bool | None = None,
+    directed: bool = True,
 ) -> AlgorithmCheck:
     """Test an `@algorithm` on small random problems, and give the smallest that fails.
 
@@ -97,6 +102,8 @@ def check_algorithm(
     seed : int
     optimal : bool, optional
         Whether a cost above Dijkstra's is a failure. By default, as the algorithm declares.
+    directed : bool
+        False keeps to undirected graphs, for an algorithm that needs them.
 
     Returns
     -------
@@ -143,16 +150,16 @@ def check_algorithm(
         excesses.append(excess if excess > 1e-9 else 0.0)
         return f"its path costs {fast.cost:g}, not {least:g}" if optimal and excesses[-1] else None
 
-    for count, problem in enumerate(_problems(problems, np.random.default_rng(seed)), 1):
+    for count, problem in enumerate(_problems(problems, np.random.default_rng(seed), directed), 1):
         if fault(problem):
             problem = _shrunk(problem, fault)
             return AlgorithmCheck(
-                inner.name, count, max(excesses, default=0), problem, fault(problem) or ""
+                name_of(algorithm), count, max(excesses, default=0), problem, fault(problem) or ""
             )
-    return AlgorithmCheck(inner.name, problems, max(excesses, default=0))
+    return AlgorithmCheck(name_of(algorithm), problems, max(excesses, default=0))
 
 
-def _problems(count: int, rng: np.random.Generator) -> Iterator[Problem]:
+def _problems(count: int, rng: np.random.Generator, directed: bool) -> Iterator[Problem]:
     """From two nodes up to about thirty."""
     for index in range(count):
         size = 2 + int(28 * (index / count) ** 2)
@@ -163,10 +170,13 @@ def _problems(count: int, rng: np.random.Generator) -> Iterator[Problem]:
             grid = Grid(free, moves, name=moves)
             yield Problem(None, grid, (0, 0), (grid.width - 1, grid.height - 1))
             continue
-        graph, step = nx.empty_graph(size, nx.DiGraph), (1, 0.1)[index % 3]
+        graph, step = (
+            nx.empty_graph(size, nx.DiGraph if directed else nx.Graph),
+            (1, 0.1)[index % 3],
+        )
         for tail, head, steps in rng.integers([size, size, 20], size=(2 * size, 3)).tolist():
             graph.add_edge(tail, head, weight=round(step * steps, 1))
-        true = nx.single_source_dijkstra_path_length(graph.reverse(), size - 1)
+        true = nx.single_source_dijkstra_path_length(graph.to_directed().reverse(), size - 1)
         # From a blind search to a perfect one, and mostly inconsistent between.
         shares = rng.choice([0, 0.5, 1], size if index % 2 else 1) * np.ones(size)
         h = {

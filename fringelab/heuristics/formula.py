@@ -22,7 +22,7 @@ _serial_numbers = itertools.count()
 _forms: dict[Any, Any] = {}
 
 
-class Formula:
+class Formula(user_code.Wrapper):
     """What `compiled` returns. It becomes a `Heuristic` when a search gives it a space."""
 
     def __init__(self, formula: Estimator, by: str) -> None:

@@ -26,6 +26,12 @@ _OUR_FOLDER = f"{PACKAGE}{os.sep}"
 _under_way: list[Any] = []  # the functions that are being compiled, outermost first
 
 
+class Wrapper:
+    """Stands for a plain function, `formula`, wherever compiled code names it."""
+
+    formula: Callable[..., Any]
+
+
 def compile_safely(function: Callable[..., Any]) -> Any:
     """`function` for compiled code to call, with the plain functions that it calls in turn.
 
@@ -97,11 +103,16 @@ def _statements(state: Any, kind: type) -> Iterator[Any]:
 def _CompileHelpers(state: Any) -> None:
     helpers: dict[Any, Any] = {}
     for named in (assignment.value for assignment in _statements(state, ir.Assign)):
-        if isinstance(named, ir.Global | ir.FreeVar) and isinstance(named.value, FunctionType):
+        value = _unwrapped(named.value) if isinstance(named, ir.Global | ir.FreeVar) else None
+        if isinstance(value, FunctionType):
             try:
-                state.typingctx.resolve_value_type(named.value)
+                state.typingctx.resolve_value_type(value)
             except ValueError:  # numba does not know it
-                named.value = helpers.setdefault(named.value, compile_safely(named.value))
+                named.value = helpers.setdefault(value, compile_safely(value))
+
+
+def _unwrapped(value: Any) -> Any:
+    return value.formula if isinstance(value, Wrapper) else value
 
 
 @_pass
@@ -137,6 +148,7 @@ def is_ours(code: CodeType) -> bool:
 
 def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = ()) -> Any:
     """All that compiling a function freezes: its code, and the values that it names, as of now."""
+    value = _unwrapped(value)
     if isinstance(value, FunctionType) and is_ours(value.__code__):
         return value
     if any(value is outer for outer in within):

@@ -75,12 +75,16 @@ class FrozenGraph(Prepared):
             raise TypeError(f"this needs the whole space, but the nodes of {kind} cannot be listed")
         if not isinstance(graph, nx.Graph):
             raise TypeError(f"freeze takes a networkx graph, not {type(graph).__name__}")
-        nodes, positions = list(graph), read_positions(graph)
+        whole = graph
+        while hasattr(whole, "_graph"):  # a view's own order can change with Python's hash seed
+            whole = whole._graph
+        nodes = list(graph) if whole is graph else [node for node in whole if node in graph]
+        positions = read_positions(graph, nodes)
         order = np.arange(len(nodes)) if positions is None else _by_place(positions)
         self.positions = None if positions is None else positions[order]  # by number
         self._labels: list[Node] = [nodes[index] for index in order.tolist()]
-        self._members = np.argsort(order)
         self._numbers = {node: number for number, node in enumerate(self._labels)}
+        self._members = np.argsort(order)
         weights = Weights(graph, weight)
         rows = [graph._adj[node] for node in self._labels]
         costs = _plain_costs(rows, weights)
@@ -175,14 +179,15 @@ def freeze(graph: nx.Graph, weight: Weight = "weight") -> FrozenGraph:
     return FrozenGraph(graph, weight)
 
 
-def read_positions(graph: nx.Graph) -> np.ndarray | None:
+def read_positions(graph: nx.Graph, nodes: list[Node] | None = None) -> np.ndarray | None:
     """A row for each node, from `pos`, or `x` and `y`, or a label that is a tuple of numbers."""
+    nodes = list(graph) if nodes is None else nodes
     rows = [
         data["pos"] if "pos" in data
         else (data["x"], data["y"]) if "x" in data and "y" in data
         else node if isinstance(node, tuple)
         else None
-        for node, data in graph.nodes(data=True)
+        for node, data in zip(nodes, map(graph._node.__getitem__, nodes), strict=True)
     ]  # fmt: skip
     try:
         positions = np.array(rows, dtype=float).reshape(len(rows), -1)

@@ -2,7 +2,6 @@
 
 import math
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import textwrap
 import networkx as nx
 import numpy as np
 import pytest
-from helpers import EVERY, ROOT, graph, tabulated
+from helpers import EVERY, graph, tabulated
 
 import fringelab as fl
 
@@ -143,18 +142,6 @@ def test_buckets_refuse_a_space_that_is_known_to_have_real_costs():
     with pytest.raises(ValueError, match="whole-number"):
         fl.bucket_astar(fl.freeze(graph("st 2.5")), "s", "t")
     assert fl.bucket_astar(graph("st 2.5, sa 1.25, at 1"), "s", "t").cost == 2.25
-
-
-def test_an_edit_to_a_loop_takes_effect_after_a_restart(tmp_path):
-    caches = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(ROOT / "fringelab", tmp_path / "fringelab", ignore=caches)
-    load = "from fringelab import Grid, fringe; from pathlib import Path;"
-    edit = "p = Path('fringelab/kit.py');"
-    edit += "p.write_text(p.read_text().replace('visited += 1', 'visited += 100'));"
-    search = "print(fringe(Grid('...'), (0, 0), (2, 0)).counters.visited)"
-    programs = load + edit + search, load + search
-    printed = [subprocess.check_output([sys.executable, "-c", p], cwd=tmp_path) for p in programs]
-    assert [*map(int, printed)] == [3, 300]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,55 @@
+"""The compile cache can cost time, but never a search."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from helpers import ROOT
+
+SEARCH = "import fringelab as fl; r = fl.fringe(fl.Grid('...'), (0, 0), (2, 0));"
+
+
+def run(program, folder, **environment):
+    command, environment = [sys.executable, "-c", program], os.environ | environment
+    return subprocess.check_output(command, cwd=folder, env=environment, text=True).split()
+
+
+def test_a_damaged_or_stale_cache_costs_only_a_compilation(tmp_path):
+    package, cache = tmp_path / "fringelab", tmp_path / "cache"
+    shutil.copytree(ROOT / "fringelab", package, ignore=shutil.ignore_patterns("__pycache__"))
+
+    def visits(before=""):
+        program = f"from fringelab import fringe; {before} {SEARCH} print(r.counters.visited)"
+        return int(*run(program, tmp_path, NUMBA_CACHE_DIR=str(cache)))
+
+    assert visits() == 3
+    files = sorted(cache.glob("*/*"))
+    assert len(files) == 2 and all(len(file.name) < 60 for file in files)
+    sizes = [file.stat().st_size for file in files]
+    for file in files:
+        file.write_bytes(file.read_bytes()[:20])
+    assert visits() == 3 and [file.stat().st_size > 20 for file in files] == [True] * len(sizes)
+
+    # An edit after import waits for a restart, and does not enter the cache under the new name.
+    edit = "import pathlib; p = pathlib.Path('fringelab/kit.py');"
+    edit += "p.write_text(p.read_text().replace('visited += 1', 'visited += 100'));"
+    assert [visits(edit), visits()] == [3, 300]
+    assert len(list(cache.glob("*/*"))) == 2 and not any(file.exists() for file in files)
+
+    for file in cache.glob("*/*"):  # a folder in its place stops even root from writing it
+        file.unlink()
+        file.mkdir()
+    assert visits() == 300
+
+
+def test_everything_is_interpreted_with_the_compiler_switched_off():
+    program = f"""{SEARCH} print(r.cost, r.engine)
+grid, hs = fl.Grid('.@./...', 'octiles'), fl.heuristics
+own = hs.compiled(lambda node, target: 100 * abs(node[0] - target[0]))
+h = hs.maximum(hs.noisy(hs.landmarks(grid)), hs.euclidean(grid), own)
+print(fl.compare(grid, [((0, 0), (2, 0))], 'astar', h).cost[0])
+print(fl.astar(fl.JumpPoints(grid), (0, 0), (2, 0)).cost)
+print(fl.ida_star(fl.SlidingTiles(3, 2), (1, 2, 5, 3, 4, 0), range(6)).cost)
+"""
+    assert run(program, ROOT, NUMBA_DISABLE_JIT="1") == ["2.0", "interpreted", "300.0", "300", "3"]

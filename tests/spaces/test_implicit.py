@@ -1,0 +1,77 @@
+import gc
+import itertools
+
+import networkx as nx
+import pytest
+from helpers import EVERY
+
+import fringelab as fl
+from fringelab.kit import Node
+
+G = fl.generate.graph("erdos_renyi", 12, 2.5, "integer", directed=True)
+NUMBERS = fl.Implicit(lambda n: [(n + 1, 1), (2 * n, 1)])
+
+
+def pancakes(stack):
+    return [(stack[:size][::-1] + stack[size:], 1) for size in range(2, len(stack) + 1)]
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_it_is_searched_as_the_same_graph_is(name):
+    space = fl.Implicit(lambda node: [(n, data["weight"]) for n, data in G[node].items()])
+    options = {"width": 1} if name == "banded_fringe" else {}
+    for pair in itertools.combinations(G, 2):
+        ours, graphs = (EVERY[name](each, *pair, **options) for each in (space, G))
+        assert (ours.cost, ours.path, ours.counters) == (graphs.cost, graphs.path, graphs.counters)
+
+
+def test_the_cheapest_of_parallel_edges_counts():
+    assert fl.fringe(fl.Implicit(lambda n: [(n + 1, 5), (n + 1, 2)]), 0, 3).cost == 6
+
+
+def test_a_search_with_no_goal_in_reach_stops(monkeypatch):
+    endless = fl.Implicit(lambda n: ((m, 1) for m in itertools.count()), max_stored=1000)
+    result = fl.astar(endless, 0, -1)
+    assert (result.status, result.counters.stored) == ("limit", 1000)
+    monkeypatch.setattr(fl.Implicit, "max_expansions", 300)
+    for search in (fl.fringe, fl.me_ida_star, fl.ida_star):
+        assert search(NUMBERS, 1, -1).counters.expanded == 300
+
+
+def test_ida_star_holds_only_its_path():
+    held = []
+
+    def h(node, target):
+        if node == target:
+            held.append(sum(type(each) is Node for each in gc.get_objects()))
+        return 0
+
+    gc.collect()
+    before = sum(type(each) is Node for each in gc.get_objects())
+    result = fl.ida_star(NUMBERS, 1, 255, h)
+    assert max(held) - before <= result.length + 3 and result.counters.generated > 1000
+    assert result.counters.stored == result.length < fl.me_ida_star(NUMBERS, 1, 255).counters.stored
+
+
+def test_runs_on_it_can_be_saved_and_paired(tmp_path):
+    pairs = [(stack, (0, 1, 2, 3)) for stack in itertools.permutations(range(4))]
+    runs = fl.compare(fl.Implicit(pancakes), pairs, ["astar", "greedy"], repeats=1)
+    loaded = fl.load_runs(fl.save_runs(runs, tmp_path / "runs.csv"))
+    assert loaded.source[2] == (0, 1, 3, 2) and loaded.optimal_cost.max() == 4  # the pancake number
+    assert fl.ratio(loaded, "greedy", "astar", "stored").pairs[0] == 24
+
+
+def test_what_needs_the_whole_space_says_so():
+    for space in (NUMBERS, fl.SlidingTiles(2, 2)):
+        for needs in (fl.freeze, fl.heuristics.landmarks, fl.heuristics.perfect):
+            with pytest.raises(TypeError, match="cannot be listed"):
+                needs(space)
+
+
+def test_bad_successors_are_named():
+    with pytest.raises(TypeError, match=r"successors\(0\) gave 1, not a \(child, cost\) pair"):
+        fl.astar(fl.Implicit(lambda n: [n + 1]), 0, 5)
+    with pytest.raises(ValueError, match=r"edge \(0, 1\) has weight -1"):
+        fl.astar(fl.Implicit(lambda n: [(n + 1, -1)]), 0, 5)
+    with pytest.raises(nx.NodeNotFound, match="hashable"):
+        fl.astar(NUMBERS, [1], 5)
