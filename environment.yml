@@ -5,7 +5,7 @@ channels:
 dependencies:
   - python>=3.11
   - cloudpickle>=3
-  - filelock>=3.15
+  - filelock>=3.20
   - jinja2>=3.1
   - lazy-loader>=0.4
   - matplotlib-base>=3.10

@@ -1,18 +1,29 @@
 import argparse
 
 import fringelab as fl
-from benchmarks import overheads, race
+from benchmarks import control, overheads, own_code, race, reading, spaces
 from fringelab.experiments.store import machine
 
+TABLES = {
+    "control": ("A* against itself", control.run),
+    "own-code": ("A user's own code", own_code.run),
+    "spaces": ("Jump points and sliding tiles", spaces.run),
+    "reading": ("Reading a road graph", reading.run),
+    "overheads": ("Set-up, overheads and growth", overheads.run),
+}
+
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("--pairs", type=int, default=1000, help="for each map (default: 1000)")
-parser.add_argument("--only", choices=["race", "overheads"])
+parser.add_argument(
+    "--pairs", type=int, default=300, help="for each map of the race (default: 300)"
+)
+parser.add_argument("--only", choices=["race", *TABLES])
 options = parser.parse_args()
 
 print(", ".join(f"{name} {value}" for name, value in machine().items()), end="\n\n")
-if options.only != "overheads":
+if options.only in (None, "race"):
     for workload in race.workloads():
         table, notes = race.run(workload, options.pairs)
         print(f"### {workload.name}\n\n{fl.format_table(table)}", *notes, "", sep="\n", flush=True)
-if options.only != "race":
-    print(f"### Set-up, overheads and growth\n\n{fl.format_table(overheads.run())}")
+for name, (title, run) in TABLES.items():
+    if options.only in (None, name):
+        print(f"### {title}\n\n{fl.format_table(run())}", flush=True)

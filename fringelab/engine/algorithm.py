@@ -123,9 +123,8 @@ class Algorithm:
         check_engine(engine)
         states, h = state_space(space, weight), choose(heuristic, space, weight)
         found = solve(self.plan(states, h, **settings), source, target, trace, bool(engine))
-        return Result(
-            self.name, space=space, frontier=self.frontier, heuristic=h, weight=weight, **found
-        )
+        found |= {"frontier": self.frontier, "ties": settings.get("ties", self.options.get("ties"))}
+        return Result(self.name, space=space, heuristic=h, weight=weight, **found)
 
     def plan(
         self, space: Any, h: Any, cutoff: Any = None, max_expansions: Any = None, **options: Any

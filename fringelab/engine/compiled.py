@@ -70,7 +70,7 @@ def run(plan: Plan, pairs: np.ndarray, trace: bool = False) -> Batch | None:
     limits = infinity, cutoff, plan.max_expansions, space.max_stored, plan.reopen, *plan.ties
     hashed = space.size is None or plan.memory == TREE
     kinds = type(space.rules), g_type, h.kind, type(form), _kind(plan.options)
-    kernel = _kernel(plan.loop, plan.memory, bool(trace), hashed, h.built_in, kinds)
+    kernel = _kernel(plan.loop, plan.memory, bool(trace), hashed, kinds)
     tallies, costs = np.zeros(len(pairs), TALLY), np.zeros(len(pairs), g_type)
     if space.size is None:
         possible = [space.may_reach(*space.labels(pair)) for pair in pairs]
@@ -125,9 +125,7 @@ def _kind(option: Any) -> Any:
     return type(option) if known else None
 
 
-def _kernel(
-    loop: Any, memory: int, tracing: bool, hashed: bool, built_in: bool, kinds: Any
-) -> Callable[..., int]:
+def _kernel(loop: Any, memory: int, tracing: bool, hashed: bool, kinds: Any) -> Callable[..., int]:
     key = user_code.snapshot(loop), memory, tracing, kinds
     if key in _kernels:
         return _kernels[key]
@@ -177,7 +175,7 @@ def _kernel(
                 poll()
         return length
 
-    cached = built_in and user_code.is_ours(loop.__code__)
+    cached = user_code.is_ours(loop.__code__)
     name = f"{loop.__module__}.{loop.__qualname__} {memory} {tracing}" if cached else None
     return _kernels.setdefault(key, jit.entry_point(run_batch, name))
 

@@ -79,6 +79,8 @@ class Result:
         What was searched.
     frontier : "open/closed", "now/later" or "path"
         The algorithm's kind of frontier.
+    ties : str or None
+        How its heap broke ties, if it has that option.
 
     Examples
     --------
@@ -102,6 +104,7 @@ class Result:
     frontier: str = field(default="open/closed", repr=False)
     heuristic: Any = field(default=None, repr=False, compare=False)
     weight: Weight = field(default="weight", repr=False)
+    ties: str | None = field(default=None, repr=False)
 
     @property
     def length(self) -> int:

@@ -68,7 +68,7 @@ class Walk:
         # With no closed list, a search stores each path, so a node can be open twice.
         self.copies = result.counters.stored == len(added) > len({self.node[e] for e in added})
         self.next_visit = {} if self.linked or not added else self._next_visits()
-        self.ties = self._ties()
+        self.ties = TIES[result.ties] if result.ties else self._ties()
         self.order: list[int] = []
         self.entries: dict[Node, list[int]] = defaultdict(list)
         self.ranks: dict[int, tuple[float, ...]] = {}
@@ -201,7 +201,7 @@ class Walk:
         return found
 
     def _ties(self) -> tuple[int, int] | None:
-        """The first rule for equal keys that explains the order in which nodes were taken."""
+        """For a loop that declares no rule for equal keys: the first that explains its order."""
         turn, g = self.next_visit, self.g
         rivals = [(a, b) for a, b in pairwise(turn) if self.key[a] == self.key[b] and b < turn[a]]
         for by_g, by_age in TIES.values():

@@ -43,7 +43,8 @@ class Problem:
             rows = "/".join("".join(row) for row in np.where(self.grid.free, ".", "@"))
             return f"{ends} on Grid({rows!r}, {self.grid.name!r})"
         edges = list(self.graph.edges(data="weight"))
-        return f"{ends} on the {'directed ' * self.graph.is_directed()}edges {edges}, with h = {self.estimates}"
+        kind = "directed" if self.graph.is_directed() else "undirected"
+        return f"{ends} on the {kind} edges {edges}, with h = {self.estimates}"
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,7 @@ def check_algorithm(
 def _problems(count: int, rng: np.random.Generator, directed: bool) -> Iterator[Problem]:
     """From two nodes up to about thirty."""
     for index in range(count):
-        size = 2 + int(28 * (index / count) ** 2)
+        size = 2 + int(2 * index / count + 27 * (index / count) ** 3 + (index > 8))
         if index % 3 == 2:
             free = rng.random((math.isqrt(size), size // math.isqrt(size))) > 0.25
             free[0, 0] = free[-1, -1] = True
@@ -174,7 +175,7 @@ def _problems(count: int, rng: np.random.Generator, directed: bool) -> Iterator[
             nx.empty_graph(size, nx.DiGraph if directed else nx.Graph),
             (1, 0.1)[index % 3],
         )
-        for tail, head, steps in rng.integers([size, size, 20], size=(2 * size, 3)).tolist():
+        for tail, head, steps in rng.integers([size, size, 20], size=(3 * size, 3)).tolist():
             graph.add_edge(tail, head, weight=round(step * steps, 1))
         true = nx.single_source_dijkstra_path_length(graph.to_directed().reverse(), size - 1)
         # From a blind search to a perfect one, and mostly inconsistent between.

@@ -75,7 +75,7 @@ def choose(choice: Any, space: Space, weight: Weight) -> Estimator | None:
 def in_python(heuristic: Any, target: Node) -> Estimator | None:
     """What an interpreted search calls: a plain function, with its preparation done."""
     if isinstance(heuristic, Heuristic):
-        heuristic(target, target)
+        heuristic.function(target, target)
     elif isinstance(heuristic, Combination):
         for part in heuristic.parts:
             in_python(part, target)

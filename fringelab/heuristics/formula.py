@@ -119,7 +119,9 @@ def _form_class(formula: Estimator, example: Any) -> Any:
     # numba tells named tuples apart by name alone.
     fields = namedtuple("fields", ["naming"])
     return type(
-        f"Formula{next(_serial_numbers)}", (fields,), {"estimate": estimate, "whole": whole}
+        f"Formula{next(_serial_numbers)}",
+        (fields,),
+        {"estimate": estimate, "whole": whole, "__module__": "__main__"},
     )
 
 

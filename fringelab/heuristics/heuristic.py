@@ -75,7 +75,6 @@ class Heuristic:
         # A whole number that divides every value.
         on_grid = self.whole and type(self._form) is GridDistance
         self.unit = math.gcd(*self._form[1:]) if on_grid else int(bool(self.terms))
-        self.built_in = not any(hasattr(term.form, "function") for term in self.terms)
         self.bytes = sum(term.table.nbytes for term in self.terms)
         self.bytes += 8 * self.space.size if self.per_target else 0
 
@@ -90,7 +89,7 @@ class Heuristic:
     def __call__(self, node: Node, target: Node) -> Cost:
         kind, number = self.space.number_type, self.space.number
         form = self.form(self.space, goal := number(target))
-        return _evaluator(self.kind, kind, self.built_in)(form, kind(number(node)), kind(goal))
+        return _evaluator(self.kind, kind)(form, kind(number(node)), kind(goal))
 
     @functools.cached_property
     def function(self) -> Estimator:
@@ -155,11 +154,11 @@ def distances_to(reversed_matrix: Any, goal: int) -> np.ndarray:
 
 
 @functools.cache
-def _evaluator(kind: Any, number_type: type, built_in: bool) -> Callable[..., Cost]:
+def _evaluator(kind: Any, number_type: type) -> Callable[..., Cost]:
     def evaluate(form: Any, node: int, goal: int) -> Cost:
         return form.estimate(node, goal)
 
-    return entry_point(evaluate, "evaluate" if built_in else None)
+    return entry_point(evaluate, "evaluate")
 
 
 def _lower(space: Any, terms: tuple[Term, ...]) -> Any:

@@ -61,7 +61,8 @@ def entry_point(function: Callable[..., Any], name: str | None) -> Callable[...,
     compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
 
     def build(signature: tuple[Any, ...]) -> None:
-        if name and _source_digest() == SOURCE_DIGEST:  # or the files are not what was imported
+        unedited = _source_digest() == SOURCE_DIGEST  # or the files are not what was imported
+        if name and unedited and _has_our_methods(numba.types.Tuple(signature)):
             # A file for each signature keeps processes out of each other's index.
             own = hashlib.sha256(f"{name}{signature}".encode()).hexdigest()[:12]
             function.__qualname__ = f"k{own}_{SOURCE_DIGEST}"
@@ -75,6 +76,14 @@ def entry_point(function: Callable[..., Any], name: str | None) -> Callable[...,
         return compiled(*arguments)
 
     return call
+
+
+def _has_our_methods(kind: Any) -> bool:
+    """A named tuple from outside the package brings code that no digest covers."""
+    module = getattr(kind, "instance_class", _Cache).__module__
+    return module.startswith("fringelab.") and all(
+        map(_has_our_methods, getattr(kind, "types", ()))
+    )
 
 
 def compiling(work: Callable[..., Any], *arguments: Any) -> Any:

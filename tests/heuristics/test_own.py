@@ -54,7 +54,7 @@ def test_formulas_combine_with_the_rest():
 def test_a_formula_on_a_graph_reads_positions_or_an_array():
     G = fl.generate.graph("geometric", 200, weights="real")
     places, pairs = np.array([G.nodes[node]["pos"] for node in G]), fl.sample_pairs(G, 10)
-    by_array = hs.compiled(lambda n, t: 50 * abs(places[n] - places[t]).max())
+    by_array = hs.compiled(lambda n, t: 50 * np.abs(places[n] - places[t]).max())
     by_position = hs.compiled(lambda a, b: 50 * max(abs(a[0] - b[0]), abs(a[1] - b[1])), "position")
     frozen = fl.freeze(G)
     expected = work(frozen, hs.chebyshev(frozen, scale=50), pairs=pairs)
@@ -109,7 +109,7 @@ def test_landmarks_at_chosen_nodes():
 def test_an_edit_to_a_live_graph_is_noticed(make, wrap):
     G = nx.grid_2d_graph(4, 4)
     nx.set_edge_attributes(G, 10, "weight")
-    h, ends = wrap(make(G)), (0, 0), (3, 3)
+    h, ends = wrap(make(G)), ((0, 0), (3, 3))
     for edit in (
         lambda G: G.add_edge(*ends, weight=10),
         lambda G: G.edges[(0, 1), (0, 2)].update(weight=9),

@@ -4,8 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+from typing import NamedTuple
 
+import numba
 from helpers import ROOT
+
+import fringelab as fl
+from fringelab.jit.kernels import _has_our_methods
 
 SEARCH = "import fringelab as fl; r = fl.fringe(fl.Grid('...'), (0, 0), (2, 0));"
 
@@ -41,6 +46,17 @@ def test_a_damaged_or_stale_cache_costs_only_a_compilation(tmp_path):
         file.unlink()
         file.mkdir()
     assert visits() == 300
+
+
+def test_a_users_own_rules_stay_out_of_the_cache():
+    class Doubling(NamedTuple):
+        cost: int
+
+    ours = fl.Grid("..").rules
+    assert [_has_our_methods(numba.typeof((1, each))) for each in (ours, Doubling(1))] == [
+        True,
+        False,
+    ]
 
 
 def test_everything_is_interpreted_with_the_compiler_switched_off():

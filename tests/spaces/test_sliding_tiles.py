@@ -17,7 +17,7 @@ def slides(board, width):
             yield tuple({0: tile, tile: 0}.get(each, each) for each in board)
 
 
-@pytest.mark.parametrize("row", KORF.head(5).itertuples(), ids=lambda row: str(row.id))
+@pytest.mark.parametrize("row", [*KORF.head(5).itertuples()], ids=lambda row: str(row.id))
 def test_ida_star_matches_korfs_table_and_holds_only_its_path(row):
     puzzle, board = fl.SlidingTiles(4, 4), tuple(map(int, row.tiles.split()))
     result = fl.ida_star(puzzle, board, puzzle.goal)
