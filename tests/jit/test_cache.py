@@ -52,11 +52,8 @@ def test_a_users_own_rules_stay_out_of_the_cache():
     class Doubling(NamedTuple):
         cost: int
 
-    ours = fl.Grid("..").rules
-    assert [_has_our_methods(numba.typeof((1, each))) for each in (ours, Doubling(1))] == [
-        True,
-        False,
-    ]
+    assert _has_our_methods(numba.typeof((1, fl.Grid("..").rules)))
+    assert not _has_our_methods(numba.typeof((1, Doubling(1))))
 
 
 def test_everything_is_interpreted_with_the_compiler_switched_off():
