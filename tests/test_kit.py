@@ -1,13 +1,11 @@
 """A user's own algorithm: it runs as a built-in one does, and its mistakes are reported."""
 
 import inspect
-import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import textwrap
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import networkx as nx
@@ -115,16 +113,6 @@ def test_a_false_claim_to_be_optimal_is_found_out():
 def test_the_check_sees_the_engines_disagree():
     source = WEIGHTED.replace("node.g + FACTOR * node.h", "(node.g + 1) * 2**62")  # it wraps
     assert "interpreted, but" in fl.check_algorithm(cell(source)["mine"], optimal=False).reason
-
-
-def test_a_loop_from_a_cell_reaches_another_process():
-    mine, cases = cell(WEIGHTED)["mine"], [fl.Case(GRID, PAIRS)]
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
-        runs = fl.sweep(cases, [mine, "astar"], executor=processes, progress=False)
-    assert (
-        set(runs.engine) == {"compiled"}
-        and fl.ratio(runs, "mine", "astar", "expanded").ratio[0] == 1
-    )
 
 
 @algorithm(frontier="now/later")

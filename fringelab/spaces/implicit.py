@@ -47,7 +47,10 @@ class Implicit(StateSpace):
             raise TypeError(f"Implicit takes a function, successors(node), not {successors!r}")
         self.function, self.max_stored = successors, max_stored
         self.name = getattr(successors, "__name__", "").strip("<>") if name is None else name
-        self.description = repr((self.name, snapshot(successors)))
+
+    @property
+    def description(self) -> str:  # type: ignore[override]
+        return repr((self.name, snapshot(self.function)))
 
     def __repr__(self) -> str:
         return f"<Implicit {self.name!r}>"
