@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 from pathlib import Path
@@ -37,11 +38,13 @@ def no_outside_host(monkeypatch, closed_port):
 
 
 @pytest.fixture(autouse=True)
-def close_figures():
+def tidy_up():
     yield
     import matplotlib.pyplot as plt
 
     plt.close("all")
+    gc.collect()
+    gc.freeze()  # the compiler leaves millions of objects, which the collector need not walk again
 
 
 @pytest.fixture(scope="session")

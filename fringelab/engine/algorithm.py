@@ -56,8 +56,24 @@ source, target : node""",
 
 
 class Algorithm:
-    """A search that can be called, compared and drawn. `algorithm` makes one, and explains its
-    attributes: `name`, `loop`, `optimal`, `frontier`, `takes_heuristic` and `options`."""
+    """A search that can be called, compared and drawn. `algorithm` makes one.
+
+    Attributes
+    ----------
+    name : str
+    loop : function
+        The loop itself, which another loop can call.
+    options : dict
+        Its own keywords, with their defaults.
+    optimal, frontier, takes_heuristic
+        As they were declared to `algorithm`.
+
+    Examples
+    --------
+    >>> from fringelab import astar
+    >>> astar.optimal, astar.options
+    (True, {'ties': 'high_g', 'reopen': True})
+    """
 
     def __init__(self, loop: Callable[..., Any], declared: dict[str, Any]) -> None:
         functools.update_wrapper(self, loop)
