@@ -134,11 +134,13 @@ def improved(s: Search, node: Node, edges: Any) -> Iterator[Node]:
     count, known, here = s.count, s.nodes.get, node.g
     for state, cost in edges:
         count.generated += 1
-        child, g = known(state), here + cost
-        if child is None or g < child.g:
-            child = child or node_for(s, state)
-            if improve(s, child, node, g):
-                yield child
+        child = known(state)
+        if child is None:
+            child = node_for(s, state)
+        elif here + cost >= child.g:
+            continue
+        if improve(s, child, node, here + cost):
+            yield child
 
 
 @both_speeds

@@ -22,13 +22,14 @@ def astar(s: Search) -> Node | None:
     highest = iteration(s, s.start.f)
     while s.count.frontier:
         node = pop(s)
-        if node.f > highest:  # A* needs no limit; this counts its values of f
-            highest = iteration(s, node.f)
+        f = node.g + node.h
+        if f > highest:  # A* needs no limit; this counts its values of f
+            highest = iteration(s, f)
         visit(s, node)
         if is_goal(s, node):
             return node
         for child in expand(s, node):
-            push(s, child, child.f)
+            push(s, child, child.g + child.h)
     return None
 
 

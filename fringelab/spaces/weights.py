@@ -43,9 +43,10 @@ class Weights(StateSpace):
         return self.children(node, node, node)
 
     def children(self, node: Node, parent: Node, target: Node) -> Iterator[tuple[Node, Cost]]:
-        weight, plain = self.weight, self.plain
+        # Where the attribute is not simply there to be read, a key that no edge has finds nothing.
+        key, default = (self.weight, self.default) if self.plain else (ABSENT, None)
         for child, data in self.graph._adj[node].items():
-            cost = data.get(weight, self.default) if plain else None
+            cost = data.get(key, default)
             if (
                 (type(cost) is int and cost >= 0 and cost < SMALL_INTEGER)
                 or (type(cost) is float and cost >= 0.0 and cost <= LARGEST_COST)
