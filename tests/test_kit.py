@@ -1,5 +1,6 @@
 """A user's own algorithm: it runs as a built-in one does, and its mistakes are reported."""
 
+import importlib
 import inspect
 import os
 import signal
@@ -262,6 +263,67 @@ def test_a_wrong_answer_is_refused(loop, target, cause, engine):
         algorithm(loop)(fl.Grid("...", "octiles"), (0, 0), target, engine=engine)
 
 
+def climb(s):
+    node = s.start
+    while not is_goal(s, node):
+        best = None
+        for child in expand(s, node):
+            if best is None or child.h < best.h:
+                best = child
+        if best is None:
+            return None
+        node = best
+    return node
+
+
+@engines
+def test_a_loop_that_drops_nodes_has_not_shown_that_there_is_no_path(engine):
+    trap = fl.Grid("...@./.@@@./.....", "tiles")
+    assert algorithm(climb)(trap, (0, 0), (4, 0), engine=engine).status == "limit"
+    assert algorithm(climb)(trap, (0, 2), (4, 2), engine=engine).cost == 400
+
+
+def test_a_variable_that_may_have_no_value_is_refused():
+    source = (
+        inspect.getsource(climb).replace("best = None", "pass").replace("best is None", "False")
+    )
+    with pytest.raises(fl.AlgorithmError, match="`best` may be used before it has a value"):
+        algorithm(cell(source.replace("best.h", "node.h"))["climb"])(
+            fl.Grid("..", "tiles"), (0, 0), (1, 0)
+        )
+
+
+@engines
+def test_a_loop_can_add_to_infinity(engine):
+    stepped = cell(inspect.getsource(fl.ida_star).replace("flimit = fmin", "flimit = fmin + 50"))
+    result = stepped["ida_star"](fl.Grid(".@./.@.", "tiles"), (0, 0), (2, 0), engine=engine)
+    assert result.status == "unreachable"
+
+
+def test_a_reloaded_file_reaches_what_was_imported_from_it(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    loop = textwrap.dedent(WEIGHTED).replace("key(child)", "my_keys.key(child)")
+    text = f"import fringelab as fl, my_keys\nfrom fringelab.kit import *\n{loop}"
+    text += "@fl.heuristics.compiled\ndef h(node, target): return 0\n"
+    (tmp_path / "my_keys.py").write_text("def key(node): return node.g")
+    (tmp_path / "my_loops.py").write_text(text)
+    module = importlib.import_module("my_loops")
+    mine, h, grid = module.mine, module.h, fl.Grid("...../.....", "tiles")
+
+    def counts():
+        result = mine(grid, (2, 0), (4, 0))
+        return result.engine, result.counters.visited, result.counters.expanded > 2, h(0, 0)
+
+    assert counts()[2:] == (True, 0)
+    (tmp_path / "my_keys.py").write_text("def key(node): return node.f")
+    importlib.reload(module.my_keys)
+    assert counts() == ("compiled", 3, False, 0)
+    (tmp_path / "my_loops.py").write_text(text.replace("visit(s, node)", "").replace("n 0", "n 7"))
+    importlib.reload(module)
+    assert counts() == ("compiled", 0, False, 7)
+
+
 def test_giving_up_does_not_count_as_unreachable():
     quitter = algorithm(lambda s: hold(s, s.start))
     assert quitter(GRID.to_networkx(), *PAIRS[0]).status == "limit"
@@ -321,10 +383,15 @@ def test_bad_declarations_and_options_are_named():
 def test_ctrl_c_stops_a_loop_that_calls_no_step():
     program = """
         import fringelab as fl
+        def busy(x):
+            for _ in range(200_000):
+                x = x * x % 1009
+            return x
         @fl.algorithm
         def spin(s, endless=False):
-            while endless:
-                pass
+            x = 3
+            while endless and x:
+                x = busy(x)
         spin(fl.Grid(".."), (0, 0), (1, 0))
         try:
             print("ready", flush=True)
@@ -339,6 +406,6 @@ def test_ctrl_c_stops_a_loop_that_calls_no_step():
             with pytest.raises(subprocess.TimeoutExpired):
                 child.wait(0.5)
             child.send_signal(signal.SIGINT)
-            assert child.communicate(timeout=60)[0] == "stopped\n"
+            assert child.communicate(timeout=30)[0] == "stopped\n"
         finally:
             child.kill()

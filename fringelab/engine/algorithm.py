@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import inspect
 import re
 from collections.abc import Callable
@@ -55,7 +54,7 @@ source, target : node""",
 }
 
 
-class Algorithm:
+class Algorithm(user_code.Wrapper):
     """A search that can be called, compared and drawn. `algorithm` makes one.
 
     Attributes
@@ -76,7 +75,7 @@ class Algorithm:
     """
 
     def __init__(self, loop: Callable[..., Any], declared: dict[str, Any]) -> None:
-        functools.update_wrapper(self, loop)
+        super().__init__(loop)
         self.loop, self.declared, self.name = loop, declared, loop.__name__
         self.optimal, self.frontier = declared["optimal"], declared["frontier"]
         self.takes_heuristic = declared["takes_heuristic"]
@@ -115,6 +114,7 @@ class Algorithm:
         if user_code.is_ours(self.loop.__code__):
             return self.name
         # By value, since a worker lacks what a cell defines, or has an older loop of that name.
+        self.follow_reload()
         return _load, (cloudpickle.dumps((self.loop, self.declared)),)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Result:
@@ -146,12 +146,14 @@ class Algorithm:
         self, space: Any, h: Any, cutoff: Any = None, max_expansions: Any = None, **options: Any
     ) -> Plan:
         """Check the settings, and decide those that depend on each other or on the space."""
+        self.follow_reload()
         if unknown := options.keys() - self.options.keys():
             known = ", ".join([*self.options, *SHARED])
             raise TypeError(f"{self.name} has no option {min(unknown)!r}; it has {known}")
-        chosen = self.declared | self.options | options
+        options = self.options | options
+        chosen = self.declared | options
         if chosen["prepare"]:
-            chosen |= chosen["prepare"](space, h, **self.options | options)
+            chosen |= chosen["prepare"](space, h, **options)
         ties, reopen = chosen.get("ties", "high_g"), bool(chosen.get("reopen", True))
         if ties not in TIES:
             raise ValueError(f"ties is one of {list(TIES)}, not {ties!r}")

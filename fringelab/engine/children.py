@@ -15,6 +15,7 @@ from fringelab.engine.records import (
     NOWHERE,
     PATH,
     TREE,
+    WHOLE_INFINITY,
     AlgorithmError,
     LimitReached,
     Node,
@@ -96,7 +97,7 @@ def begin_expansion(s: Search, node: Node) -> Any:
 
 @both_speeds
 def prune(s: Search, f: Cost) -> bool:
-    if f != s.infinity:  # an infinite h rules the node out whatever the cutoff
+    if f < s.infinity:  # an infinite h rules the node out whatever the cutoff
         s.count.pruned = True
     return False
 
@@ -115,10 +116,12 @@ def store(s: Search, node: Node, h: Cost) -> None:
 def improve(s: Search, node: Node, parent: Node, g: Cost) -> bool:
     """Record a way to a node that is new or had a higher g, unless it is of no use."""
     if node._stamp != s.stamp:
-        if s.memory == TREE and not 0 <= g <= s.infinity / 4:  # round a cycle, g has no bound
+        if s.memory == TREE and g < 0:  # round a cycle, g has no bound
             raise OverflowError
         h = estimate(s, node.state)
         if g + h > s.cutoff:
+            if g + h >= s.infinity == WHOLE_INFINITY:
+                raise OverflowError
             return prune(s, g + h)
         store(s, node, h)
     elif is_rounding(g, node.g) or (not s.reopen and node.expanded and not node.open):
@@ -176,13 +179,13 @@ def next_neighbour(s: Search, node: Node, edges: Any) -> tuple[bool, tuple[Node,
 
 
 def unreached(s: Search, g: Cost) -> Cost:
-    """An infinity of g's type, to which h can be added."""
+    """An infinity of g's type."""
     return s.infinity
 
 
 @compiled_form(unreached)
 def _unreached(s: Any, g: Any) -> Any:
-    value = 2**62 - 1 if is_integer(g) else math.inf
+    value = WHOLE_INFINITY if is_integer(g) else math.inf
     return lambda s, g: value
 
 

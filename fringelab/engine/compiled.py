@@ -17,6 +17,7 @@ from fringelab.engine.records import (
     STOPPED,
     TALLY,
     TREE,
+    WHOLE_INFINITY,
     AlgorithmError,
     CompiledSearch,
     LimitReached,
@@ -28,9 +29,9 @@ from fringelab.engine.table import FIRST_SLOTS, node_for
 from fringelab.engine.trace import MAX_EVENTS, TraceTooLongError
 from fringelab.engine.workspace import HEADS, Workspace
 from fringelab.heuristics.heuristic import Heuristic
-from fringelab.jit import both_speeds, nanoseconds, poll, user_code
+from fringelab.jit import both_speeds, nanoseconds, tick, user_code
 from fringelab.jit.records import borrowed, node_at
-from fringelab.spaces.base import LARGEST_INTEGER, Encoded
+from fringelab.spaces.base import Encoded
 
 NO_EVENTS = {state: np.empty(0, event_dtype(state)) for state in (np.uint32, np.uint64)}
 _kernels: dict[Any, Callable[..., int]] = {}
@@ -61,7 +62,7 @@ def run(plan: Plan, pairs: np.ndarray, trace: bool = False) -> Batch | None:
     whole, state = space.integer and h.whole, space.number_type
     g_type, h_type = np.int64 if space.integer else np.float64, np.int64 if whole else np.float64
     infinity, cutoff = (
-        (LARGEST_INTEGER, LARGEST_INTEGER - 1) if whole else (math.inf, sys.float_info.max)
+        (WHOLE_INFINITY, WHOLE_INFINITY - 1) if whole else (math.inf, sys.float_info.max)
     )
     if plan.cutoff is not None:
         cutoff = (math.floor if whole else float)(max(-1, min(cutoff, loosened(plan.cutoff))))
@@ -82,10 +83,10 @@ def run(plan: Plan, pairs: np.ndarray, trace: bool = False) -> Batch | None:
         workspace = Workspace(space.size)
     try:
         while True:
+            memory = workspace.arrays(g_type, h_type, state, hashed)
             try:
                 length = kernel(
-                    space.rules, form, plan.options, limits, pairs, tallies, costs, events,
-                    *workspace.arrays(g_type, h_type, state, hashed),
+                    space.rules, form, plan.options, limits, pairs, tallies, costs, events, *memory
                 )  # fmt: skip
                 break
             except Exception as error:
@@ -97,7 +98,7 @@ def run(plan: Plan, pairs: np.ndarray, trace: bool = False) -> Batch | None:
                 return None
             if not isinstance(stopped, OutOfRoomError):
                 raise PairError(row) from stopped
-            tallies[row] = 0
+            tallies[row], memory = 0, None  # free the old buffers before the new are made
             if stopped.args[0] == "stamps":
                 workspace.new_stamps()
             elif stopped.args[0] != "events":
@@ -106,7 +107,7 @@ def run(plan: Plan, pairs: np.ndarray, trace: bool = False) -> Batch | None:
                 events = np.empty(len(events) * 8, events.dtype)
             else:
                 raise TraceTooLongError
-        path = workspace.arrays(g_type, h_type, state, hashed)[4][:length][::-1].copy()
+        path = memory.path[:length][::-1].copy()
     finally:
         space.workspaces.append(workspace)
     if space.integer and not whole and costs.max() > SAFE_INTEGER:
@@ -136,7 +137,7 @@ def _kernel(loop: Any, memory: int, tracing: bool, hashed: bool, kinds: Any) -> 
         nodes, slots, heap, arrays, path, state,
     ):  # fmt: skip
         infinity, cutoff, max_expansions, max_stored, reopen, by_g, by_age = limits
-        length, polled = 0, nanoseconds()
+        length = 0
         head = node_at(nodes, 0 if hashed else len(nodes) - HEADS)
         for row in range(len(pairs)):
             count, source, target = tallies[row], pairs[row, 0], pairs[row, 1]
@@ -164,15 +165,12 @@ def _kernel(loop: Any, memory: int, tracing: bool, hashed: bool, kinds: Any) -> 
                 length = _finish(s, search(s, *options), path)
             else:
                 count.outcome = STOPPED if count.pruned else EXHAUSTED
-            finished = nanoseconds()
-            count.nanoseconds += finished
+            count.nanoseconds += nanoseconds()
             if length:
                 outcome, count.outcome = count.outcome, 0  # until it is sure to stand
                 costs[row] = _add_up(s, path, length, costs[row])
                 count.outcome = outcome
-            if finished - polled > 50_000_000:
-                polled = finished
-                poll()
+            tick()
         return length
 
     cached = user_code.is_ours(loop.__code__)

@@ -2,7 +2,16 @@
 
 from typing import Any
 
-from fringelab.engine.records import EXHAUSTED, FOUND, STOPPED, TREE, AlgorithmError, Node, Search
+from fringelab.engine.records import (
+    EXHAUSTED,
+    FOUND,
+    STOPPED,
+    TABLE,
+    TREE,
+    AlgorithmError,
+    Node,
+    Search,
+)
 from fringelab.engine.table import exchange
 from fringelab.jit import both_speeds
 
@@ -11,8 +20,10 @@ from fringelab.jit import both_speeds
 def without_a_path(s: Search) -> int:
     if s.count.saw_goal:
         raise AlgorithmError("the loop found the goal, but returned nothing; write `return node`")
-    # A loop that gives up with nodes still open has not shown that there is no path.
-    return STOPPED if s.count.pruned or s.count.frontier or not s.count.expanded else EXHAUSTED
+    # A loop that gives up, or drops a node unexpanded, has not shown that there is no path.
+    count = s.count
+    dropped = s.memory == TABLE and count.stored > count.expanded - count.reexpanded
+    return STOPPED if count.pruned or count.frontier or dropped or not count.expanded else EXHAUSTED
 
 
 @both_speeds
@@ -41,4 +52,4 @@ def retrace(s: Search, goal: Node, path: Any) -> int:
             s.count.outcome = FOUND
             return length + 1
         node = node.parent
-    raise AlgorithmError("the parents of the goal go round in a circle")
+    raise AlgorithmError("the goal's parents do not lead to the start: was its path given up?")

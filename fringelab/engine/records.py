@@ -27,9 +27,22 @@ NOWHERE, REMOVED, HEAD = 0, HAS_NEXT, HAS_NEXT | TAKES_NEXT
 IN_LIST, IN_BUCKET = OPEN | LINKED | HEAD, OPEN | LINKED
 HELD, IN_HEAP, ON_PATH = OPEN, OPEN | 16, OPEN | 32
 
+# Compiled, where f is a whole number. A loop can add to it without wrapping round, and a search
+# whose f gets this high is run again interpreted.
+WHOLE_INFINITY = 2**61
+
 
 class AlgorithmError(ValueError):
-    """A mistake in a search loop. The message gives the line."""
+    """A mistake in a search loop. The message gives the line.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from fringelab.kit import algorithm, pop
+    >>> algorithm(lambda s: pop(s))(nx.path_graph(2), 0, 1)  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    fringelab.engine.records.AlgorithmError: in <lambda>, the heap is empty...
+    """
 
 
 class LimitReached(Exception):

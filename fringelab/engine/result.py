@@ -159,7 +159,7 @@ class Result:
         3       B  1  0  1  expanded        G: 2  S, A, B
         4       G  2  0  2      goal              S, A, B
         """
-        from fringelab.engine.steps import steps
+        from fringelab.report.steps import steps
 
         return steps(self, nodes)
 

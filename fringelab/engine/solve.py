@@ -108,6 +108,6 @@ def read_counters(plan: Plan, tally: Any) -> Counters:
 
 
 def _columns(events: np.ndarray, labels: Any) -> dict[str, Any]:
-    columns = {name: events[name].copy() for name in ("kind", "node", "parent", "g", "f")}
-    columns |= {name: events[name].copy() for name in ("generated", "key", "after")}
-    return columns | {name: labels(columns[name]) for name in ("node", "parent", "after")}
+    names = "kind", "node", "parent", "g", "f", "generated", "key", "after"
+    nodes = {name: labels(events[name]) for name in ("node", "parent", "after")}
+    return {name: nodes[name] if name in nodes else events[name].copy() for name in names}

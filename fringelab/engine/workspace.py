@@ -1,6 +1,6 @@
 """The memory of a compiled search. The kernel allocates nothing: it asks for more, and reruns."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,15 @@ MAX_BYTES = 2**32  # for any one buffer but a grid's or graph's own table
 WORDS = {"heap": 3, "arrays": 2, "rows": 5, "path": 1}  # in each item of a buffer
 
 
+class Memory(NamedTuple):
+    nodes: np.ndarray
+    slots: np.ndarray
+    heap: np.ndarray
+    arrays: np.ndarray
+    path: np.ndarray
+    state: np.ndarray
+
+
 class Workspace:
     """For one search at a time. It is written to at once, so that the first search to be timed
     does not pay for the page faults."""
@@ -25,7 +34,7 @@ class Workspace:
         self.sizes = {"heap": room, "arrays": 2 * room, "path": room, "rows": HEADS + room}
         self.state = np.zeros(1 + RING // WORD, np.int64)  # the last stamp, then the bitmap
         self.buffers: dict[str, np.ndarray] = {}
-        self.views: dict[Any, tuple[np.ndarray, ...]] = {}
+        self.views: dict[Any, Memory] = {}
 
     def enlarge(self, name: str) -> None:
         # Where the nodes are many, memory matters more than the time that is lost in reruns.
@@ -38,8 +47,8 @@ class Workspace:
         if name == "rows":
             del self.buffers["slots"]
 
-    def arrays(self, g: type, h: type, state: type, hashed: bool) -> tuple[np.ndarray, ...]:
-        """The nodes, slots, heap, arrays, path and state, for a search with these types."""
+    def arrays(self, g: type, h: type, state: type, hashed: bool) -> Any:
+        """The `Memory` for a search with these types."""
         if (key := (g, h, hashed)) not in self.views:
             own = {
                 name: self._buffer(name, WORDS[name] * self.sizes[name])
@@ -49,7 +58,7 @@ class Workspace:
             nodes = own["rows"] if hashed else self._buffer("table", 4 * ((self.size or 0) + HEADS))
             # The hash table is at most two thirds full, and two slots make a word.
             slots = max(FIRST_SLOTS, 1 << (3 * self.sizes["rows"] // 2 + 1).bit_length()) // 2
-            self.views[key] = (
+            self.views[key] = Memory(
                 nodes.view(node_dtype(g, h, state if hashed else None)),
                 (self._buffer("slots", slots) if hashed else self.state[:0]).view(np.uint32),
                 own["heap"].view(heap.ENTRY),

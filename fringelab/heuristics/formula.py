@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
 from collections import namedtuple
@@ -26,9 +25,13 @@ class Formula(user_code.Wrapper):
     """What `compiled` returns. It becomes a `Heuristic` when a search gives it a space."""
 
     def __init__(self, formula: Estimator, by: str) -> None:
-        self.formula, self.by = formula, by
-        functools.update_wrapper(self, formula, updated=())
-        self.name = formula.__name__
+        super().__init__(formula)
+        self.name, self.by = formula.__name__, by
+
+    @property
+    def formula(self) -> Estimator:
+        self.follow_reload()
+        return self.__wrapped__
 
     def __repr__(self) -> str:
         return f"<compiled heuristic {self.name}>"
@@ -106,7 +109,7 @@ def _form_class(formula: Estimator, example: Any) -> Any:
     if jit.ENABLED:
         call = user_code.compile_safely(formula)
         whole = jit.is_integer(user_code.number_returned(call, example, example))
-    kind, most = (np.int64, 2**62) if whole else (np.float64, math.inf)
+    kind, most = (np.int64, 2**61) if whole else (np.float64, math.inf)
 
     def estimate(self: Any, node: Any, goal: Any) -> Any:
         value = kind(call(self.naming.label(node), self.naming.label(goal)))

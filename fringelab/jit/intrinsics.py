@@ -12,7 +12,7 @@ from numba.extending import intrinsic, lower_builtin, type_callable
 
 from fringelab.jit.forms import compiled_form
 
-TICKS = 2**18  # turns of a loop between polls: some milliseconds of work
+TICKS, POLL_NANOSECONDS = 2048, 20_000_000  # between looks at the clock, and between polls
 INT64 = ir.IntType(64)
 
 this_thread = threading.local()
@@ -27,16 +27,16 @@ def nanoseconds() -> int:
     return time.perf_counter_ns()
 
 
-@intrinsic
-def _read_clock(typing_context: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        slots = [cgutils.alloca_once(builder, INT64)] if _FILLS_POINTER else []
-        kind = ir.FunctionType(ir.IntType(32) if slots else INT64, [slot.type for slot in slots])
-        clock = cgutils.get_or_insert_function(builder.module, kind, "fringelab_clock")
-        returned = builder.call(clock, slots)
-        return builder.load(slots[0]) if slots else returned
+def _emit_clock(builder: Any) -> Any:
+    slots = [cgutils.alloca_once(builder, INT64)] if _FILLS_POINTER else []
+    kind = ir.FunctionType(ir.IntType(32) if slots else INT64, [slot.type for slot in slots])
+    clock = cgutils.get_or_insert_function(builder.module, kind, "fringelab_clock")
+    returned = builder.call(clock, slots)
+    return builder.load(slots[0]) if slots else returned
 
-    return types.int64(), generate
+
+type_callable(nanoseconds)(lambda context: lambda: types.int64)
+lower_builtin(nanoseconds)(lambda context, builder, signature, arguments: _emit_clock(builder))
 
 
 def poll() -> None:
@@ -59,15 +59,6 @@ def _emit_poll(context: Any, builder: Any) -> None:
         context.call_conv.return_exc(builder)  # pass on what Python raised
 
 
-@intrinsic
-def _call_poll(typing_context: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        _emit_poll(context, builder)
-        return context.get_dummy_value()
-
-    return types.none(), generate
-
-
 def tick() -> None:
     """Compiled code hears no signals, so a loop counts its turns, and polls now and then."""
 
@@ -85,7 +76,13 @@ def _tick(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     builder.store(ticks, builder.function.ticks)
     with cgutils.if_unlikely(builder, builder.icmp_unsigned("==", ticks, INT64(TICKS))):
         builder.store(INT64(0), builder.function.ticks)
-        _emit_poll(context, builder)
+        # The time of the last poll outlives the call, or a helper's short loops would never poll.
+        polled = cgutils.add_global_variable(builder.module, INT64, "polled")
+        polled.linkage, polled.initializer, now = "internal", INT64(0), _emit_clock(builder)
+        waited = builder.sub(now, builder.load(polled))
+        with builder.if_then(builder.icmp_unsigned(">", waited, INT64(POLL_NANOSECONDS))):
+            builder.store(now, polled)
+            _emit_poll(context, builder)
     return context.get_dummy_value()
 
 
@@ -131,6 +128,4 @@ def _with_item(items: Any, index: Any, item: Any) -> Any:
     return lambda items, index, item: tuple_setitem(items, index, item)
 
 
-compiled_form(nanoseconds)(lambda: lambda: _read_clock())
-compiled_form(poll)(lambda: lambda: _call_poll())
 compiled_form(lowest_bit)(lambda bits: lambda bits: _count_trailing_zeros(bits))

@@ -158,9 +158,10 @@ def compiled_iterator(
     @type_callable(function)
     def type_call(context: Any) -> Any:
         def typer(s: Any, node: Any) -> Any:
+            node = node.type if isinstance(node, types.Optional) else node
             kind = context.resolve_value_type(step)
             returned = kind.get_call_type(context, (s, node, types.uint32), {}).return_type
-            return EdgesType(step, s, node, returned[1])
+            return EdgesType(step, s, node, returned[1])(s, node)
 
         return typer
 

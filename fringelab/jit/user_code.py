@@ -6,6 +6,8 @@ import hashlib
 import linecache
 import os
 import re
+import site
+import sysconfig
 from collections.abc import Callable, Hashable, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -21,15 +23,29 @@ from fringelab.jit.intrinsics import tick
 from fringelab.jit.kernels import PACKAGE, compiling
 from fringelab.jit.records import EdgesType, NodeType
 
-COMPILER_ERRORS = errors.NumbaError, getattr(errors, "UnsupportedBytecodeError", errors.NumbaError)
+_BYTECODE_ERROR = getattr(errors, "UnsupportedBytecodeError", errors.NumbaError)
+COMPILER_ERRORS = errors.NumbaError, _BYTECODE_ERROR, NotImplementedError
 _OUR_FOLDER = f"{PACKAGE}{os.sep}"
+_LIBRARIES = (sysconfig.get_path("stdlib"), *site.getsitepackages())
 _under_way: list[Any] = []  # the functions that are being compiled, outermost first
 
 
 class Wrapper:
-    """Stands for a plain function, `formula`, wherever compiled code names it."""
+    """Holds a user's function, and stands for it wherever compiled code names it."""
 
-    formula: Callable[..., Any]
+    __wrapped__: Any
+
+    def __init__(self, function: Any) -> None:
+        functools.update_wrapper(self, function, updated=())  # type: ignore[arg-type]
+        self._import = function.__globals__.get("__spec__")
+
+    def follow_reload(self) -> None:
+        """IPython's autoreload updates a function that was imported by name, but no wrapper."""
+        module = self.__wrapped__.__globals__
+        if module.get("__spec__") is not self._import:
+            newer = module.get(self.__wrapped__.__qualname__)
+            if type(newer) is type(self):
+                vars(self).update(vars(newer))
 
 
 def compile_safely(function: Callable[..., Any]) -> Any:
@@ -65,7 +81,7 @@ class _Pipeline(compiler.CompilerBase):
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_CompileHelpers, IRProcessing)
         passes.add_pass_after(_TickInLoops, NopythonTypeInference)
-        passes.add_pass_after(_RefuseRounding, NopythonTypeInference)
+        passes.add_pass_after(_RefuseSilentFaults, NopythonTypeInference)
         passes.finalize()
         return [passes]
 
@@ -102,17 +118,29 @@ def _statements(state: Any, kind: type) -> Iterator[Any]:
 @_pass
 def _CompileHelpers(state: Any) -> None:
     helpers: dict[Any, Any] = {}
-    for named in (assignment.value for assignment in _statements(state, ir.Assign)):
-        value = _unwrapped(named.value) if isinstance(named, ir.Global | ir.FreeVar) else None
+    for assignment in _statements(state, ir.Assign):
+        value = _unwrapped(ir_utils.guard(_named_value, state, assignment.value))
         if isinstance(value, FunctionType):
             try:
                 state.typingctx.resolve_value_type(value)
             except ValueError:  # numba does not know it
-                named.value = helpers.setdefault(value, compile_safely(value))
+                helper = helpers.setdefault(value, compile_safely(value))
+                assignment.value = ir.Global(value.__name__, helper, assignment.loc)
+
+
+def _named_value(state: Any, expression: Any) -> Any:
+    """What a global stands for, or an attribute of a module."""
+    if getattr(expression, "op", None) == "getattr":
+        owner = _named_value(state, ir_utils.get_definition(state.func_ir, expression.value))
+        return getattr(owner, expression.attr, None) if isinstance(owner, ModuleType) else None
+    return expression.value if isinstance(expression, ir.Global | ir.FreeVar) else None
 
 
 def _unwrapped(value: Any) -> Any:
-    return value.formula if isinstance(value, Wrapper) else value
+    if not isinstance(value, Wrapper):
+        return value
+    value.follow_reload()
+    return value.__wrapped__
 
 
 @_pass
@@ -132,7 +160,13 @@ def _TickInLoops(state: Any) -> None:
 
 
 @_pass
-def _RefuseRounding(state: Any) -> None:
+def _RefuseSilentFaults(state: Any) -> None:
+    for assignment in _statements(state, ir.Assign):
+        name, value = assignment.target.unversioned_name, assignment.value
+        joins = name.isidentifier() and getattr(value, "op", None) == "phi"
+        if joins and ir.UNDEFINED in value.incoming_values:
+            cause = f"`{name}` may be used before it has a value; give it one first, such as None"
+            raise errors.TypingError(cause, assignment.loc)
     for store in _statements(state, ir.SetAttr):
         node, value = state.typemap[store.target.name], state.typemap[store.value.name]
         if isinstance(node, NodeType) and isinstance(value, types.Float):
@@ -146,11 +180,22 @@ def is_ours(code: CodeType) -> bool:
     return code.co_filename.startswith(_OUR_FOLDER)
 
 
+class _Unprinted(int):
+    """An address, which stays out of a snapshot's text since it differs between processes."""
+
+    def __repr__(self) -> str:
+        return ""
+
+
 def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = ()) -> Any:
     """All that compiling a function freezes: its code, and the values that it names, as of now."""
     value = _unwrapped(value)
-    if isinstance(value, FunctionType) and is_ours(value.__code__):
-        return value
+    if isinstance(value, FunctionType):
+        if (
+            value.__code__.co_filename.startswith((_OUR_FOLDER, *_LIBRARIES))
+            and not value.__closure__
+        ):
+            return value.__module__, value.__qualname__, _Unprinted(id(value))
     if any(value is outer for outer in within):
         return None
     within = (*within, value)
@@ -162,12 +207,14 @@ def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = 
     if isinstance(value, CodeType):
         return snapshot((value.co_code, value.co_consts, value.co_names))
     if isinstance(value, ModuleType):
-        members = [vars(value).get(name) for name in names]
-        return value, snapshot(tuple(m for m in members if not callable(m)), names, within)
+        return value.__name__, snapshot(tuple(map(vars(value).get, names)), names, within)
     if isinstance(value, tuple):
         return type(value), *(snapshot(item, names, within) for item in value)
     if isinstance(value, np.ndarray):
-        return value.shape, value.dtype, hashlib.sha256(value.tobytes()).digest()
+        # numba copies a small, dense array into the code, but reads any other where it lies.
+        copied = value.nbytes <= 10**6 and value.flags.forc
+        place = _Unprinted(0 if copied else hash((value.ctypes.data, value.strides)))
+        return value.shape, value.dtype, hashlib.sha256(value.tobytes()).digest(), place
     return type(value), value if isinstance(value, Hashable) else repr(value)
 
 

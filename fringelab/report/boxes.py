@@ -11,9 +11,9 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from fringelab.engine.result import Result
-from fringelab.engine.steps import ACTIONS, DONE, LATER, NOW, Item, Walk, number_text
 from fringelab.report.playback import COLOURS
 from fringelab.report.scene import name_text
+from fringelab.report.steps import ACTIONS, DONE, LATER, NOW, Item, Walk, number_text
 from fringelab.report.style import FONT, SMALL, WIDTHS, figure_of, panels, plain
 
 PITCH, GAP = 15, 8  # printer's points from one line to the next, and between two texts

@@ -17,11 +17,11 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from fringelab.engine.records import ADD, EXPAND, ITERATION, VISIT
 from fringelab.engine.result import Result
-from fringelab.engine.steps import DONE, LATER, NOW, UNSEEN, events_of
 from fringelab.report.boxes import spell_lists
 from fringelab.report.paint import Entries, background, paint, route
 from fringelab.report.playback import COLOURS, Playback
 from fringelab.report.scene import Scene, grid_of, outcome_text
+from fringelab.report.steps import DONE, LATER, NOW, UNSEEN, events_of
 from fringelab.report.style import (
     FONT,
     SMALL,

@@ -17,11 +17,11 @@ from PIL import Image
 
 from fringelab.datasets.files import PathLike
 from fringelab.engine.result import Result
-from fringelab.engine.steps import ACTIONS
 from fringelab.report.draw import KEY, draw_step, scene_panels
 from fringelab.report.playback import COLOURS, Playback
 from fringelab.report.scene import Scene, name_text, outcome_text
 from fringelab.report.stage import stage_data
+from fringelab.report.steps import ACTIONS
 from fringelab.report.style import TEMPLATES, data_uri, figure_of, key_below, png, title_of
 
 MAX_STEPS = 1_000_000

@@ -15,7 +15,7 @@ import networkx as nx
 import numpy as np
 
 from fringelab.engine.result import Result
-from fringelab.engine.steps import number_text
+from fringelab.report.steps import number_text
 from fringelab.spaces import FrozenGraph, Grid, Node, Space, Weight
 from fringelab.spaces.frozen import read_positions
 from fringelab.spaces.grid import BLOCKED, WATER

@@ -16,7 +16,7 @@ def ida_star(s: Search) -> Node | None:
     2
     """
     flimit = s.start.f
-    while flimit != s.infinity:
+    while flimit < s.infinity:
         flimit, fmin = iteration(s, flimit), s.infinity
         node = s.start  # each iteration begins again at the start
         while node != s.head:

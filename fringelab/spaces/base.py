@@ -42,7 +42,22 @@ class StateSpace(ABC):
 
     @abstractmethod
     def successors(self, node: Any) -> Iterable[tuple[Node, Cost]]:
-        """Each child of `node` with the cost of the edge, in the order that searches use."""
+        """Each child of `node` with the cost of the edge, in the order that searches use.
+
+        Parameters
+        ----------
+        node : node
+
+        Returns
+        -------
+        iterable of (node, number)
+
+        Examples
+        --------
+        >>> from fringelab import Grid
+        >>> list(Grid("..", "tiles").successors((0, 0)))
+        [((1, 0), 100)]
+        """
 
     def children(self, node: Any, parent: Any, target: Any) -> Iterable[tuple[Node, Cost]]:
         """The successors that a search should try. The source is its own parent."""

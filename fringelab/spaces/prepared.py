@@ -64,7 +64,18 @@ class Prepared(Encoded):
         return csr_array((costs.astype(float), heads.astype(np.int32), offsets), (self.size,) * 2)
 
     def to_networkx(self) -> nx.Graph:
-        """The same nodes and costs (as `weight`), with successors in the same order."""
+        """The same nodes and costs (as `weight`), with successors in the same order.
+
+        Returns
+        -------
+        networkx Graph, or DiGraph where costs may depend on direction
+
+        Examples
+        --------
+        >>> from fringelab import Grid
+        >>> list(Grid("..", "tiles").to_networkx().edges(data="weight"))
+        [((0, 0), (1, 0), 100)]
+        """
         graph = nx.Graph(name=self.name) if self.symmetric else nx.DiGraph(name=self.name)
         nodes = dict(zip(self.members().tolist(), self, strict=True))
         graph.add_nodes_from(nodes.values())

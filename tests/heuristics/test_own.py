@@ -43,6 +43,15 @@ def test_a_changed_global_is_seen():
         SCALE[0] = 100
 
 
+def test_a_large_array_is_never_read_where_an_equal_one_used_to_lie():
+    names = {"H": np.zeros((400, 400))}
+    h, grid = hs.compiled(eval("lambda n, t: H[n[1], n[0]]", names)), fl.Grid(".../...", "octiles")
+    assert fl.astar(grid, (0, 0), (2, 0), h).cost == 200
+    old, names["H"] = names["H"], names["H"].copy()
+    old[0, 1] = 9999
+    assert fl.astar(grid, (0, 0), (2, 0), h).cost == 200
+
+
 def test_formulas_combine_with_the_rest():
     marks, own = hs.landmarks(GRID, 2), hs.compiled(lambda node, target: octile(node, target) / 2)
     ours = hs.maximum(hs.weighted(own, 3), hs.noisy(hs.weighted(octile, 2)), marks)

@@ -66,6 +66,11 @@ def test_64_bit_costs_stay_exact_under_a_real_heuristic(name):
         assert fl.compare(frozen, [("s", "t")], name, h).cost[0] == 2**60 + 1
 
 
+def test_costs_at_the_edge_of_64_bits_are_left_to_pythons_own_integers():
+    result = fl.astar(fl.freeze(graph(f"st {2**62 + 2}, sa {2**61}, at {2**61 + 1}")), "s", "t")
+    assert (result.cost, result.engine) == (2**62 + 1, "interpreted")
+
+
 def test_overflow_is_refused():
     for edges in (f"sa {2**62}, at {2**62}", f"st {2**64}"):
         with pytest.raises(OverflowError, match="64 bits"):

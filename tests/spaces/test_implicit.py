@@ -61,6 +61,14 @@ def test_runs_on_it_can_be_saved_and_paired(tmp_path):
     assert fl.ratio(loaded, "greedy", "astar", "stored").pairs[0] == 24
 
 
+def test_a_changed_global_makes_it_another_space():
+    names = {"STEP": 1}
+    space = fl.Implicit(eval("lambda n: [(n + STEP, 1)]", names))
+    before = fl.compare(space, [(0, 10)]).space_id[0]
+    names["STEP"] = 2
+    assert fl.compare(space, [(0, 10)]).space_id[0] != before
+
+
 def test_what_needs_the_whole_space_says_so():
     for space in (NUMBERS, fl.SlidingTiles(2, 2)):
         for needs in (fl.freeze, fl.heuristics.landmarks, fl.heuristics.perfect):
