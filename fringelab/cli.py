@@ -120,8 +120,8 @@ def path(options: argparse.Namespace) -> int:
     query = _open_graph(options) if is_graph else _open_map(options)
     keywords = {}
     if options.heuristic:
-        if options.algorithm == "dijkstra":
-            raise ValueError("dijkstra takes no heuristic")
+        if options.algorithm and not ALGORITHMS[options.algorithm].takes_heuristic:
+            raise ValueError(f"{options.algorithm} takes no heuristic")
         keywords["heuristic"] = options.heuristic
     print(query.description)
     algorithm = options.algorithm

@@ -33,7 +33,7 @@ from fringelab.engine.records import AlgorithmError, Node, Search
 from fringelab.engine.rounding import loosened
 from fringelab.engine.trace import note, record
 from fringelab.heuristics.choice import choose, in_python
-from fringelab.jit import both_speeds, tick
+from fringelab.jit import both_speeds
 from fringelab.jit.records import compiled_iterator
 from fringelab.spaces import Cost, Space, state_space
 
@@ -451,25 +451,26 @@ def next_child(s: Search, node: Node) -> Node:
     >>> a.state, b.state, next_child(s, b)
     ('a', 'b', <head>)
     """
-    while True:
-        tick()
-        if node._place == records.ON_PATH:
-            while node._edges:
-                found, state, cost, node._edges = children.next_edge(s, node, node._edges)
-                if found:
-                    s.count.generated += 1
-                    child = table.node_for(s, state)
-                    if children.enter(s, child, node, node.g + cost):
-                        return child
-            node._place = records.NOWHERE
-            s.count.frontier -= 1
-            if s.tracing:
-                note(s, records.LEAVE, node)
+    if node._place != records.ON_PATH:  # the loop turned back at this node
         if node == s.start:
             return s.head
-        if s.memory == records.PATH:
-            table.forget(s, node)
-        node = node.parent
+        node = children.back_up(s, node)
+    while node._place == records.ON_PATH:
+        while node._edges:
+            found, state, cost, node._edges = children.next_edge(s, node, node._edges)
+            if found:
+                s.count.generated += 1
+                child = table.node_for(s, state)
+                if children.enter(s, child, node, node.g + cost):
+                    return child
+        node._place = records.NOWHERE
+        s.count.frontier -= 1
+        if s.tracing:
+            note(s, records.LEAVE, node)
+        if node == s.start:
+            return s.head
+        node = children.back_up(s, node)
+    raise AlgorithmError("the node's parent is not on the path; `descend` puts it there")
 
 
 # A frontier of your own

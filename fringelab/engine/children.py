@@ -204,3 +204,10 @@ def enter(s: Search, node: Node, parent: Node, g: Cost) -> bool:
         return False
     node.g, node.parent, node._place, node._iteration = g, parent, NOWHERE, iteration
     return True
+
+
+@both_speeds
+def back_up(s: Search, node: Node) -> Node:
+    if s.memory == PATH:
+        forget(s, node)
+    return node.parent
