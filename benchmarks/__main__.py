@@ -13,7 +13,7 @@ TABLES = {
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("--pairs", type=int, default=300, help="for each map (default: 300)")
+parser.add_argument("--pairs", type=int, default=1000, help="for each map (default: 1000)")
 parser.add_argument("--only", choices=["race", *TABLES])
 options = parser.parse_args()
 

@@ -1,8 +1,10 @@
 """A user's algorithm and heuristic, against the built-in ones that they copy."""
 
 import inspect
+import multiprocessing
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 import pandas as pd
@@ -27,12 +29,19 @@ def octile(node: Any, target: Any) -> int:
     return 100 * dx + 50 * dy if dx > dy else 100 * dy + 50 * dx
 
 
+def first_search(algorithm: Any) -> float:
+    started = time.perf_counter()
+    algorithm(fl.Grid("..", "octiles"), (0, 0), (1, 0))
+    return time.perf_counter() - started
+
+
 def copies() -> Iterator[Row]:
     grids = fl.map_set().grids[::3]
     for built_in in (fl.fringe, fl.astar):
-        copy, started = pasted(built_in), time.perf_counter()
-        copy(fl.Grid("..", "octiles"), (0, 0), (1, 0))
-        yield f"a pasted {built_in.name}: compilation", time.perf_counter() - started, "s"
+        copy = pasted(built_in)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+            seconds = fresh.submit(first_search, copy).result()
+        yield f"a pasted {built_in.name}: compilation, in a new process", seconds, "s"
         runs = fl.sweep(grids, {"copy": copy, "built-in": built_in}, progress=False)
         ratio = fl.ratio(runs, "copy", "built-in").ratio[0]
         yield f"a pasted {built_in.name}: search time", ratio, "of the built-in's"

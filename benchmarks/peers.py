@@ -172,10 +172,10 @@ def python_pathfinding(course: Course) -> Peer:
 PEERS: dict[str, tuple[Callable[[Course], Peer], float]] = {
     "w9-pathfinding": (w9_pathfinding, 1),
     "tcod": (tcod, 1),
-    "scipy Dijkstra": (scipy, 0.05),
-    "rustworkx": (rustworkx, 0.05),
-    "networkx": (networkx, 0.05),
-    "fringe_path, live graph": (live_fringe, 0.05),
-    "astar, live graph": (live_astar, 0.05),
-    "python-pathfinding": (python_pathfinding, 0.02),
+    "scipy Dijkstra": (scipy, 0.02),
+    "rustworkx": (rustworkx, 0.02),
+    "networkx": (networkx, 0.02),
+    "fringe_path, live graph": (live_fringe, 0.02),
+    "astar, live graph": (live_astar, 0.02),
+    "python-pathfinding": (python_pathfinding, 0.01),
 }

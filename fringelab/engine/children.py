@@ -193,10 +193,15 @@ def _unreached(s: Any, g: Any) -> Any:
 def enter(s: Search, node: Node, parent: Node, g: Cost) -> bool:
     """Step on to a node in a depth-first search, unless it is cut."""
     iteration = s.count.iterations & 0xFFFFFFFF
+    if s.memory == PATH:  # any node that it knows is on the path
+        if node._stamp == s.stamp:
+            return False
+        entered = improve(s, node, parent, g)
+        if not entered:
+            forget(s, node)
+        return entered
     if node._stamp != s.stamp:
         if not improve(s, node, parent, g):
-            if s.memory == PATH:
-                forget(s, node)
             return False
     elif node.open or g > loosened(node.g):  # it is on the path, or has been reached more cheaply
         return False
