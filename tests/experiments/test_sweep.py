@@ -247,6 +247,19 @@ def test_a_heuristic_may_read_the_graph_that_a_generator_edits():
     assert runs.estimate.tolist() == [11, 19, 27, 33]
 
 
+EDITED = nx.path_graph(2)
+
+
+def estimate_from_edited(node, target):
+    return EDITED[0][1].get("weight", 0) * (target - node)
+
+
+def test_a_process_does_not_read_its_own_copy_of_an_edited_graph():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
+        runs = sweep(editing(EDITED), "astar", estimate_from_edited, executor=processes)
+    assert runs.estimate.tolist() == [11, 19, 27, 33]
+
+
 def test_a_generators_saved_work_is_checked_too(tmp_path):
     G = nx.path_graph(2)
 
