@@ -77,8 +77,9 @@ def _surroundings(space: nx.Graph | FrozenGraph, nodes: list[Node]) -> nx.Graph:
     waiting: deque[Node] = deque()
     for node in nodes:
         add(node)
-    if isinstance(space, nx.Graph) and "crs" in space.graph:
-        part.graph["crs"] = space.graph["crs"]
+    crs = space.graph.get("crs") if isinstance(space, nx.Graph) else space.crs
+    if crs is not None:
+        part.graph["crs"] = crs
     room = UNPLACED if read_positions(part) is None else PLACED
     while waiting:
         node = waiting.popleft()

@@ -101,7 +101,7 @@ class FrozenGraph(Prepared):
                 raise OverflowError(_OVERFLOW)
         arrays = GraphArrays(offsets, heads, costs)
         super().__init__(arrays, len(rows), integer, False, str(graph.name))
-        self.weight = weight
+        self.weight, self.crs = weight, graph.graph.get("crs")  # are the positions degrees?
         if not graph.is_directed() and not callable(weight):
             # A view can call itself undirected, and still give each direction its own cost.
             self.symmetric = not nx.is_frozen(graph) or _is_symmetric(*self.edge_list())
@@ -149,6 +149,8 @@ class FrozenGraph(Prepared):
 
     def to_networkx(self) -> nx.Graph:
         graph = super().to_networkx()
+        if self.crs is not None:
+            graph.graph["crs"] = self.crs
         if self.positions is not None:
             places = map(tuple, self.positions.tolist())
             nx.set_node_attributes(graph, dict(zip(self._labels, places, strict=True)), "pos")

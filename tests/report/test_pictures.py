@@ -139,11 +139,13 @@ def test_boxes_show_the_open_list_in_order():
         (None, 10.5, None, 2),  # the costs are lengths in the plane
     ],
 )
-def test_a_square_town_at_sixty_degrees_north(crs, west, cost, ratio):
+@pytest.mark.parametrize("frozen", [False, True])
+def test_a_square_town_at_sixty_degrees_north(crs, west, cost, ratio, frozen):
     G = nx.Graph([(0, 1, {"weight": cost or 0.01}), (1, 2, {"weight": cost or 0.005})])
     east = (west + 180.01) % 360 - 180
     nx.set_node_attributes(G, {0: (west, 60), 1: (east, 60), 2: (east, 60.005)}, "pos")
     G.graph.update({"crs": crs} if crs else {})
+    G = fl.freeze(G) if frozen else G
     ax = fl.draw(G)
     ax.figure.canvas.draw()
     drawn = ax.transData.transform(ax.collections[1].get_offsets())
