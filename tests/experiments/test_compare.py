@@ -234,5 +234,5 @@ def test_runs_without_ids_give_their_ratios_alone_or_joined():
     old = joined((GRID, PAIRS, "fringe")).drop(columns="space_id")
     row = fl.ratio(pd.concat([old, joined((GRID, PAIRS[::2], "astar"))]), measure="cost").iloc[0]
     assert (row.ratio, row.pairs) == (1, 10)
-    with pytest.raises(ValueError, match="spaces with different costs"):
+    with pytest.raises(ValueError, match="spaces that differ"):
         fl.ratio(pd.concat([old, joined((tiles, PAIRS, "astar"))]))

@@ -7,6 +7,7 @@ import sys
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import OPTIMAL, ROOT, ROUGH
 
@@ -168,3 +169,16 @@ def test_the_public_scenarios_have_their_published_lengths(public_data):
     runs = fl.sweep(fl.Scenarios(files, jump_points=True), "astar", repeats=1, progress=False)
     assert runs.scenario.nunique() == len(files) > 0
     assert runs.agrees.all()
+
+
+def test_a_run_on_jump_points_is_not_paired_with_one_on_cells():
+    grid = fl.generate.caves(40, 40, seed=1)
+    pairs = fl.sample_pairs(grid, 10)
+    cells = fl.compare(grid, pairs, "astar")
+    jumps = fl.compare(fl.JumpPoints(grid), pairs, ["astar", "fringe"])
+    joined = fl.ratio(pd.concat([cells, jumps]), "fringe", "astar", "expanded")
+    totals = jumps.groupby("algorithm").expanded.sum()
+    assert joined.ratio.item() == pytest.approx(totals["fringe"] / totals["astar"])
+    old = cells.drop(columns="space_id")
+    with pytest.raises(ValueError, match="no space_id"):
+        fl.ratio(pd.concat([old, jumps[jumps.algorithm == "fringe"]]), "fringe", "astar")
