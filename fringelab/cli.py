@@ -81,7 +81,6 @@ def run(options: argparse.Namespace) -> int:
     forms = ("{}", "{}.json", "{}.parts", ".{}.lock")
     written = [options.out.with_name(form.format(options.out.name)) for form in forms]
     _protect(itertools.chain(scenarios.files, (Path(file) for file in maps if file)), written)
-    repeats = {"repeats": options.repeats} if options.repeats else {}
     with _executor(options.jobs, options.scheduler) as executor:
         path = fl.sweep(
             scenarios,
@@ -91,7 +90,7 @@ def run(options: argparse.Namespace) -> int:
             executor=executor,
             out=options.out,
             overwrite=options.overwrite,
-            **repeats,
+            repeats=options.repeats,
         )
     count = 0
     for count, line in enumerate(disagreements(path), 1):  # noqa: B007
@@ -104,12 +103,11 @@ def run(options: argparse.Namespace) -> int:
 def path(options: argparse.Namespace) -> int:
     from fringelab.datasets.dimacs import coordinates_file
     from fringelab.datasets.maps import is_map
-    from fringelab.search import ALGORITHMS
+    from fringelab.search import find
 
-    if options.algorithm and options.algorithm not in ALGORITHMS:
-        raise ValueError(
-            f"unknown algorithm {options.algorithm!r}; choose from {', '.join(ALGORITHMS)}"
-        )
+    search = options.algorithm and find(options.algorithm)
+    if search and options.heuristic and not search.takes_heuristic:
+        raise ValueError(f"{options.algorithm} takes no heuristic")
     is_graph = suffix(options.file) in GRAPH_SUFFIXES
     if not is_graph and not is_map(options.file):
         raise wrong_format(options.file, "map or a graph")
@@ -118,17 +116,13 @@ def path(options: argparse.Namespace) -> int:
         written = [Path(f"{options.picture}{ending}") for ending in endings]
         _protect(filter(None, [options.file, coordinates_file(options.file)]), written)
     query = _open_graph(options) if is_graph else _open_map(options)
-    keywords = {}
-    if options.heuristic:
-        if options.algorithm and not ALGORITHMS[options.algorithm].takes_heuristic:
-            raise ValueError(f"{options.algorithm} takes no heuristic")
-        keywords["heuristic"] = options.heuristic
     print(query.description)
-    algorithm = options.algorithm
-    if not algorithm:
-        algorithm, reason = _default_algorithm(query, options.heuristic)
-        print(f"choice: {algorithm}, because {reason}; --algorithm chooses another", flush=True)
-    search = partial(getattr(fl, algorithm), query.space, *query.ends, **keywords)
+    if not search:
+        name, reason = _default_algorithm(query, options.heuristic)
+        print(f"choice: {name}, because {reason}; --algorithm chooses another", flush=True)
+        search = find(name)
+    keywords = {"heuristic": options.heuristic} if options.heuristic else {}
+    search = partial(search, query.space, *query.ends, **keywords)
     result = search()
     print(f"algorithm: {result.algorithm}\nstatus: {result.status}")
     if result.path:

@@ -31,10 +31,9 @@ from fringelab.engine.algorithm import algorithm
 from fringelab.engine.frontier import link, measure, move
 from fringelab.engine.records import AlgorithmError, Node, Search
 from fringelab.engine.rounding import loosened
-from fringelab.engine.trace import note, record
+from fringelab.engine.trace import ADD, ITERATION, LEAVE, VISIT, note, record
 from fringelab.heuristics.choice import choose, in_python
-from fringelab.jit import both_speeds
-from fringelab.jit.records import compiled_iterator
+from fringelab.jit import both_speeds, compiled_iterator
 from fringelab.spaces import Cost, Space, state_space
 
 __all__ = [
@@ -95,7 +94,7 @@ def iteration(s: Search, limit: Cost) -> Cost:
     count.iterations += 1
     count.visited_earlier, count.expanded_earlier = count.visited, count.expanded
     if s.tracing:
-        record(s, records.ITERATION, s.start, s.start, 0, limit, math.nan)
+        record(s, ITERATION, s.start, 0, limit, math.nan, s.start)
     return loosened(limit)
 
 
@@ -120,9 +119,9 @@ def visit(s: Search, node: Node, f: Cost | None = None) -> None:
     s.count.visited += 1
     if s.tracing:
         if f is None:
-            note(s, records.VISIT, node)
+            note(s, VISIT, node)
         else:
-            record(s, records.VISIT, node, node, f - node.h, f, math.nan)
+            record(s, VISIT, node, f - node.h, f, math.nan, node)
 
 
 @both_speeds
@@ -224,7 +223,7 @@ def remove(s: Search, node: Node) -> None:
     """
     move(s, node, node._place & records.REMOVED)
     if s.tracing and not node.expanded:
-        note(s, records.LEAVE, node)
+        note(s, LEAVE, node)
 
 
 # Fringe's linked list
@@ -255,7 +254,7 @@ def put_after(s: Search, left: Node, node: Node) -> None:
         link(left, node)
     if s.tracing:
         before = node if node._prev == s.head else node._prev
-        record(s, records.ADD, node, before, node.g, node.f, math.nan)
+        record(s, ADD, node, node.g, node.f, math.nan, before)
 
 
 @both_speeds
@@ -308,7 +307,7 @@ def push(s: Search, node: Node, key: Cost) -> None:
     move(s, node, records.IN_HEAP)
     heap.insert(s, node, key, s.by_g, s.by_age)
     if s.tracing:
-        record(s, records.ADD, node, node, node.g, node.f, key)
+        record(s, ADD, node, node.g, node.f, key, node)
 
 
 @both_speeds
@@ -369,7 +368,7 @@ def put_in_bucket(s: Search, node: Node, key: Cost, front: bool = False, unit: i
     """
     buckets.insert(s, node, key, front, unit)
     if s.tracing:
-        record(s, records.ADD, node, node, node.g, node.f, key)
+        record(s, ADD, node, node.g, node.f, key, node)
 
 
 @both_speeds
@@ -466,7 +465,7 @@ def next_child(s: Search, node: Node) -> Node:
         node._place = records.NOWHERE
         s.count.frontier -= 1
         if s.tracing:
-            note(s, records.LEAVE, node)
+            note(s, LEAVE, node)
         if node == s.start:
             return s.head
         node = children.back_up(s, node)
@@ -495,7 +494,7 @@ def hold(s: Search, node: Node) -> None:
     """
     move(s, node, records.HELD)
     if s.tracing:
-        note(s, records.ADD, node)
+        note(s, ADD, node)
 
 
 @both_speeds

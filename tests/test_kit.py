@@ -92,12 +92,18 @@ def test_an_edit_is_never_lost_and_an_unrelated_global_costs_no_compilation():
 
     counts = [expanded(fl.best_first, evaluate=(1, b)) for b in (1, 3, 0)]
     assert len(set(counts)) == 3 and expanded(names["mine"]) == counts[0]
-    compiling, names["g"] = jit.seconds_compiling(), GRID
-    assert expanded(names["mine"]) == counts[0] and jit.seconds_compiling() == compiling
+    compiling, names["g"] = jit.this_thread.compiling, GRID
+    assert expanded(names["mine"]) == counts[0] and jit.this_thread.compiling == compiling
     names["FACTOR"] = 3
     assert expanded(names["mine"]) == counts[1]
     exec("def key(node): return node.g", names)
     assert expanded(names["mine"]) == counts[2]
+
+
+@engines
+def test_a_loop_can_call_another_algorithms_loop(engine):
+    mine = algorithm(lambda s: fl.astar.loop(s))
+    assert same_search(mine(GRID, *PAIRS[0], engine=engine), fl.astar(GRID, *PAIRS[0]))
 
 
 def test_a_false_claim_to_be_optimal_is_found_out():

@@ -1,10 +1,12 @@
-"""What the readers share: the formats, opening a file, and the error for a bad one."""
+"""What readers and writers share: the formats, opening a file, and the error for a bad one."""
 
 from __future__ import annotations
 
 import gzip
+import hashlib
 import io
 import os
+import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -97,6 +99,25 @@ def opened(path: Path) -> Iterator[Any]:
             yield file
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FileFormatError(path, None, f"this is not a whole gzip file: {error}") from None
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft that takes the place of `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def text_lines(path: Path) -> Iterator[str]:

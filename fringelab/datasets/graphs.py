@@ -148,16 +148,11 @@ def _costs(path: Path, table: EdgeTable, name: str) -> list[Any]:
         if cost is None and name == "weight":  # it costs 1, as in networkx
             continue
         if cost is None or isinstance(cost, str) or not cost >= 0:
-            value, edge = (
-                table.columns[name][index],
-                f"({table.tails[index]}, {table.heads[index]})",
-            )
-            fix = (
-                "use a decimal point and no comma"
-                if "," in str(value)
-                else "give a number, 0 or more"
-            )
-            cause = f"the {name} of edge {edge} is {shown(str(value)) if value else 'empty'}; {fix}"
+            value = table.columns[name][index]
+            edge = f"({table.tails[index]}, {table.heads[index]})"
+            cause = f"the {name} of edge {edge} is {shown(str(value)) if value else 'empty'}; "
+            has_comma = "," in str(value)
+            cause += "use a decimal point and no comma" if has_comma else "give a number, 0 or more"
             if value is None:
                 cause = f"edge {edge} has no {name}"
             raise FileFormatError(path, table.lines[index] if table.lines else None, cause)

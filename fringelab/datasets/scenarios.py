@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from fringelab.datasets.edge_table import NUMBER
 from fringelab.datasets.files import (
     FileFormatError,
     PathLike,
@@ -24,7 +25,6 @@ from fringelab.datasets.maps import is_map, map_size
 
 _WHOLE_FIELDS = ("bucket", "width", "height", "start x", "start y", "goal x", "goal y")
 _WHOLE = re.compile("[0-9]{1,10}")
-_LENGTH = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 class Problem(NamedTuple):
@@ -132,7 +132,7 @@ def _parse(fields: list[str]) -> list[Any]:
             raise ValueError(f"the {field} must be a whole number, 0 or more, not {shown(value)}")
     if "," in length:
         raise ValueError(f"the length {shown(length)} has a comma; use a decimal point")
-    if not _LENGTH.fullmatch(length) or float(length) == math.inf:
+    if not NUMBER.fullmatch(length) or length[0] in "+-" or float(length) == math.inf:
         raise ValueError(f"the length must be a number, 0 or more, not {shown(length)}")
     bucket, width, height, *ends = map(int, whole)
     for x, y in (ends[:2], ends[2:]):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import re
 from collections.abc import Callable
@@ -9,8 +10,6 @@ from inspect import Parameter
 from numbers import Integral, Real
 from types import FunctionType
 from typing import Any
-
-import cloudpickle
 
 from fringelab.engine.plan import Plan
 from fringelab.engine.records import PATH, TABLE, TREE
@@ -24,34 +23,10 @@ from fringelab.spaces.base import LARGEST_INTEGER
 FRONTIERS = ("open/closed", "now/later", "path")
 MEMORIES = {"table": TABLE, "tree": TREE, "path": PATH}
 TIES = {"high_g": (-1, 1), "low_g": (1, 1), "fifo": (0, 1), "lifo": (0, -1)}
+CHOICES: dict[str, Any] = {"ties": "high_g", "reopen": True}  # an algorithm may offer these
+USUAL: dict[str, Any] = dict.fromkeys(("space", "source", "target"), Parameter.empty)
+USUAL |= {"heuristic": None, "weight": "weight"}
 SHARED = {"cutoff": None, "max_expansions": None, "trace": False, "engine": None}
-
-PARAMETERS = {
-    "space": """space : networkx graph, Grid, FrozenGraph, JumpPoints, SlidingTiles or Implicit
-    Searches of a networkx graph or an Implicit space are interpreted. The rest are compiled,
-    unless the heuristic is a plain Python function.
-source, target : node""",
-    "heuristic": """heuristic : function or str, optional
-    ``h(node, target)``, as in networkx, or one from `fringelab.heuristics`, or its name. The
-    default is the obstacle-free distance on a grid, Manhattan on sliding tiles, and else zero.""",
-    "weight": """weight : str, function or None
-    The edge costs of a networkx graph: an attribute (1 where it is missing), or
-    ``weight(u, v, data)``. A cost of None or infinity hides an edge. None counts hops.""",
-    "ties": """ties : "high_g", "low_g", "fifo" or "lifo"
-    Which of two nodes with equal keys leaves the heap first: the one with the higher g or the
-    lower g (and then the older), or the older, or the newer.""",
-    "reopen": """reopen : bool
-    Whether a closed node is opened again when it is reached more cheaply. If not, an
-    inconsistent heuristic can lead to a more expensive path.""",
-    "cutoff": """cutoff : number, optional
-    Prune nodes with g + h above this.""",
-    "max_expansions": """max_expansions : int, optional
-    Stop with the status "limit" after this many.""",
-    "trace": """trace : bool
-    Record every event, for `draw`, `replay` and `Result.steps`.""",
-    "engine": """engine : "interpreted", optional
-    Run as plain Python, where `print` and the debugger work.""",
-}
 
 
 class Algorithm(user_code.Wrapper):
@@ -75,54 +50,37 @@ class Algorithm(user_code.Wrapper):
     """
 
     def __init__(self, loop: Callable[..., Any], declared: dict[str, Any]) -> None:
-        super().__init__(loop)
+        super().__init__(loop, declared)
         self.loop, self.declared, self.name = loop, declared, loop.__name__
         self.optimal, self.frontier = declared["optimal"], declared["frontier"]
         self.takes_heuristic = declared["takes_heuristic"]
         parameters = [*inspect.signature(loop).parameters.values()]
-        own = parameters[1:]
-        plain = all(p.kind == p.POSITIONAL_OR_KEYWORD for p in parameters)
-        if not (parameters and plain) or any(p.default is p.empty for p in own):
+        self._own = {parameter.name: parameter.default for parameter in parameters[1:]}
+        plain = {parameter.kind for parameter in parameters} == {Parameter.POSITIONAL_OR_KEYWORD}
+        if not plain or len(loop.__defaults__ or ()) < len(self._own):
             raise TypeError(f"write it as {self.name}(s), or {self.name}(s, option=default, ...)")
-        self._own = [parameter.name for parameter in own]
-        if taken := {*self._own} & {*PARAMETERS, "source", "target", *declared}:
-            raise TypeError(
-                f"{self.name} cannot have an option called {min(taken)!r}: that is taken"
-            )
-        self.options = {parameter.name: parameter.default for parameter in own}
-        self.options |= {name: declared[name] for name in ("ties", "reopen") if name in declared}
+        if taken := self._own.keys() & {*USUAL, *SHARED, *CHOICES, *declared}:
+            raise TypeError(f"the name {min(taken)!r} is taken, so it cannot be an option")
+        self.options = self._own | {name: declared[name] for name in CHOICES if name in declared}
 
-        usual: dict[str, Any] = dict.fromkeys(("space", "source", "target"), Parameter.empty)
-        usual |= ({"heuristic": None} if self.takes_heuristic else {}) | {"weight": "weight"}
-        kinds = {
-            Parameter.POSITIONAL_OR_KEYWORD: usual,
-            Parameter.KEYWORD_ONLY: self.options | SHARED,
-        }
-        self.__signature__ = inspect.Signature(
-            [
-                Parameter(name, kind, default=kinds[kind][name])
-                for kind in kinds
-                for name in kinds[kind]
-            ]
-        )
+        usual = {n: d for n, d in USUAL.items() if self.takes_heuristic or n != "heuristic"}
+        shown = [Parameter(n, Parameter.POSITIONAL_OR_KEYWORD, default=d) for n, d in usual.items()]
+        for name, default in (self.options | SHARED).items():
+            shown.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default))
+        self.__signature__ = inspect.Signature(shown)
         self.__doc__ = _docstring(inspect.getdoc(loop) or self.name, self.__signature__)
 
     def __repr__(self) -> str:
         return f"<algorithm {self.name}>"
 
     def __reduce__(self) -> Any:
-        if user_code.is_ours(self.loop.__code__):
-            return self.name
-        # By value, since a worker lacks what a cell defines, or has an older loop of that name.
-        self.follow_reload()
-        return _load, (cloudpickle.dumps((self.loop, self.declared)),)
+        return self.name if user_code.is_ours(self.loop.__code__) else super().__reduce__()
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Result:
         if self.takes_heuristic:
             return self._search(*arguments, **keywords)
-        return self._search(
-            heuristic="zero", **self.__signature__.bind(*arguments, **keywords).arguments
-        )
+        named = self.__signature__.bind(*arguments, **keywords).arguments
+        return self._search(heuristic="zero", **named)
 
     def _search(
         self,
@@ -136,9 +94,38 @@ class Algorithm(user_code.Wrapper):
         engine: str | None = None,
         **settings: Any,
     ) -> Result:
-        check_engine(engine)
+        """The help that all algorithms share. Each takes from it the parameters that it has.
+
+        Parameters
+        ----------
+        space : networkx graph, Grid, FrozenGraph, JumpPoints, SlidingTiles or Implicit
+            Searches of a networkx graph or an Implicit space are interpreted. The rest are
+            compiled, unless the heuristic is a plain Python function.
+        source, target : node
+        heuristic : function or str, optional
+            ``h(node, target)``, as in networkx, or one from `fringelab.heuristics`, or its name.
+            The default is the obstacle-free distance on a grid, Manhattan on sliding tiles, and
+            else zero.
+        weight : str, function or None
+            The edge costs of a networkx graph: an attribute (1 where it is missing), or
+            ``weight(u, v, data)``. A cost of None or infinity hides an edge. None counts hops.
+        ties : "high_g", "low_g", "fifo" or "lifo"
+            Which of two nodes with equal keys leaves the heap first: the one with the higher g or
+            the lower g (and then the older), or the older, or the newer.
+        reopen : bool
+            Whether a closed node is opened again when it is reached more cheaply. If not, an
+            inconsistent heuristic can lead to a more expensive path.
+        cutoff : number, optional
+            Prune nodes with g + h above this.
+        max_expansions : int, optional
+            Stop with the status "limit" after this many.
+        trace : bool
+            Record every event, for `draw`, `replay` and `Result.steps`.
+        engine : "interpreted", optional
+            Run as plain Python, where `print` and the debugger work.
+        """
         states, h = state_space(space, weight), choose(heuristic, space, weight)
-        found = solve(self.plan(states, h, **settings), source, target, trace, bool(engine))
+        found = solve(self.plan(states, h, **settings), source, target, trace, engine)
         found |= {"frontier": self.frontier, "ties": settings.get("ties", self.options.get("ties"))}
         return Result(self.name, space=space, heuristic=h, weight=weight, **found)
 
@@ -146,15 +133,15 @@ class Algorithm(user_code.Wrapper):
         self, space: Any, h: Any, cutoff: Any = None, max_expansions: Any = None, **options: Any
     ) -> Plan:
         """Check the settings, and decide those that depend on each other or on the space."""
-        self.follow_reload()
+        loop = self.current()
         if unknown := options.keys() - self.options.keys():
             known = ", ".join([*self.options, *SHARED])
             raise TypeError(f"{self.name} has no option {min(unknown)!r}; it has {known}")
         options = self.options | options
-        chosen = self.declared | options
+        chosen = CHOICES | self.declared | options
         if chosen["prepare"]:
             chosen |= chosen["prepare"](space, h, **options)
-        ties, reopen = chosen.get("ties", "high_g"), bool(chosen.get("reopen", True))
+        ties, reopen = chosen["ties"], bool(chosen["reopen"])
         if ties not in TIES:
             raise ValueError(f"ties is one of {list(TIES)}, not {ties!r}")
         if cutoff is not None:
@@ -164,11 +151,9 @@ class Algorithm(user_code.Wrapper):
         if max_expansions is None:
             max_expansions = space.max_expansions or chosen["max_expansions"] or LARGEST_INTEGER
         elif not isinstance(max_expansions, Real) or max_expansions % 1 or max_expansions < 0:
-            raise ValueError(
-                f"max_expansions must be a whole number or None, not {max_expansions!r}"
-            )
+            raise ValueError(f"max_expansions must be a whole number, not {max_expansions!r}")
         return Plan(
-            self.loop, tuple(map(chosen.__getitem__, self._own)), space, h, cutoff,
+            loop, tuple(map(chosen.__getitem__, self._own)), space, h, cutoff,
             min(int(max_expansions), LARGEST_INTEGER), reopen, TIES[ties],
             MEMORIES[chosen["memory"]], chosen["optimal"] and reopen,
         )  # fmt: skip
@@ -237,35 +222,28 @@ def algorithm(
     """
     if frontier not in FRONTIERS or memory not in MEMORIES:
         raise ValueError(f"frontier is one of {FRONTIERS}, and memory one of {tuple(MEMORIES)}")
-    if unknown := choices.keys() - {"ties", "reopen"}:
+    if unknown := choices.keys() - CHOICES.keys():
         raise TypeError(f"algorithm has no parameter {min(unknown)!r}")
-    declared = choices | {"optimal": optimal, "frontier": frontier, "memory": memory}
+    declared: dict[str, Any] = choices | {
+        "optimal": optimal,
+        "frontier": frontier,
+        "memory": memory,
+    }
     declared |= {"takes_heuristic": takes_heuristic, "max_expansions": max_expansions}
-
-    def decorate(loop: Callable[..., Any]) -> Algorithm:
-        if not isinstance(loop, FunctionType):
-            raise TypeError(f"algorithm takes a plain function, not {loop!r}")
-        return Algorithm(loop, declared | {"prepare": prepare})
-
-    return decorate if loop is None else decorate(loop)
-
-
-def check_engine(engine: str | None) -> None:
-    if engine not in (None, "interpreted"):
-        raise ValueError(f"engine is None (compiled where possible) or 'interpreted': {engine!r}")
+    if loop is None:
+        return functools.partial(algorithm, prepare=prepare, **declared)
+    if not isinstance(loop, FunctionType):
+        raise TypeError(f"algorithm takes a plain function, not {loop!r}")
+    return Algorithm(loop, declared | {"prepare": prepare})
 
 
 def _docstring(own: str, signature: inspect.Signature) -> str:
     """The loop's docstring, with the parameters that every algorithm has round its own."""
     summary, *sections = re.split(r"\n\n(?=\w+\n-+\n)", own)
     heading = "Parameters\n----------\n"
-    options = "".join(s.removeprefix(heading) + "\n" for s in sections if s.startswith(heading))
-    shared = [name for name in signature.parameters if f"\n{name} :" not in f"\n{options}"]
-    texts = [PARAMETERS[n] + "\n" + options * (n == "weight") for n in shared if n in PARAMETERS]
+    texts = [inspect.getdoc(Algorithm._search) or "", *(s for s in sections if heading in s)]
+    entries = {m[1]: m[0] for text in texts for m in re.finditer(r"(?m)^(\w+).*(\n +.*)*", text)}
+    parameters = "\n".join(entries[name] for name in signature.parameters if name in entries)
     returns = "Returns\n-------\nResult\n    With the status, path, cost, counters and seconds."
     rest = [section for section in sections if not section.startswith(heading)]
-    return "\n\n".join([summary, heading + "".join(texts).rstrip(), returns, *rest])
-
-
-def _load(pickled: bytes) -> Algorithm:
-    return Algorithm(*cloudpickle.loads(pickled))
+    return "\n\n".join([summary, heading + parameters, returns, *rest])

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from fringelab.engine.records import AlgorithmError, Node, OutOfRoomError, Search
-from fringelab.jit import both_speeds, compiled_form
-from fringelab.jit.records import node_at
+from fringelab.jit import both_speeds, compiled_form, node_at
 from fringelab.spaces import Cost
 
 
@@ -36,22 +35,16 @@ def _item(s: Any, array: int, index: int) -> Any:
 
 
 @compiled_form(set_item)
-def _set_item(s: Any, array: Any, index: Any, node: Any, value: Any) -> Any:
-    def compiled(s: Any, array: Any, index: Any, node: Any, value: Any) -> None:
-        item = _item(s, array, index)
-        item.node, item.value, item.stamp = node._number, value, s.stamp
-        if item.value != value:
-            raise AlgorithmError("f is a whole number in this search, so the value must be one")
-
-    return compiled
+def _set_item(s: Search, array: int, index: int, node: Any, value: Cost) -> None:
+    item = _item(s, array, index)
+    item.node, item.value, item.stamp = node._number, value, s.stamp
+    if item.value != value:
+        raise AlgorithmError("f is a whole number in this search, so the value must be one")
 
 
 @compiled_form(get_item)
-def _get_item(s: Any, array: Any, index: Any) -> Any:
-    def compiled(s: Any, array: Any, index: Any) -> Any:
-        item = _item(s, array, index)
-        if item.stamp != s.stamp:
-            raise AlgorithmError("nothing was written at this index")
-        return node_at(s.nodes, item.node), item.value
-
-    return compiled
+def _get_item(s: Search, array: int, index: int) -> tuple[Node, Cost]:
+    item = _item(s, array, index)
+    if item.stamp != s.stamp:
+        raise AlgorithmError("nothing was written at this index")
+    return node_at(s.nodes, item.node), item.value

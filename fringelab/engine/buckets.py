@@ -4,13 +4,10 @@ A ring of `RING` lists holds a window of keys. Any other key waits in the heap, 
 exact however far the keys range, and whichever way they move.
 """
 
-from typing import Any
-
 from fringelab.engine import heap
 from fringelab.engine.frontier import link, move
 from fringelab.engine.records import IN_BUCKET, IN_HEAP, AlgorithmError, Node, Search
-from fringelab.jit import both_speeds, compiled_form, lowest_bit
-from fringelab.jit.records import node_at
+from fringelab.jit import both_speeds, compiled_form, lowest_bit, node_at
 from fringelab.spaces import Cost
 
 RING = 512
@@ -21,12 +18,12 @@ def _head(s: Search, slot: int) -> Node:
     return s.buckets[slot]
 
 
-compiled_form(_head)(lambda s, slot: lambda s, slot: node_at(s.nodes, s.buckets + slot))
+compiled_form(_head)(lambda s, slot: node_at(s.nodes, s.buckets + slot))
 
 
 @both_speeds
 def insert(s: Search, node: Node, key: Cost, front: bool, unit: int) -> None:
-    count: Any = s.count
+    count = s.count
     bucket = int(key if unit == 1 else key * (1 / unit) + 0.5) if -(2**50) < key < 2**50 else 0
     if not count.low <= bucket <= count.high:
         if count.low > count.high:  # the ring is empty, so its window can go anywhere

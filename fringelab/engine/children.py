@@ -8,24 +8,14 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from fringelab.engine.frontier import measure
-from fringelab.engine.records import (
-    EXPAND,
-    HEAD,
-    NOWHERE,
-    PATH,
-    TREE,
-    WHOLE_INFINITY,
-    AlgorithmError,
-    LimitReached,
-    Node,
-    Search,
-)
+from fringelab.engine import records
+from fringelab.engine.frontier import NOT_A_NODE, measure
+from fringelab.engine.records import HEAD, NOWHERE, PATH, TREE, WHOLE_INFINITY, Node, Search
 from fringelab.engine.rounding import is_rounding, loosened
 from fringelab.engine.table import exchange, forget, node_for
-from fringelab.engine.trace import note
+from fringelab.engine.trace import EXPAND, note
 from fringelab.heuristics.choice import checked_estimate
-from fringelab.jit import both_speeds, compiled_form, is_integer, nanoseconds, poll
+from fringelab.jit import both_speeds, by_type, compiled_form, is_integer, nanoseconds, poll
 from fringelab.spaces import Cost
 
 
@@ -52,30 +42,22 @@ def estimate(s: Search, state: Any) -> Cost:
     return checked_estimate(h, state, s.goal)
 
 
-@compiled_form(first_edge)
-def _first_edge(s: Any, node: Any) -> Any:
-    return lambda s, node: s.space.first_edge(node.state, node.parent.state, s.goal)
-
-
-@compiled_form(next_edge)
-def _next_edge(s: Any, node: Any, edges: Any) -> Any:
-    return lambda s, node, edges: s.space.next_edge(node.state, edges, s.goal)
-
-
-compiled_form(estimate)(lambda s, state: lambda s, state: s.heuristic.estimate(state, s.goal))
+compiled_form(first_edge)(lambda s, node: s.space.first_edge(node.state, node.parent.state, s.goal))
+compiled_form(next_edge)(lambda s, node, edges: s.space.next_edge(node.state, edges, s.goal))
+compiled_form(estimate)(lambda s, state: s.heuristic.estimate(state, s.goal))
 
 
 @both_speeds
 def stop(s: Search) -> None:
     s.count.nanoseconds += nanoseconds()  # it holds minus the time of the start
     s.count.pruned = True
-    raise LimitReached
+    raise records.LimitReached
 
 
 @both_speeds
 def edges_of(s: Search, node: Node) -> Any:
     if node._place == HEAD:
-        raise AlgorithmError("s.head marks the ends of the list, and is no node")
+        raise records.AlgorithmError(NOT_A_NODE)
     return first_edge(s, node)
 
 
@@ -183,7 +165,7 @@ def unreached(s: Search, g: Cost) -> Cost:
     return s.infinity
 
 
-@compiled_form(unreached)
+@by_type(unreached)
 def _unreached(s: Any, g: Any) -> Any:
     value = WHOLE_INFINITY if is_integer(g) else math.inf
     return lambda s, g: value

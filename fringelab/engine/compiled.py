@@ -3,49 +3,30 @@
 import math
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from concurrent.futures import CancelledError
+from typing import Any, NoReturn
 
 import numpy as np
 
 from fringelab import jit
+from fringelab.engine import finish, interpreted, records
 from fringelab.engine.children import improve
-from fringelab.engine.finish import retrace, without_a_path
+from fringelab.engine.frontier import make_head
 from fringelab.engine.plan import Plan
-from fringelab.engine.records import (
-    EXHAUSTED,
-    HEAD,
-    STOPPED,
-    TALLY,
-    TREE,
-    WHOLE_INFINITY,
-    AlgorithmError,
-    CompiledSearch,
-    LimitReached,
-    OutOfRoomError,
-    event_dtype,
-)
+from fringelab.engine.records import AlgorithmError, CompiledSearch, OutOfRoomError
 from fringelab.engine.rounding import SAFE_INTEGER, loosened
 from fringelab.engine.table import FIRST_SLOTS, node_for
-from fringelab.engine.trace import MAX_EVENTS, TraceTooLongError
+from fringelab.engine.trace import MAX_EVENTS, TOO_LONG, event_dtype
 from fringelab.engine.workspace import HEADS, Workspace
 from fringelab.heuristics.heuristic import Heuristic
-from fringelab.jit import both_speeds, nanoseconds, tick, user_code
-from fringelab.jit.records import borrowed, node_at
+from fringelab.jit import both_speeds, nanoseconds, node_at, pipeline, user_code
 from fringelab.spaces.base import Encoded
 
-NO_EVENTS = {state: np.empty(0, event_dtype(state)) for state in (np.uint32, np.uint64)}
+EVENTS = {state: event_dtype(state) for state in (np.uint32, np.uint64)}
+# For a whole and a real f: its type, its infinity, and the highest value that is not pruned.
+WHOLE = np.int64, records.WHOLE_INFINITY, records.WHOLE_INFINITY - 1
+REAL = np.float64, math.inf, sys.float_info.max
 _kernels: dict[Any, Callable[..., int]] = {}
-
-
-class Batch(NamedTuple):
-    tallies: np.ndarray
-    costs: np.ndarray  # 0 where no path was found
-    path: np.ndarray  # the states on the last pair's
-    events: np.ndarray
-
-
-class PairError(Exception):
-    """The search between the pair in row `args[0]` raised this error's cause."""
 
 
 def can_run(plan: Plan) -> bool:
@@ -53,66 +34,78 @@ def can_run(plan: Plan) -> bool:
     return ready and jit.ENABLED and _kind(plan.options) is not None
 
 
-def run(plan: Plan, pairs: np.ndarray, trace: bool = False) -> Batch | None:
+def run(plan: Plan, pairs: np.ndarray, trace: bool = False) -> tuple[Any, ...] | None:
     """Search between each pair of node numbers. A per-target heuristic needs them to share one.
 
-    The result is None where the costs are too large to be exact except in Python's own ints.
+    It returns the tallies, the costs, and the last search's path and events. Or it returns None,
+    if the costs are too large to be exact except in Python's own ints.
     """
     space, h = plan.space, plan.heuristic
-    whole, state = space.integer and h.whole, space.number_type
-    g_type, h_type = np.int64 if space.integer else np.float64, np.int64 if whole else np.float64
-    infinity, cutoff = (
-        (WHOLE_INFINITY, WHOLE_INFINITY - 1) if whole else (math.inf, sys.float_info.max)
-    )
+    g_type, state = np.int64 if space.integer else np.float64, space.number_type
+    h_type, infinity, cutoff = WHOLE if h.whole and space.integer else REAL
     if plan.cutoff is not None:
-        cutoff = (math.floor if whole else float)(max(-1, min(cutoff, loosened(plan.cutoff))))
+        cutoff = max(-1, min(cutoff, loosened(plan.cutoff)))
+        cutoff = math.floor(cutoff) if h_type is np.int64 else float(cutoff)
     for goal in set(pairs[:, 1].tolist()) if h.targets else [pairs.item(0, 1)]:
         form = h.form(space, goal)
-    limits = infinity, cutoff, plan.max_expansions, space.max_stored, plan.reopen, *plan.ties
-    hashed = space.size is None or plan.memory == TREE
+    hashed = space.size is None or plan.memory == records.TREE
     kinds = type(space.rules), g_type, h.kind, type(form), _kind(plan.options)
     kernel = _kernel(plan.loop, plan.memory, bool(trace), hashed, kinds)
-    tallies, costs = np.zeros(len(pairs), TALLY), np.zeros(len(pairs), g_type)
+    settings = infinity, cutoff, space.max_stored, plan.max_expansions, plan.reopen, *plan.ties
+    tallies, costs = np.zeros(len(pairs), records.TALLY), np.zeros(len(pairs), g_type)
     if space.size is None:
         possible = [space.may_reach(*space.labels(pair)) for pair in pairs]
-        tallies["outcome"] = np.where(possible, 0, EXHAUSTED)
-    events = np.empty(4096, NO_EVENTS[state].dtype) if trace else NO_EVENTS[state]
+        tallies["outcome"] = np.where(possible, 0, finish.EXHAUSTED)
+    events = np.empty(4096 if trace else 0, EVENTS[state])
     try:
         workspace = space.workspaces.pop()
     except IndexError:
         workspace = Workspace(space.size)
     try:
         while True:
-            memory = workspace.arrays(g_type, h_type, state, hashed)
             try:
                 length = kernel(
-                    space.rules, form, plan.options, limits, pairs, tallies, costs, events, *memory
+                    space.rules, form, plan.options, settings, pairs, tallies, costs, events,
+                    workspace.state, *workspace.arrays(g_type, h_type, state, hashed),
                 )  # fmt: skip
                 break
-            except Exception as error:
-                stopped, row = error.with_traceback(None), tallies["outcome"].argmin()
-            if isinstance(stopped, LimitReached):
-                tallies[row]["outcome"] = STOPPED
-                continue
-            if isinstance(stopped, OverflowError):
+            except records.LimitReached:
+                tallies["outcome"][tallies["outcome"].argmin()] = finish.STOPPED
+            except OverflowError:
                 return None
-            if not isinstance(stopped, OutOfRoomError):
-                raise PairError(row) from stopped
-            tallies[row], memory = 0, None  # free the old buffers before the new are made
-            if stopped.args[0] == "stamps":
-                workspace.new_stamps()
-            elif stopped.args[0] != "events":
-                workspace.enlarge(stopped.args[0])
-            elif len(events) < MAX_EVENTS:
-                events = np.empty(len(events) * 8, events.dtype)
-            else:
-                raise TraceTooLongError
-        path = memory.path[:length][::-1].copy()
+            except OutOfRoomError as full:
+                tallies[tallies["outcome"].argmin()] = 0
+                if full.args[0] != "events":
+                    workspace.make_room(full.args[0])
+                elif len(events) < MAX_EVENTS:
+                    events = np.empty(len(events) * 8, events.dtype)
+                else:
+                    raise ValueError(TOO_LONG) from None
+            except Exception as error:
+                _explain(error, plan, pairs[tallies["outcome"].argmin()])
+        path = workspace.arrays(g_type, h_type, state, hashed)[-1][:length][::-1].copy()
     finally:
         space.workspaces.append(workspace)
-    if space.integer and not whole and costs.max() > SAFE_INTEGER:
+    if space.integer and not h.whole and costs.max() > SAFE_INTEGER:
         return None
-    return Batch(tallies, costs, path, events)
+    return tallies, costs, path, events
+
+
+def _explain(error: Exception, plan: Plan, pair: np.ndarray) -> NoReturn:
+    """Compiled code has no traceback. Most mistakes show again interpreted, with their line."""
+    if isinstance(error, CancelledError | MemoryError):
+        raise error
+    if uncompiled := isinstance(error, pipeline.COMPILER_ERRORS):
+        plan = plan._replace(max_expansions=min(plan.max_expansions, 1000))
+    source, target = plan.space.labels(pair)
+    try:
+        interpreted.run(plan, source, target, trace=False)
+    except Exception as clearer:
+        raise clearer from None
+    if uncompiled:
+        advice = 'Rewrite that line, or run it as plain Python with engine="interpreted".'
+        raise AlgorithmError(f"{pipeline.explain(error, plan.loop)}\n{advice}") from None
+    raise error
 
 
 def _kind(option: Any) -> Any:
@@ -121,7 +114,7 @@ def _kind(option: Any) -> Any:
         kinds = tuple(map(_kind, option))
         return None if None in kinds else kinds
     if isinstance(option, np.ndarray):
-        return user_code.type_of(option) if option.dtype.kind in "biuf" else None
+        return pipeline.type_of(option) if option.dtype.kind in "biuf" else None
     known = option is None or isinstance(option, int | float | str | np.number | np.bool_)
     return type(option) if known else None
 
@@ -130,13 +123,13 @@ def _kernel(loop: Any, memory: int, tracing: bool, hashed: bool, kinds: Any) -> 
     key = user_code.snapshot(loop), memory, tracing, kinds
     if key in _kernels:
         return _kernels[key]
-    search = user_code.compile_safely(loop)
+    search = pipeline.compile_safely(loop)
 
     def run_batch(  # type: ignore[no-untyped-def]
-        space, form, options, limits, pairs, tallies, costs, events,
-        nodes, slots, heap, arrays, path, state,
+        space, form, options, settings, pairs, tallies, costs, events,
+        state, nodes, slots, heap, arrays, path,
     ):  # fmt: skip
-        infinity, cutoff, max_expansions, max_stored, reopen, by_g, by_age = limits
+        infinity, cutoff, max_stored, max_expansions, reopen, by_g, by_age = settings
         length = 0
         head = node_at(nodes, 0 if hashed else len(nodes) - HEADS)
         for row in range(len(pairs)):
@@ -150,27 +143,26 @@ def _kernel(loop: Any, memory: int, tracing: bool, hashed: bool, kinds: Any) -> 
                 state[word] = 0
             for slot in range(FIRST_SLOTS if hashed else 0):
                 slots[slot] = 0
-            head.g, head.h, head.expanded, head._place = 0, 0, False, HEAD
-            head.parent = head._next = head._prev = head
+            make_head(head)
             count.low, count.rows, count.mask = 1, HEADS, FIRST_SLOTS - 1
             count.estimate = form.estimate(source, target)
-            s = borrowed(CompiledSearch(
+            s = jit.borrowed(CompiledSearch(
                 node_at(nodes, HEADS if hashed else source), head, count, infinity, space, form,
-                target, cutoff, max_expansions, max_stored if hashed else -1, reopen, by_g, by_age,
-                memory, nodes, np.uint16(state[0]), slots, heap, head._number + 1, state[1:],
-                arrays, tracing, events,
+                target, memory, nodes, np.uint16(state[0]), slots, heap, head._number + 1,
+                state[1:], arrays, tracing, events, cutoff, max_stored if hashed else -1,
+                max_expansions, reopen, by_g, by_age,
             ))  # fmt: skip
             length, count.nanoseconds = 0, -nanoseconds()
             if improve(s, node_for(s, source), s.start, costs[row]):
                 length = _finish(s, search(s, *options), path)
             else:
-                count.outcome = STOPPED if count.pruned else EXHAUSTED
+                count.outcome = finish.STOPPED if count.pruned else finish.EXHAUSTED
             count.nanoseconds += nanoseconds()
             if length:
                 outcome, count.outcome = count.outcome, 0  # until it is sure to stand
                 costs[row] = _add_up(s, path, length, costs[row])
                 count.outcome = outcome
-            tick()
+            jit.tick()
         return length
 
     cached = user_code.is_ours(loop.__code__)
@@ -182,9 +174,9 @@ def _kernel(loop: Any, memory: int, tracing: bool, hashed: bool, kinds: Any) -> 
 def _finish(s: Any, goal: Any, path: Any) -> int:
     """The number of states on the path, for a loop that may return a node, None or either."""
     if goal is None:
-        s.count.outcome = without_a_path(s)
+        s.count.outcome = finish.without_a_path(s)
         return 0
-    return retrace(s, node_at(s.nodes, goal._number), path)
+    return finish.retrace(s, node_at(s.nodes, goal._number), path)
 
 
 @both_speeds

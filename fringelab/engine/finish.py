@@ -2,18 +2,12 @@
 
 from typing import Any
 
-from fringelab.engine.records import (
-    EXHAUSTED,
-    FOUND,
-    STOPPED,
-    TABLE,
-    TREE,
-    AlgorithmError,
-    Node,
-    Search,
-)
+from fringelab.engine.records import TABLE, TREE, AlgorithmError, Node, Search
 from fringelab.engine.table import exchange
 from fringelab.jit import both_speeds
+
+FOUND, EXHAUSTED, STOPPED = 1, 2, 3  # how a search ends; 0 until it has
+STATUSES = ["", "found", "unreachable", "limit"]
 
 
 @both_speeds

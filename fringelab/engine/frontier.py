@@ -3,6 +3,14 @@
 from fringelab.engine.records import HEAD, LINKED, OPEN, AlgorithmError, Node, Search
 from fringelab.jit import both_speeds
 
+NOT_A_NODE = "s.head marks the ends of the list, and is no node"
+
+
+@both_speeds
+def make_head(head: Node) -> None:
+    head.g, head.h, head.expanded, head._place = 0, 0, False, HEAD
+    head.parent = head._next = head._prev = head
+
 
 @both_speeds
 def move(s: Search, node: Node, place: int) -> None:
@@ -12,7 +20,7 @@ def move(s: Search, node: Node, place: int) -> None:
         left, right = node._prev, node._next
         left._next, right._prev = right, left
     elif old == HEAD:
-        raise AlgorithmError("s.head marks the ends of the list, and is no node")
+        raise AlgorithmError(NOT_A_NODE)
     s.count.frontier += (place & OPEN) - (old & OPEN)
     node._place = place
 

@@ -13,9 +13,7 @@ import numpy as np
 
 from fringelab.engine.records import IN_HEAP, Node, OutOfRoomError, Search
 from fringelab.engine.rounding import sort_key, sort_word
-from fringelab.jit import both_speeds, compiled_form
-from fringelab.jit.intrinsics import precedes
-from fringelab.jit.records import node_at
+from fringelab.jit import both_speeds, compiled_form, node_at, precedes
 from fringelab.spaces import Cost
 
 
@@ -69,56 +67,46 @@ def _sift_up(heap: Any, hole: Any, entry: Any) -> None:
 
 
 @compiled_form(insert)
-def _insert(s: Any, node: Any, key: Any, by_g: Any, by_age: Any) -> Any:
-    def compiled(s: Any, node: Any, key: Any, by_g: Any, by_age: Any) -> None:
-        heap, count = s.heap, s.count
-        count.tickets += 1
-        ticket = node._ticket = np.uint32(2**31 + by_age * count.tickets)
-        tie = np.uint64(by_g * sort_key(node.g)) ^ MIDDLE
-        entry = sort_word(key), tie, np.uint64(ticket) << HALF | node._number
-        if count.front:
-            front = _read(heap, 0)
-            if precedes(entry, front):
-                _write(heap, 0, entry)
-                entry = front
-        elif count.heap_size == 0 or precedes(entry, _read(heap, 1)):
+def _insert(s: Search, node: Any, key: Cost, by_g: int, by_age: int) -> None:
+    heap, count = s.heap, s.count
+    count.tickets += 1
+    ticket = node._ticket = np.uint32(2**31 + by_age * count.tickets)
+    tie = np.uint64(by_g * sort_key(node.g)) ^ MIDDLE
+    entry = sort_word(key), tie, np.uint64(ticket) << HALF | node._number
+    if count.front:
+        front = _read(heap, 0)
+        if precedes(entry, front):
             _write(heap, 0, entry)
-            count.front = True
-            return
-        count.heap_size += 1
-        if count.heap_size == len(heap):
-            raise OutOfRoomError("heap")
-        _sift_up(heap, np.uint64(count.heap_size), entry)
-
-    return compiled
+            entry = front
+    elif count.heap_size == 0 or precedes(entry, _read(heap, 1)):
+        _write(heap, 0, entry)
+        count.front = True
+        return
+    count.heap_size += 1
+    if count.heap_size == len(heap):
+        raise OutOfRoomError("heap")
+    _sift_up(heap, np.uint64(count.heap_size), entry)
 
 
 @compiled_form(extract)
-def _extract(s: Any) -> Any:
-    def compiled(s: Any) -> Any:
-        heap, count = s.heap, s.count
-        word = heap[0 if count.front else 1].rest
-        if count.front:
-            count.front = False
-        else:
-            # Sink the hole to a leaf with one comparison a level; the last entry fills it.
-            size = np.uint64(count.heap_size)
-            count.heap_size -= 1
-            hole, child = ONE, ONE + ONE
-            while child < size:
-                child += np.uint64(precedes(_read(heap, child + ONE), _read(heap, child)))
-                _write(heap, hole, _read(heap, child))
-                hole, child = child, child + child
-            _sift_up(heap, hole, _read(heap, size))
-        node = node_at(s.nodes, word)
-        return node, node._ticket == word >> HALF and node._place == IN_HEAP
-
-    return compiled
+def _extract(s: Search) -> tuple[Node, bool]:
+    heap, count = s.heap, s.count
+    word = heap[0 if count.front else 1].rest
+    if count.front:
+        count.front = False
+    else:
+        # Sink the hole to a leaf with one comparison a level; the last entry fills it.
+        size = np.uint64(count.heap_size)
+        count.heap_size -= 1
+        hole, child = ONE, ONE + ONE
+        while child < size:
+            child += np.uint64(precedes(_read(heap, child + ONE), _read(heap, child)))
+            _write(heap, hole, _read(heap, child))
+            hole, child = child, child + child
+        _sift_up(heap, hole, _read(heap, size))
+    node = node_at(s.nodes, word)
+    return node, node._ticket == word >> HALF and node._place == IN_HEAP
 
 
-compiled_form(is_empty)(lambda s: lambda s: not s.count.front | s.count.heap_size)
-
-
-@compiled_form(has_key_below)
-def _has_key_below(s: Any, key: Any) -> Any:
-    return lambda s, key: s.heap[1 - s.count.front].key < sort_word(key)
+compiled_form(is_empty)(lambda s: not s.count.front | s.count.heap_size)
+compiled_form(has_key_below)(lambda s, key: s.heap[1 - s.count.front].key < sort_word(key))

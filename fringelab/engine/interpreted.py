@@ -2,83 +2,65 @@
 
 import math
 import sys
-import time
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from fringelab.engine import finish
 from fringelab.engine.buckets import RING, WORD
 from fringelab.engine.children import improve
-from fringelab.engine.finish import longest_path, retrace, without_a_path
+from fringelab.engine.frontier import make_head
 from fringelab.engine.plan import Plan
-from fringelab.engine.records import (
-    EXHAUSTED,
-    HEAD,
-    STOPPED,
-    AlgorithmError,
-    LimitReached,
-    Node,
-    Search,
-    Tally,
-    event_dtype,
-)
+from fringelab.engine.records import AlgorithmError, LimitReached, Node, Search, Tally
 from fringelab.engine.rounding import SAFE_INTEGER, loosened
 from fringelab.engine.table import node_for
+from fringelab.engine.trace import event_dtype
 from fringelab.heuristics.choice import checked_estimate, in_python
-from fringelab.jit import user_code
+from fringelab.jit import nanoseconds, user_code
 from fringelab.spaces import Cost
-
-
-class Outcome(NamedTuple):
-    tally: Tally
-    cost: Cost
-    path: list[Any] | None
-    events: np.ndarray
-
-
-def run(plan: Plan, source: Any, target: Any, trace: bool, h: Any = None) -> Outcome:
-    s = new_search(plan, source, target, trace, h or in_python(plan.heuristic, target))
-    count, path, possible = s.count, list[Any](), plan.space.may_reach(source, target)
-    count.nanoseconds = -time.perf_counter_ns()
-    try:
-        if not (possible and improve(s, s.start, s.start, 0)):
-            count.outcome = STOPPED if count.pruned else EXHAUSTED
-        elif (goal := plan.loop(s, *plan.options)) is None:
-            count.outcome = without_a_path(s)
-        elif isinstance(goal, Node):
-            path = [None] * longest_path(s)
-            path = path[retrace(s, goal, path) - 1 :: -1]
-        else:
-            raise AlgorithmError(f"the loop must return the goal's node or None, not {goal!r}")
-        count.nanoseconds += time.perf_counter_ns()
-    except LimitReached:
-        count.outcome = STOPPED
-    except (AlgorithmError, AttributeError) as error:
-        raise _with_the_line(error, plan.loop) from None
-
-    path = plan.space.unfold(path)
-    count.length, cost = len(path), plan.space.path_cost(path) if path else math.inf
-    if s.heuristic is not None and h is None and type(cost) is int and cost > SAFE_INTEGER:
-        return run(plan, source, target, trace, _rounded_down(s.heuristic))
-    return Outcome(count, cost, path or None, np.array(s.events, EVENT))
-
 
 EVENT = event_dtype(object)
 
 
+def run(plan: Plan, source: Any, target: Any, trace: bool, h: Any = None) -> tuple[Any, ...]:
+    """The tally, the cost, the path and the events."""
+    s = new_search(plan, source, target, trace, h or in_python(plan.heuristic, target))
+    count, path, possible = s.count, list[Any](), plan.space.may_reach(source, target)
+    count.nanoseconds = -nanoseconds()
+    try:
+        if not (possible and improve(s, s.start, s.start, 0)):
+            count.outcome = finish.STOPPED if count.pruned else finish.EXHAUSTED
+        elif (goal := plan.loop(s, *plan.options)) is None:
+            count.outcome = finish.without_a_path(s)
+        elif isinstance(goal, Node):
+            path = [None] * finish.longest_path(s)
+            path = path[finish.retrace(s, goal, path) - 1 :: -1]
+        else:
+            raise AlgorithmError(f"the loop must return the goal's node or None, not {goal!r}")
+        count.nanoseconds += nanoseconds()
+    except LimitReached:
+        count.outcome = finish.STOPPED
+    except (AlgorithmError, AttributeError) as error:
+        raise _with_the_line(error, plan.loop) from None
+
+    path = plan.space.unfold(path)
+    cost = plan.space.path_cost(path) if path else math.inf
+    if s.heuristic is not None and h is None and type(cost) is int and cost > SAFE_INTEGER:
+        return run(plan, source, target, trace, _rounded_down(s.heuristic))
+    return count, cost, path, np.array(s.events, EVENT)
+
+
 def new_search(plan: Plan, source: Any, target: Any, trace: bool, h: Any) -> Search:
-    head = Node()
-    head.state, head.g, head.h, head.expanded, head._place = None, 0, 0, False, HEAD
-    head.parent = head._next = head._prev = head
+    make_head(head := Node())
+    head.state = None
     cutoff = min(sys.float_info.max, math.inf if plan.cutoff is None else loosened(plan.cutoff))
     s = Search(
         start=head, head=head, count=Tally(), infinity=math.inf, space=plan.space, heuristic=h,
-        goal=target, cutoff=cutoff, max_expansions=plan.max_expansions,
-        max_stored=plan.space.max_stored, reopen=plan.reopen, by_g=plan.ties[0],
-        by_age=plan.ties[1], memory=plan.memory, nodes={}, stamp=1, slots={}, heap=[],
+        goal=target, memory=plan.memory, nodes={}, stamp=1, slots={}, heap=[],
         buckets=defaultdict(Node), occupied=[0] * (RING // WORD), arrays=({}, {}), tracing=trace,
-        events=[],
+        events=[], cutoff=cutoff, max_stored=plan.space.max_stored, reopen=plan.reopen,
+        max_expansions=plan.max_expansions, by_g=plan.ties[0], by_age=plan.ties[1],
     )  # fmt: skip
     s.start = node_for(s, source)
     return s

@@ -12,11 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from fringelab.jit.records import node_properties
+from fringelab.jit import node_properties
 from fringelab.spaces import Cost
-
-FOUND, EXHAUSTED, STOPPED = 1, 2, 3  # how a search ends
-ITERATION, ADD, VISIT, EXPAND, LEAVE = range(5)  # the events of a trace
 
 # What a search remembers: a node for each state, a node for each path, or only the current path.
 TABLE, TREE, PATH = range(3)
@@ -109,7 +106,7 @@ class Node:
 node_properties(Node.f, Node.open)
 
 
-def node_dtype(g: type, h: type, state: type | None) -> np.dtype:
+def node_dtype(g: type, h: type, state: Any) -> np.dtype:
     """32 bytes, and 8 more where a row's number does not say its state."""
     layout: Any = {"g": (g, 0), "h": (h, 8), "parent": ("u4", 24), "_stamp": ("u2", 28)}
     layout |= {"_place": ("u1", 30), "expanded": ("?", 31)}
@@ -152,12 +149,6 @@ class Tally:
 TALLY = np.dtype([(f.name, "f8" if f.name == "estimate" else "i8") for f in fields(Tally)], True)
 
 
-def event_dtype(state: Any) -> np.dtype:
-    reals = [(name, "f8") for name in ("g", "f", "key")]
-    nodes = [(name, state) for name in ("node", "parent", "after")]
-    return np.dtype([("kind", "u4"), *nodes, *reals, ("generated", "i8")], align=True)
-
-
 @dataclass(slots=True, repr=False)
 class Search:
     """One running search: the `s` that a loop is given, and hands to each step.
@@ -190,12 +181,6 @@ class Search:
     space: Any
     heuristic: Any
     goal: Any  # a state
-    cutoff: Cost
-    max_expansions: int
-    max_stored: int
-    reopen: bool
-    by_g: int  # ties in the heap: the factor on g,
-    by_age: int  # and on the order of arrival
     memory: int
     nodes: Any
     stamp: int
@@ -206,6 +191,12 @@ class Search:
     arrays: Any
     tracing: bool
     events: Any
+    cutoff: Cost
+    max_stored: int
+    max_expansions: int
+    reopen: bool
+    by_g: int  # ties in the heap: the factor on g,
+    by_age: int  # and on the order of arrival
 
 
 CompiledSearch = namedtuple("CompiledSearch", [field.name for field in fields(Search)])  # type: ignore[misc]

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from fringelab.engine.trace import EVENT_NAMES
 from fringelab.spaces import Cost, Node, Space, Weight
 
 if TYPE_CHECKING:
     import pandas as pd
-
-EVENT_NAMES = ["iteration", "add", "visit", "expand", "leave"]
 
 
 class Counters(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fringelab.engine.records import AlgorithmError
-from fringelab.jit import both_speeds, compiled_form, is_integer
+from fringelab.jit import both_speeds, by_type, is_integer
 from fringelab.spaces import Cost
 
 TOLERANCE = 1e-12
@@ -44,11 +44,9 @@ def loosened(value: Cost) -> Cost:
     return value + abs(value) * TOLERANCE
 
 
-@compiled_form(loosened)
+@by_type(loosened)
 def _loosened(value: Any) -> Any:
-    return (
-        (lambda value: value) if is_integer(value) else lambda value: value + abs(value) * TOLERANCE
-    )
+    return (lambda x: x) if is_integer(value) else lambda x: x + abs(x) * TOLERANCE
 
 
 def is_rounding(lower: Cost, higher: Cost) -> bool:
@@ -56,7 +54,7 @@ def is_rounding(lower: Cost, higher: Cost) -> bool:
     return (type(lower) is float or type(higher) is float) and lower + lower * TOLERANCE >= higher
 
 
-@compiled_form(is_rounding)
+@by_type(is_rounding)
 def _is_rounding(lower: Any, higher: Any) -> Any:
     if is_integer(lower):
         return lambda lower, higher: False
@@ -77,7 +75,7 @@ def sort_key(value: Cost) -> Cost:
     return value - math.remainder(value, math.ulp(value) * 2**DROPPED_BITS)
 
 
-@compiled_form(sort_key)
+@by_type(sort_key)
 def _sort_key(value: Any) -> Any:
     """Compiled, it is a whole number in the same order, for a value that is not below zero."""
 
@@ -94,7 +92,7 @@ def sort_word(key: Cost) -> Cost:
     return sort_key(key)
 
 
-@compiled_form(sort_word)
+@by_type(sort_word)
 def _sort_word(key: Any) -> Any:
     """Compiled, it is an unsigned word in the order of the keys, which may mix ints and reals.
 

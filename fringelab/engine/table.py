@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from fringelab.engine.records import PATH, TABLE, Node, OutOfRoomError, Search
-from fringelab.jit import both_speeds, compiled_form
-from fringelab.jit.records import node_at
+from fringelab.jit import both_speeds, by_type, node_at
 
 FIRST_SLOTS = 1024
 
@@ -43,7 +42,7 @@ def _has_a_row_for_each_state(s: Any) -> bool:
     return "state" not in s[s.fields.index("nodes")].dtype.fields
 
 
-@compiled_form(node_for)
+@by_type(node_for)
 def _node_for(s: Any, state: Any) -> Any:
     def by_hash(s: Any, state: Any) -> Any:
         count, slot = s.count, np.uint64(0)
@@ -65,7 +64,7 @@ def _node_for(s: Any, state: Any) -> Any:
     return (lambda s, state: node_at(s.nodes, state)) if _has_a_row_for_each_state(s) else by_hash
 
 
-@compiled_form(forget)
+@by_type(forget)
 def _forget(s: Any, node: Any) -> Any:
     def unstamp(s: Any, node: Any) -> None:
         node._stamp = 0
@@ -76,7 +75,7 @@ def _forget(s: Any, node: Any) -> Any:
     return unstamp if _has_a_row_for_each_state(s) else hand_back
 
 
-@compiled_form(exchange)
+@by_type(exchange)
 def _exchange(s: Any, state: Any, node: Any) -> Any:
     def by_hash(s: Any, state: Any, node: Any) -> Any:
         slot = _slot(s, state)

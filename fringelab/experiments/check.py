@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import networkx as nx
@@ -23,28 +23,24 @@ MAX_EXPANSIONS = 5000  # far more than any of these problems needs
 class Problem:
     """A problem of `check_algorithm`'s. Run it with ``algorithm(*problem.arguments)``."""
 
-    graph: nx.Graph | None
-    grid: Grid | None
+    graph: Any  # a Grid, with its default heuristic, or a graph whose nodes have an attribute "h"
     source: Node
     target: Node
-    estimates: dict[Node, float] | None = None  # a graph's; a grid has its default
 
     @property
     def arguments(self) -> tuple[Any, ...]:
-        if self.graph is None:
-            return self.grid, self.source, self.target, None
-        space = freeze(self.graph)
-        return space, self.source, self.target, heuristics.table(space, self.estimates, self.target)
+        if isinstance(self.graph, Grid):
+            return self.graph, self.source, self.target, None
+        space, values = freeze(self.graph), dict(self.graph.nodes(data="h"))
+        return space, self.source, self.target, heuristics.table(space, values, self.target)
 
     def __repr__(self) -> str:
-        ends = f"from {self.source} to {self.target}"
-        if self.graph is None:
-            assert self.grid is not None
-            rows = "/".join("".join(row) for row in np.where(self.grid.free, ".", "@"))
-            return f"{ends} on Grid({rows!r}, {self.grid.name!r})"
-        edges = list(self.graph.edges(data="weight"))
-        kind = "directed" if self.graph.is_directed() else "undirected"
-        return f"{ends} on the {kind} edges {edges}, with h = {self.estimates}"
+        graph, ends = self.graph, f"from {self.source} to {self.target}"
+        if isinstance(graph, Grid):
+            rows = "/".join("".join(row) for row in np.where(graph.free, ".", "@"))
+            return f"{ends} on Grid({rows!r}, {graph.name!r})"
+        kind, h = "directed" if graph.is_directed() else "undirected", dict(graph.nodes(data="h"))
+        return f"{ends} on the {kind} edges {graph.edges(data='weight')}, with h = {h}"
 
 
 @dataclass(frozen=True)
@@ -122,7 +118,7 @@ def check_algorithm(
         raise TypeError(f"check_algorithm takes a search made with @algorithm, not {algorithm!r}")
     if optimal is None:
         optimal = inner.plan(Grid(".", "tiles"), None, **options).optimal
-    excesses = []
+    name, excesses = name_of(algorithm), [0.0]
 
     def fault(problem: Problem) -> str | None:
         space, source, target, h = problem.arguments
@@ -138,9 +134,9 @@ def check_algorithm(
             if space.unit is None:  # it may take whole costs only
                 return None
             raise
-        for name in ("status", "path", "counters"):
-            if (one := getattr(slow, name)) != (other := getattr(fast, name)):
-                return f"its {name} is {one} interpreted, but {other} compiled"
+        for part in ("status", "path", "counters"):
+            if (one := getattr(slow, part)) != (other := getattr(fast, part)):
+                return f"its {part} is {one} interpreted, but {other} compiled"
         least = nx.single_source_dijkstra_path_length(space.to_networkx(), source).get(target)
         if least is None:
             return None
@@ -154,10 +150,8 @@ def check_algorithm(
     for count, problem in enumerate(_problems(problems, np.random.default_rng(seed), directed), 1):
         if fault(problem):
             problem = _shrunk(problem, fault)
-            return AlgorithmCheck(
-                name_of(algorithm), count, max(excesses, default=0), problem, fault(problem) or ""
-            )
-    return AlgorithmCheck(name_of(algorithm), problems, max(excesses, default=0))
+            return AlgorithmCheck(name, count, max(excesses), problem, fault(problem) or "")
+    return AlgorithmCheck(name, problems, max(excesses))
 
 
 def _problems(count: int, rng: np.random.Generator, directed: bool) -> Iterator[Problem]:
@@ -169,34 +163,26 @@ def _problems(count: int, rng: np.random.Generator, directed: bool) -> Iterator[
             free[0, 0] = free[-1, -1] = True
             moves = ("tiles", "octiles")[index % 2]
             grid = Grid(free, moves, name=moves)
-            yield Problem(None, grid, (0, 0), (grid.width - 1, grid.height - 1))
+            yield Problem(grid, (0, 0), (grid.width - 1, grid.height - 1))
             continue
-        graph, step = (
-            nx.empty_graph(size, nx.DiGraph if directed else nx.Graph),
-            (1, 0.1)[index % 3],
-        )
+        graph = nx.empty_graph(size, nx.DiGraph if directed else nx.Graph)
+        step = (1, 0.1)[index % 3]
         for tail, head, steps in rng.integers([size, size, 20], size=(3 * size, 3)).tolist():
             graph.add_edge(tail, head, weight=round(step * steps, 1))
         true = nx.single_source_dijkstra_path_length(graph.to_directed().reverse(), size - 1)
         # From a blind search to a perfect one, and mostly inconsistent between.
         shares = rng.choice([0, 0.5, 1], size if index % 2 else 1) * np.ones(size)
-        h = {
-            node: round(math.floor(shares[node] * true.get(node, 5) / step) * step, 1)
-            for node in graph
-        }
-        yield Problem(graph, None, 0, size - 1, h)
+        for node, data in graph.nodes(data=True):
+            data["h"] = round(math.floor(shares[node] * true.get(node, 5) / step) * step, 1)
+        yield Problem(graph, 0, size - 1)
 
 
 def _shrunk(problem: Problem, fault: Callable[[Problem], str | None]) -> Problem:
     """Without the edges and nodes that the failure does not need. h stays admissible."""
-    if problem.graph is None or problem.estimates is None:
-        return problem
-    for edge in list(problem.graph.edges):
-        assert problem.graph is not None
+    for edge in list(getattr(problem.graph, "edges", ())):
         smaller = problem.graph.copy()
         smaller.remove_edge(*edge)
         smaller.remove_nodes_from(set(nx.isolates(smaller)) - {problem.source, problem.target})
-        estimates = {node: problem.estimates[node] for node in smaller}  # type: ignore[index]
-        if fault(trial := replace(problem, graph=smaller, estimates=estimates)):
+        if fault(trial := Problem(smaller, problem.source, problem.target)):
             problem = trial
     return problem

@@ -3,7 +3,6 @@
 import functools
 import inspect
 import math
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -54,12 +53,12 @@ class OwnSearch:
             if isinstance(heuristic, Heuristic) and isinstance(space, nx.Graph):
                 h = functools.partial(h)
             keywords[self.heuristic_parameter] = h
-        started = time.perf_counter() - jit.seconds_compiling()
+        started = jit.clock()
         try:
             answer = self.function(space, source, target, **keywords)
         except nx.NetworkXNoPath:
             answer = None
-        seconds = time.perf_counter() - jit.seconds_compiling() - started
+        seconds = jit.clock() - started
 
         counters, engine = Counters._make([None] * len(Counters._fields)), "interpreted"
         status, cost = "unreachable" if cutoff is None else "limit", math.inf

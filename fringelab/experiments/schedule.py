@@ -5,11 +5,11 @@ pairs, and a search's time is the least of its laps: a disturbance only ever add
 """
 
 import copy
-import dataclasses
 import itertools
 import math
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -37,10 +37,10 @@ def race(task: Task, entered: list[Contestant], repeats: list[int | None]) -> Co
     columns: Columns = {name: np.zeros(shape, np.int64) for name in ("outcome", *COUNTS)}
     columns |= {name: np.zeros(shape) for name in ("seconds", "estimate", "prepare_seconds")}
     columns |= {"cost": np.zeros(shape), "engine": np.empty(shape, object)}
-    columns["prepare_seconds"][:] = [c.guide.seconds for c in entered]
+    columns["prepare_seconds"][:] = [c.prepare_seconds for c in entered]
 
     # Sorted by name, so that the order in which they were listed has no effect at all.
-    field = sorted(range(len(entered)), key=lambda i: (entered[i].name, entered[i].guide.name))
+    field = sorted(range(len(entered)), key=lambda i: (entered[i].name, entered[i].heuristic))
     rng = np.random.default_rng(zlib.crc32(repr(task.ends[:2]).encode()))
     # The memory for per-target tables shortens the turns, but only of those who need them.
     for per_target in (False, True):
@@ -49,7 +49,7 @@ def race(task: Task, entered: list[Contestant], repeats: list[int | None]) -> Co
             continue
         step = TURN
         if per_target:
-            tables = {entered[index].guide.function for index in group}
+            tables = {entered[index].h for index in group}
             step = min(step, TABLE_BYTES // sum(h.bytes for h in tables))
         if len(group) > 1 and {repeats[index] for index in group} == {1}:
             step = min(step, math.ceil(shape[0] / 4))  # one lap cannot balance the order
@@ -64,7 +64,7 @@ def race(task: Task, entered: list[Contestant], repeats: list[int | None]) -> Co
 
 
 def _per_target(contestant: Contestant) -> bool:
-    return getattr(contestant.guide.function, "per_target", False)
+    return getattr(contestant.h, "per_target", False)
 
 
 def _orders(group: list[int], rng: np.random.Generator) -> Iterator[list[int]]:
@@ -85,14 +85,12 @@ def _pieces(
     for row in rows:
         ready = {}
         for index in group:
-            guide = entered[index].guide
-            if (h := guide.function) not in ready:
+            if (h := entered[index].h) not in ready:
                 seconds = h.preparation(h.space.number(task.ends[2 * row + 1]))
                 ready[h] = copy.copy(h), seconds  # the copy keeps this target's table
             aimed, seconds = ready[h]
             columns["prepare_seconds"][row, index] += seconds
-            contestant = dataclasses.replace(entered[index], guide=guide._replace(function=aimed))
-            pieces[index].append((contestant, slice(row, row + 1)))
+            pieces[index].append((replace(entered[index], h=aimed), slice(row, row + 1)))
     return pieces
 
 
@@ -112,9 +110,8 @@ def _turn(
                 _record(contestant.run(task, rows), columns, rows, index, first=not lap)
             seconds = columns["seconds"][pieces[index][0][1].start : rows.stop, index]
             totals[index].append(seconds.sum())
-            if lap + 1 == repeats[index] or (
-                repeats[index] is None and enough(totals[index], len(seconds))
-            ):
+            wanted = repeats[index]
+            if lap + 1 == wanted if wanted else enough(totals[index], len(seconds)):
                 running.remove(index)
         if not running:
             return
@@ -138,9 +135,8 @@ def _record(
             columns[name][rows, index] = values
         return
     # A randomised algorithm may have made another search, whose time is not this row's.
-    same = np.logical_and.reduce(
-        [columns[name][rows, index] == results[name] for name in ("length", "visited")]
-    )
+    same = columns["length"][rows, index] == results["length"]
+    same &= columns["visited"][rows, index] == results["visited"]
     seconds = columns["seconds"][rows, index]
     np.minimum(seconds, results["seconds"], out=seconds, where=same)
 

@@ -7,6 +7,8 @@ from typing import Any
 import networkx as nx
 from networkx.classes.coreviews import FilterMultiInner, UnionAtlas
 
+from fringelab.spaces.weights import steady_nodes
+
 _OF_A_VIEW = ("_graph", "_NODE_OK", "_EDGE_OK")
 
 
@@ -18,10 +20,7 @@ def steady(space: Any) -> Any:
 def snapshot(graph: nx.Graph) -> nx.Graph:
     """A copy to read from. Unlike `Graph.copy`, it keeps each node's neighbours in their order,
     which decides ties. A view's nodes take the order of the graph behind it."""
-    whole = graph
-    while hasattr(whole, "_graph"):
-        whole = whole._graph
-    rank = {node: place for place, node in enumerate(whole) if node in graph}
+    rank = {node: place for place, node in enumerate(steady_nodes(graph))}
     nodes = {id(node): node for node in rank}  # told to deepcopy as already copied
 
     def data(attributes: Mapping[Any, Any]) -> dict[Any, Any]:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fringelab.heuristics import distances, tables
+from fringelab import heuristics
 from fringelab.heuristics.combine import Combination
 from fringelab.heuristics.formula import Formula
 from fringelab.heuristics.heuristic import Estimator, Heuristic
@@ -20,42 +20,29 @@ from fringelab.spaces.base import Encoded
 # None for the default, a name, h(node, target), or a function that makes one from a space.
 Choice: TypeAlias = str | Callable[..., Any] | None
 
-BY_NAME: dict[str, Callable[..., Heuristic]] = {
-    maker.__name__: maker
-    for maker in (
-        distances.default,
-        distances.zero,
-        distances.manhattan,
-        distances.octile,
-        distances.chebyshev,
-        distances.euclidean,
-        distances.great_circle,
-        tables.landmarks,
-        tables.perfect,
-    )
-}
+DISTANCES = "manhattan", "octile", "chebyshev", "euclidean", "great_circle"
+NAMES = "default", "zero", *DISTANCES, "landmarks", "perfect"
 
 
 def choose(choice: Any, space: Space, weight: Weight) -> Estimator | None:
     """The heuristic for this space. None stands for zero where searches are only interpreted."""
     if not (choice is None or isinstance(choice, str) or callable(choice)):
+        kind = type(choice).__name__
         is_data = isinstance(choice, Mapping | np.ndarray | list | Real)
         hint = "; for values of h, use heuristics.table(space, values, target)" * is_data
-        raise TypeError(
-            f"a heuristic is a function h(node, target), not {type(choice).__name__}{hint}"
-        )
+        raise TypeError(f"a heuristic is a function h(node, target), not {kind}{hint}")
     if choice is None or (isinstance(choice, str) and choice in ("default", "zero")):
         if not isinstance(space, Encoded):
             return None
         name = choice or "default"
         if name not in space.kept:
             # A copy of the space, so that the space does not refer to itself and linger.
-            space.kept[name] = BY_NAME[name](space.alias())
+            space.kept[name] = getattr(heuristics, name)(space.alias())
         return space.kept[name]
     if isinstance(choice, str):
-        if choice not in BY_NAME:
-            raise ValueError(f"unknown heuristic {choice!r}; choose from {', '.join(BY_NAME)}")
-        choice = BY_NAME[choice]
+        if choice not in NAMES:
+            raise ValueError(f"unknown heuristic {choice!r}; choose from {', '.join(NAMES)}")
+        choice = getattr(heuristics, choice)
     choice = getattr(choice, "stands_for", choice)
     if isinstance(choice, Heuristic):
         choice.check_space(space, weight)

@@ -36,9 +36,8 @@ class Combination:
     @property
     def function(self) -> Estimator:
         ours = Heuristic | Formula | Combination
-        return partial(
-            self.evaluate, [p.function if isinstance(p, ours) else p for p in self.parts]
-        )
+        functions = [part.function if isinstance(part, ours) else part for part in self.parts]
+        return partial(self.evaluate, functions)
 
 
 def maximum(first: Estimator, *others: Estimator) -> Estimator:
@@ -97,9 +96,8 @@ def weighted(heuristic: Estimator, factor: float) -> Estimator:
     name = f"{factor:g}*{_name(heuristic)}"
     if isinstance(heuristic, Heuristic):
         return _changed(heuristic, name, (forms.SCALE, factor, 0), admissible=factor <= 1)
-    return Combination(
-        name, (heuristic,), partial(weighted, factor=factor), partial(_times, factor)
-    )
+    again = partial(weighted, factor=factor)
+    return Combination(name, (heuristic,), again, partial(_times, factor))
 
 
 def blend(space: Space, accuracy: float, weight: Weight = "weight") -> Heuristic:

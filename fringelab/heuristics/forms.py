@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from fringelab.jit import both_speeds, compiled_form, compiled_methods
+from fringelab.jit import both_speeds, by_type, compiled_methods
 from fringelab.spaces import Cost
 
 EARTH_RADIUS = 6_371_009.0  # metres, as in OSMnx
@@ -106,7 +106,7 @@ def _part(parts: Any, index: int, node: Any, goal: Any) -> float:
     return float(parts[index].estimate(node, goal))
 
 
-@compiled_form(_part)
+@by_type(_part)
 def _compiled_part(parts: Any, index: Any, node: Any, goal: Any) -> Any:
     def first_or_rest(parts: Any, index: Any, node: Any, goal: Any) -> float:
         if index:  # the parts differ in type, so compiled code cannot index them

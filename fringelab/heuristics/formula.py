@@ -7,13 +7,12 @@ import math
 from collections import namedtuple
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from fringelab import jit
 from fringelab.heuristics import forms
 from fringelab.heuristics.heuristic import Estimator, Heuristic, Term
-from fringelab.jit import user_code
+from fringelab.jit import pipeline, user_code
 from fringelab.spaces import Cost, Node
 from fringelab.spaces.base import Encoded
 
@@ -25,44 +24,34 @@ class Formula(user_code.Wrapper):
     """What `compiled` returns. It becomes a `Heuristic` when a search gives it a space."""
 
     def __init__(self, formula: Estimator, by: str) -> None:
-        super().__init__(formula)
+        super().__init__(formula, by)
         self.name, self.by = formula.__name__, by
-
-    @property
-    def formula(self) -> Estimator:
-        self.follow_reload()
-        return self.__wrapped__
 
     def __repr__(self) -> str:
         return f"<compiled heuristic {self.name}>"
 
-    def __reduce__(self) -> Any:  # by value, since a worker lacks what a cell defines
-        return _load, (cloudpickle.dumps((self.formula, self.by)),)
-
     def __call__(self, node: Node, target: Node) -> Cost:
-        return self.formula(node, target)
+        return self.current()(node, target)
 
     @property
     def function(self) -> Estimator:
         if self.by == "position":
             raise ValueError(f"{self.name} takes positions, so search fringelab.freeze(graph)")
-        return self.formula
+        return self.current()
 
     def on(self, space: Encoded) -> Heuristic:
         """Compiled again whenever the code, or anything that it names, has changed."""
         if self.by not in space.kept:
             space.kept[self.by] = space.naming(self.by)
-        naming = space.kept[self.by]
+        formula, naming = self.current(), space.kept[self.by]
         example = naming.label(space.number_type(0))
-        key = user_code.snapshot(self.formula), user_code.type_of(example)
+        key = user_code.snapshot(formula), pipeline.type_of(example)
         if key not in _forms:
-            _forms[key] = _form_class(self.formula, example)
+            _forms[key] = _form_class(formula, example)
         form = _forms[key](naming)
-        form.kind, form.function = user_code.type_of(naming), self.formula
+        form.kind, form.function = pipeline.type_of(naming), formula
         if self.by == "position" and hasattr(space, "positions"):
-            form.function = lambda *ends: self.formula(
-                *(naming.label(space.number(n)) for n in ends)
-            )
+            form.function = lambda *ends: formula(*(naming.label(space.number(n)) for n in ends))
         return Heuristic(space, self.name, (Term(forms.PART, form=form),), admissible=False)
 
 
@@ -107,8 +96,8 @@ def compiled(function: Estimator, by: str = "label") -> Formula:
 def _form_class(formula: Estimator, example: Any) -> Any:
     call, whole = formula, False
     if jit.ENABLED:
-        call = user_code.compile_safely(formula)
-        whole = jit.is_integer(user_code.number_returned(call, example, example))
+        call = pipeline.compile_safely(formula)
+        whole = jit.is_integer(pipeline.number_returned(call, example, example))
     kind, most = (np.int64, 2**61) if whole else (np.float64, math.inf)
 
     def estimate(self: Any, node: Any, goal: Any) -> Any:
@@ -120,13 +109,5 @@ def _form_class(formula: Estimator, example: Any) -> Any:
         return kind(0) if node == goal else value
 
     # numba tells named tuples apart by name alone.
-    fields = namedtuple("fields", ["naming"])
-    return type(
-        f"Formula{next(_serial_numbers)}",
-        (fields,),
-        {"estimate": estimate, "whole": whole, "__module__": "__main__"},
-    )
-
-
-def _load(pickled: bytes) -> Formula:
-    return Formula(*cloudpickle.loads(pickled))
+    members = {"estimate": estimate, "whole": whole, "__module__": "__main__"}
+    return type(f"Formula{next(_serial_numbers)}", (namedtuple("fields", ["naming"]),), members)

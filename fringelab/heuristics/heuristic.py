@@ -82,9 +82,7 @@ class Heuristic:
         return f"<Heuristic {self.name}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: value for name, value in vars(self).items() if name not in ("function", "_twin")
-        }
+        return {name: v for name, v in vars(self).items() if name not in ("function", "_twin")}
 
     def __call__(self, node: Node, target: Node) -> Cost:
         kind, number = self.space.number_type, self.space.number
@@ -209,11 +207,8 @@ def _formula(heuristic: Heuristic) -> Estimator | None:
         return math.sqrt(dx * dx + dy * dy) * scale
 
     distance, scale = (norm, 1.0) if code == forms.NORM else (euclid, changes[0][1])
-    places = (
-        dict(zip(space, map(tuple, table[space.members()].tolist()), strict=True))
-        if table.size
-        else {}
-    )
+    rows = table[space.members()].tolist() if table.size else []
+    places = {node: tuple(row) for row, node in zip(rows, space if rows else (), strict=True)}
     if all(node == place for node, place in places.items()):
         return distance
     return lambda node, target: distance(places[node], places[target])

@@ -67,22 +67,16 @@ def table(space: Space, values: Any, target: Node, weight: Weight = "weight") ->
     column, members = np.zeros(prepared.size), prepared.members()
     if isinstance(values, Mapping):
         if missing := [node for node in prepared if node not in values]:
-            raise ValueError(
-                f"the table lacks {len(missing):,} of the nodes, such as {missing[0]!r}"
-            )
+            raise ValueError(f"the table lacks {len(missing):,} nodes, such as {missing[0]!r}")
         column[members] = [values[node] for node in prepared]
     elif isinstance(prepared, Grid):
         if np.shape(values) != (shape := (prepared.height, prepared.width)):
-            raise ValueError(
-                f"the array, indexed [y, x], needs the shape {shape}: {np.shape(values)}"
-            )
+            raise ValueError(f"the array, by [y, x], needs the shape {shape}: {np.shape(values)}")
         column[members] = np.ravel(values)[members]
     elif np.shape(values) == (prepared.size,) and set(prepared) == set(range(prepared.size)):
         column[members] = np.asarray(values)[np.array(list(prepared), int)]
     else:
-        raise ValueError(
-            "an array needs a value for each of the nodes 0, 1, 2, ...; or give a dict"
-        )
+        raise ValueError("an array needs a value for each node 0, 1, 2, ...; or give a dict")
     if len(unknown := np.flatnonzero(np.isnan(column))):
         raise ValueError(f"the table has no number for node {prepared.labels(unknown[:1])[0]!r}")
     term = Term(forms.LOOKUP, column[:, None], target=prepared.number(target))

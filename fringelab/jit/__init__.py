@@ -3,28 +3,15 @@
 Every use of numba's internals is in this folder.
 """
 
-from fringelab.jit.forms import (
-    ENABLED,
-    both_speeds,
-    compiled_form,
-    compiled_methods,
-    is_integer,
+from fringelab.jit.forms import both_speeds, by_type, compiled_form, compiled_methods, is_integer
+from fringelab.jit.intrinsics import (
+    lowest_bit,
+    nanoseconds,
+    poll,
+    precedes,
+    this_thread,
+    tick,
+    with_item,
 )
-from fringelab.jit.intrinsics import lowest_bit, nanoseconds, poll, this_thread, tick
-from fringelab.jit.kernels import SOURCE_DIGEST, entry_point, seconds_compiling
-
-__all__ = [
-    "ENABLED",
-    "SOURCE_DIGEST",
-    "both_speeds",
-    "compiled_form",
-    "compiled_methods",
-    "entry_point",
-    "is_integer",
-    "lowest_bit",
-    "nanoseconds",
-    "poll",
-    "seconds_compiling",
-    "this_thread",
-    "tick",
-]
+from fringelab.jit.kernels import ENABLED, SOURCE_DIGEST, clock, entry_point
+from fringelab.jit.records import borrowed, compiled_iterator, node_at, node_properties

@@ -4,14 +4,11 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numba
 from numba.core import types
 from numba.extending import overload, overload_method, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
-
-ENABLED = not numba.config.DISABLE_JIT
 
 # The engine allocates nothing, so it can do without reference counts (_nrt), which would cost
 # an atomic operation each time that an array is handed to a function.
@@ -25,9 +22,14 @@ def both_speeds(function: Function) -> Function:
     return function
 
 
-def compiled_form(function: Callable[..., Any]) -> Callable[[Function], Function]:
-    """Register a chooser that, given argument types, returns what to compile for `function`."""
+def by_type(function: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Register a chooser that, given the arguments' types, says what to compile for `function`."""
     return overload(function, jit_options=INLINED, strict=False)
+
+
+def compiled_form(function: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Register what to compile in place of `function`."""
+    return lambda form: by_type(function)(lambda *types: form)
 
 
 def compiled_methods(protocol: Class) -> Class:

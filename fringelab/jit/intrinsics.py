@@ -8,6 +8,7 @@ from typing import Any
 
 from llvmlite import binding, ir
 from numba.core import cgutils, types
+from numba.cpython.unsafe.tuple import tuple_setitem
 from numba.extending import intrinsic, lower_builtin, type_callable
 
 from fringelab.jit.forms import compiled_form
@@ -68,14 +69,14 @@ type_callable(tick)(lambda context: lambda: types.none)
 
 @lower_builtin(tick)
 def _tick(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    if not hasattr(builder.function, "ticks"):  # one counter for all its loops, from zero
+    if not hasattr(builder.function, "ticks"):  # one countdown for all its loops
         builder.function.ticks = cgutils.alloca_once(builder, INT64)
         with builder.goto_entry_block():
-            builder.store(INT64(0), builder.function.ticks)
-    ticks = builder.add(builder.load(builder.function.ticks), INT64(1))
-    builder.store(ticks, builder.function.ticks)
-    with cgutils.if_unlikely(builder, builder.icmp_unsigned("==", ticks, INT64(TICKS))):
-        builder.store(INT64(0), builder.function.ticks)
+            builder.store(INT64(TICKS), builder.function.ticks)
+    left = builder.sub(builder.load(builder.function.ticks), INT64(1))
+    builder.store(left, builder.function.ticks)
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, left)):
+        builder.store(INT64(TICKS), builder.function.ticks)
         # The time of the last poll outlives the call, or a helper's short loops would never poll.
         polled = cgutils.add_global_variable(builder.module, INT64, "polled")
         polled.linkage, polled.initializer, now = "internal", INT64(0), _emit_clock(builder)
@@ -91,13 +92,13 @@ def lowest_bit(bits: int) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1
 
 
-@intrinsic
-def _count_trailing_zeros(typing_context: Any, bits: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        zeros = builder.cttz(arguments[0], cgutils.true_bit)
-        return context.cast(builder, zeros, bits, types.uint32)
+type_callable(lowest_bit)(lambda context: lambda bits: types.uint32)
 
-    return types.uint32(bits), generate
+
+@lower_builtin(lowest_bit, types.Integer)
+def _count_trailing_zeros(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    zeros = builder.cttz(arguments[0], cgutils.true_bit)
+    return context.cast(builder, zeros, signature.args[0], types.uint32)
 
 
 @intrinsic
@@ -121,11 +122,4 @@ def with_item(items: tuple[Any, ...], index: int, item: Any) -> tuple[Any, ...]:
     return (*items[:index], item, *items[index + 1 :])
 
 
-@compiled_form(with_item)
-def _with_item(items: Any, index: Any, item: Any) -> Any:
-    from numba.cpython.unsafe.tuple import tuple_setitem
-
-    return lambda items, index, item: tuple_setitem(items, index, item)
-
-
-compiled_form(lowest_bit)(lambda bits: lambda bits: _count_trailing_zeros(bits))
+compiled_form(with_item)(lambda items, index, item: tuple_setitem(items, index, item))

@@ -12,9 +12,10 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache
 
-from fringelab.jit.forms import ENABLED, OPTIONS
+from fringelab.jit.forms import OPTIONS
 from fringelab.jit.intrinsics import this_thread
 
+ENABLED = not numba.config.DISABLE_JIT
 PACKAGE = Path(__file__).parents[1]
 
 
@@ -50,7 +51,9 @@ class _Cache(FunctionCache):
                     file.unlink()
 
 
-def entry_point(function: Callable[..., Any], name: str | None) -> Callable[..., Any]:
+def entry_point(
+    function: Callable[..., Any], name: str | None, **options: Any
+) -> Callable[..., Any]:
     """Compile `function` on its first call, to run without the GIL.
 
     With a `name`, which must say what it closes over, it is cached on disk. numba's cache
@@ -58,7 +61,7 @@ def entry_point(function: Callable[..., Any], name: str | None) -> Callable[...,
     """
     if not ENABLED:
         return np.errstate(all="ignore")(function)  # sums of bits wrap on purpose
-    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS | options)(function)
 
     def build(signature: tuple[Any, ...]) -> None:
         unedited = _source_digest() == SOURCE_DIGEST  # or the files are not what was imported
@@ -87,13 +90,13 @@ def _has_our_methods(kind: Any) -> bool:
 
 
 def compiling(work: Callable[..., Any], *arguments: Any) -> Any:
-    """Run the compiler on another thread, since LLVM's callbacks swallow Ctrl-C, and time it."""
-    started = time.perf_counter()
+    """Run the compiler on another thread, since LLVM's callbacks swallow Ctrl-C."""
+    started = clock()
     result = ThreadPoolExecutor(1).submit(work, *arguments).result()
-    this_thread.compiling = seconds_compiling() + time.perf_counter() - started
+    this_thread.compiling = time.perf_counter() - started
     return result
 
 
-def seconds_compiling() -> float:
-    """How long this thread has waited for the compiler so far."""
-    return getattr(this_thread, "compiling", 0.0)
+def clock() -> float:
+    """Seconds, on a clock that stands still while this thread waits for the compiler."""
+    return time.perf_counter() - getattr(this_thread, "compiling", 0.0)

@@ -5,22 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import (
-    infer_getattr,
-    intrinsic,
-    lower_builtin,
-    lower_getattr_generic,
-    lower_setattr_generic,
-    models,
-    overload_attribute,
-    register_model,
-    type_callable,
-)
+from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from fringelab.jit.forms import INLINED, compiled_form
+from fringelab.jit.forms import INLINED, by_type
 
 LINKS = ("parent", "_next", "_prev")  # stored as numbers, and read as nodes
 
@@ -55,7 +46,7 @@ def node_at(typing_context: Any, array: Any, number: Any) -> Any:
     return NodeType(array.dtype)(array, number), generate
 
 
-@infer_getattr
+@extending.infer_getattr
 class _NodeAttributes(AttributeTemplate):
     key = NodeType
 
@@ -72,7 +63,7 @@ def _row(context: Any, builder: Any, kind: NodeType, node: Any) -> Any:
     return builder.gep(rows, [builder.zext(number, ir.IntType(64))], inbounds=True)
 
 
-@lower_getattr_generic(NodeType)
+@extending.lower_getattr_generic(NodeType)
 def _read(context: Any, builder: Any, kind: NodeType, node: Any, name: str) -> Any:
     if name not in kind.record.fields:
         return builder.extract_value(node, 1)
@@ -81,7 +72,7 @@ def _read(context: Any, builder: Any, kind: NodeType, node: Any, name: str) -> A
     return builder.insert_value(node, value, 1) if name in LINKS else value
 
 
-@lower_setattr_generic(NodeType)
+@extending.lower_setattr_generic(NodeType)
 def _write(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
     kind, (node, value) = signature.args[0], arguments
     write = context.get_setattr(name, types.none(kind.record, kind.record.typeof(name)))
@@ -92,12 +83,14 @@ def _write(context: Any, builder: Any, signature: Any, arguments: Any, name: str
 def node_properties(*properties: Any) -> None:
     """Let compiled nodes have these properties of the interpreted ones."""
     for getter in (each.fget for each in properties):
-        register = overload_attribute(NodeType, getter.__name__, jit_options=INLINED, strict=False)
+        register = extending.overload_attribute(
+            NodeType, getter.__name__, jit_options=INLINED, strict=False
+        )
         register(lambda node, getter=getter: getter)
 
 
 def _by_number(compare: Callable[[Any, Any], Any]) -> None:
-    @compiled_form(compare)
+    @by_type(compare)
     def choose(a: Any, b: Any) -> Any:
         both = isinstance(a, NodeType) and isinstance(b, NodeType)
         return (lambda a, b: compare(a._number, b._number)) if both else None
@@ -155,7 +148,7 @@ def compiled_iterator(
     is another item, and gives it and the edges that are left.
     """
 
-    @type_callable(function)
+    @extending.type_callable(function)
     def type_call(context: Any) -> Any:
         def typer(s: Any, node: Any) -> Any:
             node = node.type if isinstance(node, types.Optional) else node

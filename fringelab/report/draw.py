@@ -15,8 +15,8 @@ from matplotlib.colors import ListedColormap, LogNorm, Normalize, to_rgb
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from fringelab.engine.records import ADD, EXPAND, ITERATION, VISIT
 from fringelab.engine.result import Result
+from fringelab.engine.trace import ADD, EXPAND, ITERATION, VISIT
 from fringelab.report.boxes import spell_lists
 from fringelab.report.paint import Entries, background, paint, route
 from fringelab.report.playback import COLOURS, Playback

@@ -11,20 +11,20 @@ from functools import partial
 from numbers import Real
 from typing import Any
 
-import networkx as nx
 import numpy as np
 
 from fringelab.datasets import generate
 from fringelab.engine.result import Result
+from fringelab.experiments.contestants import name_of, named
 from fringelab.experiments.pairs import sample_pairs
 from fringelab.heuristics import landmarks, noisy, weighted
-from fringelab.heuristics.choice import BY_NAME, Choice, choose
+from fringelab.heuristics.choice import DISTANCES, NAMES, Choice, choose
 from fringelab.report.draw import FRONTIER, SHADES, SHOWN, draw_many, scale_of, shading
 from fringelab.report.in_time import Run, in_time
 from fringelab.report.scene import Scene, grid_of, is_guided, outcome_text
 from fringelab.report.stage import stage_data
-from fringelab.report.style import TEMPLATES, data_uri, png, title_of
-from fringelab.search import ALGORITHMS
+from fringelab.report.style import TEMPLATES, data_uri, picture, title_of
+from fringelab.search import ALGORITHMS, find
 from fringelab.spaces import Grid, Node, Space, prepare
 from fringelab.spaces.grid import BLOCKED, GROUND, WATER
 
@@ -237,7 +237,7 @@ class Explorer:
         _offer(self.controls["tool"], [*TOOLS.items()][: 4 if grid else 2])
         unfit = [] if not grid and self._scene.geographic else ["great_circle"]
         if not grid and self.space.positions is None:
-            unfit += ["manhattan", "octile", "chebyshev", "euclidean"]
+            unfit += DISTANCES
         fit = [
             (n, n) for n, h in self._heuristics.items() if not (isinstance(h, str) and h in unfit)
         ]
@@ -291,14 +291,8 @@ class Explorer:
                 board.scene, board.view = self._stage, view
             note.value = _note(run, least)
         colours = ", ".join(f"rgb{tuple(colour)}" for colour in PALETTE[2::33].tolist())
-        marks = [
-            (
-                "scale",
-                f"linear-gradient(to right, {colours})",
-                f"{SHOWN[show]}, 1 to {norm.vmax:,.0f}",
-            ),
-            ("patch", f"rgb{tuple(PALETTE[1].tolist())}", "frontier"),
-        ]
+        scale = f"linear-gradient(to right, {colours})", f"{SHOWN[show]}, 1 to {norm.vmax:,.0f}"
+        marks = [("scale", *scale), ("patch", f"rgb{tuple(PALETTE[1].tolist())}", "frontier")]
         self._key.value = TEMPLATES.get_template("marks.html").render(marks=marks + self._marks)
 
     def __repr__(self) -> str:
@@ -310,7 +304,7 @@ class Explorer:
         from IPython.display import HTML, display
 
         traced = [run.traced for run in self._sides if run.traced]
-        still = data_uri(png(draw_many(traced, self.controls["show"].value))) if traced else ""
+        still = traced and data_uri(picture(draw_many(traced, self.controls["show"].value)))
         display(HTML(TEMPLATES.get_template("still.html").render(still=still)), self.widget)
 
 
@@ -370,39 +364,26 @@ def explore(
             "empty": Grid(np.ones((24, 32), bool), "octiles"),
             "geometric graph": generate.graph("geometric", 800, weights="real"),
         }
-    prepared = {name: prepare(space) for name, space in _named(spaces, "map").items()}
+    prepared = {name: prepare(space) for name, space in _menu(spaces).items()}
     if not prepared or not all(map(len, prepared.values())):
         raise ValueError("the explorer needs a space, and each space needs a node")
-    searches = _named(algorithms, "algorithm")
-    for name, search in searches.items():
-        if not callable(search) and search not in ALGORITHMS:
-            raise ValueError(f"unknown algorithm {search!r}; choose from {', '.join(ALGORITHMS)}")
-        searches[name] = search if callable(search) else ALGORITHMS[search]
+    searches = {name: find(search) for name, search in _menu(algorithms).items()}
     for name in ("fringe", "astar", *ALGORITHMS):
         searches.setdefault(name, ALGORITHMS[name])
-    estimates = _named(heuristics, "heuristic")
-    for name in BY_NAME:
+    estimates = _menu(heuristics)
+    for name in NAMES:
         estimates.setdefault(name, name)
     estimates.setdefault("noisy landmarks", lambda space: noisy(landmarks(space)))
     return Explorer(prepared, searches, estimates, max_expansions, seconds)
 
 
-def _named(things: Any, kind: str) -> dict[str, Any]:
+def _menu(things: Any) -> dict[str, Any]:
     """One thing, or several, as a dict in which each has a name of its own."""
-    if isinstance(things, Mapping):
-        return {str(name): thing for name, thing in things.items()}
-    alone = isinstance(things, str | nx.Graph) or hasattr(things, "successors")
-    named: dict[str, Any] = {}
-    for place, thing in enumerate(
-        [things] if alone or not isinstance(things, Iterable) else things, 1
-    ):
-        inner = getattr(thing, "func", thing)
-        name = thing if isinstance(thing, str) else getattr(inner, "name", "")
-        name = str(name or getattr(inner, "__name__", f"{kind} {place}"))
-        if isinstance(thing, partial):
-            name += f"({', '.join(f'{key}={value}' for key, value in thing.keywords.items())})"
-        named[f"{name} ({place})" if name in named else name] = thing
-    return named
+    menu: dict[str, Any] = {}
+    for place, (given, thing) in enumerate(named(things), 1):
+        name = given or name_of(thing)
+        menu[f"{name} ({place})" if name in menu else name] = thing
+    return menu
 
 
 def _offer(control: Any, options: list[tuple[str, str]]) -> None:

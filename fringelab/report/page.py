@@ -1,19 +1,16 @@
 """The reproduction's summary, figures and self-contained report."""
 
-import io
-import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from PIL import Image
 
 from fringelab.datasets.files import PathLike
 from fringelab.experiments import cig05, claims
 from fringelab.experiments.cig05 import Reproduction
 from fringelab.report import plot
-from fringelab.report.style import TEMPLATES, data_uri, figure_of, png, save_figure
+from fringelab.report.style import TEMPLATES, data_uri, figure_of, picture, save_figure
 from fringelab.report.tables import cell_text, format_table, save_table
 
 
@@ -24,7 +21,7 @@ def write_report(study: Reproduction, folder: PathLike) -> Path:
     figures = []
     for name, caption, axes in _figures(study.runs):
         save_figure(axes, folder / "figures" / name)
-        figures.append((caption, [data_uri(half) for half in _panels(axes)]))
+        figures.append((caption, [*map(data_uri, _panels(axes))]))
     verdicts, timings, reference = study.verdicts(), study.timings(), study.reference()
     tables = {"means": study.summary(), "timings": timings}
     page = TEMPLATES.get_template("report.html").render(
@@ -62,29 +59,19 @@ def _reference(table: pd.DataFrame) -> dict[str, Any]:
         table = table.drop(columns="provenance")
     table = table.replace({"measure": {"milliseconds": "time (ms)"}})
     table = table.assign(reference=table["reference"].astype(str))
-    names = {
-        "measure": "Mean",
-        "measured": "Here",
-        "reference": "Paper",
-        "difference, %": "Diff. (%)",
-    }
+    names = {"measure": "Mean", "measured": "Here", "reference": "Paper"}
+    names["difference, %"] = "Diff. (%)"
     return {"table": _html(table.rename(columns=names)), "sources": sources}
 
 
-def _panels(axes: Any) -> list[bytes]:
+def _panels(axes: Any) -> list[Any]:
     """A picture of each panel, so that a narrow screen can stack them and keep them legible."""
     figure: Any = figure_of(axes)
-    pictures = []
-    whole = Image.open(io.BytesIO(png(figure, 200)))
-    cuts = [0, whole.width]
-    if len(figure.axes) == 2:
-        cuts.insert(
-            1, round(whole.width * figure.axes[1].get_tightbbox().x0 / figure.bbox.width) - 4
-        )
-    for left, right in itertools.pairwise(cuts):
-        whole.crop((left, 0, right, whole.height)).save(buffer := io.BytesIO(), "png")
-        pictures.append(buffer.getvalue())
-    return pictures
+    whole = picture(figure, 200)
+    if len(figure.axes) != 2:
+        return [whole]
+    cut = round(whole.width * figure.axes[1].get_tightbbox().x0 / figure.bbox.width) - 4
+    return [whole.crop((0, 0, cut, whole.height)), whole.crop((cut, 0, *whole.size))]
 
 
 def _figures(runs: pd.DataFrame) -> Iterator[tuple[str, str, Any]]:

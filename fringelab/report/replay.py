@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import gzip
 import html
-import io
 import json
 from pathlib import Path
 
@@ -13,7 +12,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
-from PIL import Image
 
 from fringelab.datasets.files import PathLike
 from fringelab.engine.result import Result
@@ -22,7 +20,7 @@ from fringelab.report.playback import COLOURS, Playback
 from fringelab.report.scene import Scene, name_text, outcome_text
 from fringelab.report.stage import stage_data
 from fringelab.report.steps import ACTIONS
-from fringelab.report.style import TEMPLATES, data_uri, figure_of, key_below, png, title_of
+from fringelab.report.style import TEMPLATES, data_uri, figure_of, key_below, picture, title_of
 
 MAX_STEPS = 1_000_000
 HUGE = 1e308  # stands for infinity, which JSON lacks
@@ -98,7 +96,7 @@ class Replay:
         return self._page(self._still())
 
     def _still(self) -> str:
-        return data_uri(png(self.draw(self.result.counters.visited * 2 // 3), 130))
+        return data_uri(picture(self.draw(self.result.counters.visited * 2 // 3), 130))
 
     def _page(self, still: str) -> str:
         result, playback, scene = self.result, self.playback, self.scene
@@ -120,16 +118,11 @@ class Replay:
         }
         packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 3, mtime=0)
         lists = [("patch", COLOURS[state], name) for state, name in playback.names.items()]
+        limit = ["limit"] * playback.has_limit
         ends = f"from {name_text(result.source)} to {name_text(result.target)}"
         return TEMPLATES.get_template("replay.html").render(
             title=f"{title_of(result.algorithm)} {ends}: {outcome_text(result)}",
-            counters=[
-                "iteration",
-                *["limit"] * playback.has_limit,
-                "visited",
-                "expanded",
-                "generated",
-            ],
+            counters=["iteration", *limit, "visited", "expanded", "generated"],
             marks=[*lists, ("ring", "none", "just visited"), *marks],
             data=base64.b64encode(packed).decode(),
             still=still,
@@ -171,7 +164,7 @@ class Replay:
         for index in chosen:
             ax.clear()
             figure = figure_of(self.draw(int(steps[index]), ax=ax))
-            pictures.append(Image.open(io.BytesIO(png(figure, 130))))
+            pictures.append(picture(figure, 130))
             figure.set_layout_engine("none")  # or the map would shift from frame to frame
         plt.close(figure_of(ax))
         pauses = [400 if self.by == "iteration" else 120] * (len(pictures) - 1) + [2000]

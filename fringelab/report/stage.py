@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from typing import Any
 
 import numpy as np
@@ -19,18 +18,14 @@ Mark = tuple[str, str, str]  # in a legend: the shape, its CSS background and it
 
 def stage_data(scene: Scene) -> tuple[dict[str, Any], list[Mark]]:
     """What the script needs, and the legend for the marks that every stage has."""
-    marks = [
-        ("line", "black", "path"),
-        ("circle", "white", "source"),
-        ("square", "white", "target"),
-    ]
+    marks = [("line", "black", "path")]
+    marks += [("circle", "white", "source"), ("square", "white", "target")]
     if scene.grid is not None:
-        (picture, names), buffer = ground(scene.grid, PIXELS), io.BytesIO()
-        Image.fromarray(picture).save(buffer, "png")
+        picture, names = ground(scene.grid, PIXELS)
         marks += [("patch", f"rgb{GROUNDS[name]}", name) for name in names]
         marks += [("line", JUMP, "jump")] * (scene.grid is not scene.space)
         size = scene.grid.width, scene.grid.height
-        return {"ground": data_uri(buffer.getvalue()), "size": size}, marks
+        return {"ground": data_uri(Image.fromarray(picture)), "size": size}, marks
 
     marks.append(("node", "white", "not reached"))
     # From 0 to 1, with y downwards.

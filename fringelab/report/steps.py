@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from fringelab.engine.algorithm import TIES
-from fringelab.engine.records import ADD, EXPAND, ITERATION, LEAVE, VISIT
 from fringelab.engine.rounding import loosened
+from fringelab.engine.trace import ADD, EXPAND, ITERATION, LEAVE, VISIT
 from fringelab.spaces import Cost, Node
 
 if TYPE_CHECKING:

@@ -16,6 +16,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from PIL import Image
 
 from fringelab.datasets.files import PathLike
 
@@ -214,13 +215,13 @@ def save_figure(figure: Any, path: PathLike) -> list[Path]:
     return paths
 
 
-def png(figure: Any, dpi: int = 110) -> bytes:
-    """The figure as a picture. It is closed, so a notebook does not show it a second time."""
-    buffer = io.BytesIO()
-    figure_of(figure).savefig(buffer, format="png", dpi=dpi)
+def picture(figure: Any, dpi: int = 110) -> Image.Image:
+    """The figure as an image. It is closed, so a notebook does not show it a second time."""
+    figure_of(figure).savefig(buffer := io.BytesIO(), format="png", dpi=dpi)
     plt.close(figure_of(figure))
-    return buffer.getvalue()
+    return Image.open(buffer)
 
 
-def data_uri(picture: bytes) -> str:
-    return "data:image/png;base64," + base64.b64encode(picture).decode()
+def data_uri(image: Image.Image) -> str:
+    image.save(buffer := io.BytesIO(), "png")
+    return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import base64
 import html
-import io
 from collections import deque
 from itertools import islice
 from typing import Any
@@ -15,6 +13,7 @@ from PIL import Image, ImageDraw
 
 from fringelab.engine.result import Result
 from fringelab.report.scene import Scene, grid_of, ground
+from fringelab.report.style import data_uri
 from fringelab.spaces import FrozenGraph, Node, Space
 from fringelab.spaces.frozen import read_positions
 
@@ -45,17 +44,13 @@ def thumbnail(thing: Result | Space) -> dict[str, Any]:
     pen = ImageDraw.Draw(image)
     if result and result.path:
         pen.line(points.ravel().tolist(), PATH, 4, "curve")
-    for (x, y), shape in zip(
-        [*points[:1], *points[-1:]], (pen.ellipse, pen.rectangle), strict=False
-    ):
+    ends = [*points[:1], *points[-1:]]
+    for (x, y), shape in zip(ends, (pen.ellipse, pen.rectangle), strict=False):
         shape((x - 7, y - 7, x + 7, y + 7), "white", "black", 3)
-    image.save(buffer := io.BytesIO(), "png")
-    picture = base64.b64encode(buffer.getvalue()).decode()
-    page = (
-        f'<img src="data:image/png;base64,{picture}" width="{max(1, image.width // 2)}" '
-        f'alt="A small picture"><pre style="white-space: pre-wrap">{html.escape(repr(thing))}</pre>'
-    )
-    return {"image/png": picture, "text/html": page}
+    uri = data_uri(image)
+    page = f'<img src="{uri}" width="{max(1, image.width // 2)}" alt="A small picture">'
+    page += f'<pre style="white-space: pre-wrap">{html.escape(repr(thing))}</pre>'
+    return {"image/png": uri.partition(",")[2], "text/html": page}
 
 
 def _thinned(path: list[Any]) -> list[Any]:

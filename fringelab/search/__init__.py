@@ -1,20 +1,16 @@
 """The algorithms, one file for each family. They are written in the steps of `fringelab.kit`."""
 
+from typing import Any
+
 from fringelab.engine.algorithm import Algorithm
 from fringelab.search import bands, best_first, fringe, ida
 
-ALGORITHMS: dict[str, Algorithm] = {
-    each.name: each
-    for each in (
-        fringe.fringe,
-        fringe.array_fringe,
-        bands.banded_fringe,
-        best_first.astar,
-        bands.bucket_astar,
-        best_first.dijkstra,
-        best_first.greedy,
-        best_first.best_first,
-        ida.ida_star,
-        ida.me_ida_star,
-    )
-}
+_DEFINED = [each for family in (fringe, best_first, bands, ida) for each in vars(family).values()]
+ALGORITHMS = {each.name: each for each in _DEFINED if isinstance(each, Algorithm)}
+
+
+def find(algorithm: Any) -> Any:
+    """The built-in algorithm of this name. A function stands for itself."""
+    if not callable(algorithm) and str(algorithm) not in ALGORITHMS:
+        raise ValueError(f"unknown algorithm {algorithm!r}; choose from {', '.join(ALGORITHMS)}")
+    return algorithm if callable(algorithm) else ALGORITHMS[algorithm]

@@ -8,19 +8,7 @@ sort the fringe, and builds them.
 import math
 from typing import Any
 
-from fringelab.kit import (
-    Node,
-    Search,
-    algorithm,
-    expand,
-    is_goal,
-    iteration,
-    loosened,
-    put_in_bucket,
-    remove,
-    take_from_bucket,
-    visit,
-)
+from fringelab.kit import *
 
 
 def _choose_unit(space: Any, h: Any, unit: int | None, reopen: bool) -> dict[str, Any]:

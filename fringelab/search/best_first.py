@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Any
 
-from fringelab.kit import Node, Search, algorithm, expand, is_goal, iteration, pop, push, visit
+from fringelab.kit import *
 
 TREE_SEARCH_LIMIT = 100_000
 
@@ -35,7 +35,7 @@ def astar(s: Search) -> Node | None:
 
 @algorithm(optimal=True, takes_heuristic=False, ties="high_g")
 def dijkstra(s: Search) -> Node | None:
-    """Dijkstra's algorithm: best-first search on g.
+    """Dijkstra's algorithm: the loop of `astar`, with h = 0.
 
     Examples
     --------
@@ -43,7 +43,7 @@ def dijkstra(s: Search) -> Node | None:
     >>> dijkstra(nx.cycle_graph(5), 0, 3).path
     [0, 4, 3]
     """
-    return _lowest_first(s, (1, 0, None), False)
+    return astar.loop(s)
 
 
 @algorithm(ties="high_g", reopen=False)

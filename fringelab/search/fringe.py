@@ -1,20 +1,6 @@
 """Fringe Search, on the paper's linked list and on two arrays."""
 
-from fringelab.kit import (
-    Node,
-    Search,
-    after,
-    algorithm,
-    expand,
-    hold,
-    is_goal,
-    iteration,
-    put_after,
-    read,
-    remove,
-    visit,
-    write,
-)
+from fringelab.kit import *
 
 
 @algorithm(optimal=True, frontier="now/later", reopen=True)

@@ -1,6 +1,6 @@
 """IDA* and ME-IDA*: depth-first searches under a rising limit on f."""
 
-from fringelab.kit import Node, Search, algorithm, descend, is_goal, iteration, next_child, visit
+from fringelab.kit import *
 
 
 @algorithm(optimal=True, frontier="path", memory="path", max_expansions=1_000_000)
@@ -34,9 +34,6 @@ def ida_star(s: Search) -> Node | None:
     return None
 
 
-_deepen = ida_star.loop
-
-
 @algorithm(optimal=True, frontier="path", memory="table")
 def me_ida_star(s: Search) -> Node | None:
     """Memory-enhanced IDA*: the loop of `ida_star`, with a table of each state's best g.
@@ -49,4 +46,4 @@ def me_ida_star(s: Search) -> Node | None:
     >>> me_ida_star(Grid(".@./...", "tiles"), (0, 0), (2, 0)).counters.reexpanded
     1
     """
-    return _deepen(s)
+    return ida_star.loop(s)

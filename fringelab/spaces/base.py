@@ -22,7 +22,6 @@ Weight: TypeAlias = Hashable | Callable[[Any, Any, Any], Any]
 
 LARGEST_COST = 1e300  # leaves room to add up a path without reaching infinity
 LARGEST_INTEGER = 2**63 - 1
-SAMPLED_NODES = 256
 
 
 class NodeError(nx.NodeNotFound, ValueError):
@@ -38,6 +37,7 @@ class StateSpace(ABC):
     max_expansions: int | None = None  # the default limit, in place of the algorithm's
     max_stored = LARGEST_INTEGER  # a search that would hold more nodes stops
     checks_cycles = True  # does IDA* look for a child on its path?
+    sampled = 256  # nodes, for the median cost
     seconds, bytes = 0.0, 0  # of any preparation
 
     @abstractmethod
@@ -175,27 +175,19 @@ class Encoded(StateSpace):
 
     def children_by_rules(self, node: Any, parent: Any, target: Any) -> list[tuple[Node, Cost]]:
         """`children`, for a space whose rules are written once, in their compiled form."""
-        ends, room = self.numbers([node, parent, target]), 8
-        while True:
-            found, costs = (
-                np.empty(room, ends.dtype),
-                np.empty(room, int if self.integer else float),
-            )
-            lister = _lister(type(self.rules), self.integer)
-            if (count := lister(self.rules, ends, found, costs)) <= room:
-                return list(zip(self.labels(found[:count]), costs[:count].tolist(), strict=True))
-            room = count
+        edges = _lister(type(self.rules))(self.rules, self.numbers([node, parent, target]))
+        children = self.labels(np.array([child for child, _ in edges], self.number_type))
+        return [(child, cost) for child, (_, cost) in zip(children, edges, strict=True)]
 
 
 @functools.cache
-def _lister(rules: type, integer: bool) -> Callable[..., int]:
-    def list_children(rules: Any, ends: Any, children: Any, costs: Any) -> int:
-        edges, count = rules.first_edge(ends[0], ends[1], ends[2]), 0
+def _lister(rules: type) -> Callable[..., list[Any]]:
+    def list_edges(rules: Any, ends: Any) -> list[Any]:
+        edges, listed = rules.first_edge(ends[0], ends[1], ends[2]), []
         while edges:
             found, child, cost, edges = rules.next_edge(ends[0], edges, ends[2])
-            if found and count < len(children):
-                children[count], costs[count] = child, cost
-            count += found
-        return count
+            if found:
+                listed.append((child, cost))
+        return listed
 
-    return entry_point(list_children, "list_children")
+    return entry_point(list_edges, "list_edges", _nrt=True)

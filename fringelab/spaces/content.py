@@ -8,7 +8,6 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -16,7 +15,7 @@ import networkx as nx
 import numpy as np
 
 from fringelab.spaces import Space, check_space
-from fringelab.spaces.base import LARGEST_COST, Node, Weight
+from fringelab.spaces.base import Node, Weight
 from fringelab.spaces.grid import Grid
 from fringelab.spaces.jump_points import JumpPoints
 from fringelab.spaces.prepared import Prepared
@@ -42,13 +41,13 @@ def content_id(space: Space, weight: Weight = "weight") -> str:
         return f"{_live_sum(space, weight) % 2**64:016x}"
     if not isinstance(space, Prepared):
         return f"{_key(space.description):016x}"
-    if "_content_id" not in vars(space):
+    if space._content_id is None:
         if isinstance(space, Grid):
             total = _grid_sum(space)
         else:
             total = _graph_sum(_label_keys(space), space.members(), *space.edge_list())
-        vars(space)["_content_id"] = f"{total % 2**64:016x}"
-    return vars(space)["_content_id"]
+        space._content_id = f"{total % 2**64:016x}"
+    return space._content_id
 
 
 def space_id(space: Space, weight: Weight = "weight") -> str:
@@ -57,24 +56,10 @@ def space_id(space: Space, weight: Weight = "weight") -> str:
 
 
 def _live_sum(graph: nx.Graph, weight: Weight) -> int:
-    weights, numbers = Weights(graph, weight), {node: n for n, node in enumerate(graph)}
-    rows, costs = [graph._adj[node] for node in numbers], None
-    if weights.plain:
-        read = weights.read(rows)
-        if set(map(type, read)) <= {int, float}:
-            costs = _exactly(read)
-    if costs is None or not ((costs >= 0) & (costs <= LARGEST_COST)).all():
-        rows = [dict(weights.successors(node)) for node in numbers]
-        costs = _exactly([cost for row in rows for cost in row.values()])
-    members = np.arange(len(rows))
-    tails = np.repeat(members, np.fromiter(map(len, rows), np.intp))
-    heads = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.intp)
-    return _graph_sum(_label_keys(numbers), members, tails, heads, costs)
-
-
-def _exactly(costs: list[Any]) -> np.ndarray:
-    """The costs as floats, unless that could round an integer."""
-    return np.array(costs, float if max(costs, default=0) < 2**53 else object)
+    counts, heads, costs = Weights(graph, weight).read({node: n for n, node in enumerate(graph)})
+    exact = np.array(costs, float if max(costs, default=0) < 2**53 else object)
+    members = np.arange(len(graph))
+    return _graph_sum(_label_keys(graph), members, members.repeat(counts), heads, exact)
 
 
 def _graph_sum(

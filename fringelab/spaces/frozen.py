@@ -6,16 +6,16 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 
-from fringelab.jit.intrinsics import with_item
-from fringelab.spaces.base import LARGEST_COST, LARGEST_INTEGER, Cost, Node, StateSpace, Weight
+from fringelab.jit import with_item
+from fringelab.spaces.base import LARGEST_INTEGER, Cost, Node, StateSpace, Weight
 from fringelab.spaces.prepared import Prepared, common_divisor
-from fringelab.spaces.weights import Weights, missing_node
+from fringelab.spaces.weights import Weights, missing_node, steady_nodes
 
 
 class GraphArrays(NamedTuple):
@@ -75,32 +75,25 @@ class FrozenGraph(Prepared):
             raise TypeError(f"this needs the whole space, but the nodes of {kind} cannot be listed")
         if not isinstance(graph, nx.Graph):
             raise TypeError(f"freeze takes a networkx graph, not {type(graph).__name__}")
-        whole = graph
-        while hasattr(whole, "_graph"):  # a view's own order can change with Python's hash seed
-            whole = whole._graph
-        nodes = list(graph) if whole is graph else [node for node in whole if node in graph]
+        nodes = steady_nodes(graph)
         positions = read_positions(graph, nodes)
         order = np.arange(len(nodes)) if positions is None else _by_place(positions)
         self.positions = None if positions is None else positions[order]  # by number
         self._labels: list[Node] = [nodes[index] for index in order.tolist()]
         self._numbers = {node: number for number, node in enumerate(self._labels)}
         self._members = np.argsort(order)
-        weights = Weights(graph, weight)
-        rows = [graph._adj[node] for node in self._labels]
-        costs = _plain_costs(rows, weights)
-        if costs is None:
-            rows = [dict(weights.successors(node)) for node in self._labels]
-            costs = _cost_array([cost for row in rows for cost in row.values()])
-        offsets = np.cumsum([0, *map(len, rows)], dtype=np.int64)
-        heads = np.fromiter(map(self._numbers.__getitem__, chain.from_iterable(rows)), np.uint32)
-        integer = costs.dtype.kind == "i"
-        if integer and costs.size:
+        counts, heads, listed = Weights(graph, weight).read(self._numbers)
+        offsets, integer = np.append(0, counts.cumsum()), float not in map(type, listed)
+        if integer and listed and len(nodes) * max(listed) >= LARGEST_INTEGER:
             # A path leaves each node once at most.
-            dearest = np.maximum.reduceat(costs, offsets[:-1][np.diff(offsets) > 0])
-            if sum(dearest.tolist()) >= LARGEST_INTEGER:
-                raise OverflowError(_OVERFLOW)
-        arrays = GraphArrays(offsets, heads, costs)
-        super().__init__(arrays, len(rows), integer, False, str(graph.name))
+            rows = (listed[first:last] for first, last in pairwise(offsets))
+            if sum(max(row, default=0) for row in rows) >= LARGEST_INTEGER:
+                raise OverflowError(
+                    "these integer weights could overflow 64 bits along a path; search the graph "
+                    "without freezing it, or make the weights floats"
+                )
+        arrays = GraphArrays(offsets, heads, np.array(listed, np.int64 if integer else np.float64))
+        super().__init__(arrays, len(nodes), integer, False, str(graph.name))
         self.weight, self.crs = weight, graph.graph.get("crs")  # are the positions degrees?
         if not graph.is_directed() and not callable(weight):
             # A view can call itself undirected, and still give each direction its own cost.
@@ -211,27 +204,3 @@ def _is_symmetric(tails: np.ndarray, heads: np.ndarray, costs: np.ndarray) -> bo
     out, back = np.lexsort((heads, tails)), np.lexsort((tails, heads))
     pairs = (tails, heads), (heads, tails), (costs, costs)
     return all(np.array_equal(one[out], other[back]) for one, other in pairs)
-
-
-_OVERFLOW = (
-    "these integer weights could overflow 64 bits along a path; search the graph without "
-    "freezing it, or make the weights floats"
-)
-
-
-def _cost_array(costs: list[Cost]) -> np.ndarray:
-    try:
-        return np.array(costs, dtype=np.float64 if float in map(type, costs) else np.int64)
-    except OverflowError:
-        raise OverflowError(_OVERFLOW) from None
-
-
-def _plain_costs(rows: list[Any], weights: Weights) -> np.ndarray | None:
-    """All the costs at once, in the usual case that none needs a second look."""
-    if not weights.plain:
-        return None
-    costs = weights.read(rows)
-    if not set(map(type, costs)) <= {int, float}:
-        return None
-    array = _cost_array(costs)
-    return array if ((array >= 0) & (array <= LARGEST_COST)).all() else None

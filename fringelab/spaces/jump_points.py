@@ -10,13 +10,12 @@ search", ICAPS 2014.
 
 from __future__ import annotations
 
-import time
 from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fringelab.jit import both_speeds, entry_point, lowest_bit, seconds_compiling
+from fringelab.jit import both_speeds, clock, entry_point, lowest_bit
 from fringelab.spaces.base import Encoded, Node
 from fringelab.spaces.grid import Grid
 from fringelab.spaces.moves import DIAGONAL, STRAIGHT, Moves
@@ -124,15 +123,13 @@ def _forced_turns(corners: str) -> np.ndarray:
         return 1 << DIRECTIONS.index((dx, dy))
 
     for arrival, (dx, dy) in enumerate(DIRECTIONS):
+        sides = (dy, dx), (-dy, -dx)
         if dx and dy:
             cases = [(bit(-dx, 0), bit(-dx, dy)), (bit(0, -dy), bit(dx, -dy))]
         elif corners != "both_free":
-            cases = [(bit(x, y), bit(x + dx, y + dy)) for x, y in ((dy, dx), (-dy, -dx))]
+            cases = [(bit(x, y), bit(x + dx, y + dy)) for x, y in sides]
         else:
-            cases = [
-                (bit(x - dx, y - dy), bit(x, y) | bit(x + dx, y + dy))
-                for x, y in ((dy, dx), (-dy, -dx))
-            ]
+            cases = [(bit(x - dx, y - dy), bit(x, y) | bit(x + dx, y + dy)) for x, y in sides]
         for shut, turns in cases:
             forced[:, arrival] |= np.where(moves & shut, 0, moves & turns).astype(np.uint8)
     return forced
@@ -147,10 +144,8 @@ def _fill(rules: Any, direction: int) -> None:
             ahead = jumps[cell + offset]
             jump = ahead[direction]
             stops = rules.forced[rules.moves[cell + offset], direction] or abs(jump) == LONGEST_JUMP
-            if direction < LEFT:
-                stops = (
-                    stops or ahead[_horizontal(direction)] > 0 or ahead[_vertical(direction)] > 0
-                )
+            if direction < LEFT and not stops:
+                stops = ahead[_horizontal(direction)] > 0 or ahead[_vertical(direction)] > 0
             jumps[cell, direction] = 1 if stops else jump + 1 if jump > 0 else jump - 1
 
 
@@ -190,7 +185,7 @@ class JumpPoints(Grid):
 
     def __init__(self, grid: Grid) -> None:
         _check(grid)
-        started = time.perf_counter() - seconds_compiling()
+        started = clock()
         vars(self).update(grid.__getstate__())  # the same map, without its search memory
         self.grid: Grid = getattr(grid, "grid", grid)
         moves, offsets, steps, _ = grid.arrays
@@ -199,7 +194,7 @@ class JumpPoints(Grid):
         self.rules = Jumps(jumps, moves, forced, offsets, np.uint32(grid.width), *costs)
         for direction in reversed(range(8)):  # the diagonals depend on the straight jumps
             _fill_compiled(self.rules, direction)
-        self.seconds, self.bytes = time.perf_counter() - seconds_compiling() - started, jumps.nbytes
+        self.seconds, self.bytes = clock() - started, jumps.nbytes
 
     def __repr__(self) -> str:
         return f"JumpPoints({self.grid!r})"

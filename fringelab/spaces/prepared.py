@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
 
-from fringelab.spaces.base import SAMPLED_NODES, Cost, Encoded, Node
+from fringelab.spaces.base import Cost, Encoded, Node
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -21,6 +19,7 @@ class Prepared(Encoded):
     """A space that can be listed."""
 
     size: int
+    _content_id: str | None = None  # once it has been worked out
 
     def __init__(self, arrays: Any, size: int, integer: bool, symmetric: bool, name: str) -> None:
         super().__init__(name)
@@ -44,7 +43,7 @@ class Prepared(Encoded):
 
     def sample(self) -> list[Node]:
         members = self.members()
-        return self.labels(members[:: len(members) // SAMPLED_NODES + 1])
+        return self.labels(members[:: len(members) // self.sampled + 1])
 
     def median_cost(self) -> Cost:
         if "median_cost" not in self.kept:
@@ -86,15 +85,6 @@ class Prepared(Encoded):
             for tail, head, _ in edges:
                 graph._adj[tail][head] = graph._adj[tail].pop(head)
         return graph
-
-    @cached_property
-    def digest(self) -> str:
-        """A hash of the edges and costs."""
-        digest = hashlib.sha256()
-        for part in self.arrays:
-            digest.update(f"{np.shape(part)}{np.asarray(part).dtype}".encode())
-            digest.update(np.ascontiguousarray(part).data)
-        return digest.hexdigest()
 
 
 def common_divisor(costs: np.ndarray) -> int | None:

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fringelab.jit import both_speeds, lowest_bit
-from fringelab.jit.intrinsics import with_item
+from fringelab.jit import both_speeds, lowest_bit, with_item
 from fringelab.spaces.base import Cost, Encoded, Node, NodeError
 
 # A state has four bits for each tile, the blank's lowest, which hold the tile's square. Tiles that
@@ -135,9 +134,7 @@ class SlidingTiles(Encoded):
         """
         rng, boards = np.random.default_rng(seed), list[Any]()
         while len(boards) < count:
-            board: Any = (
-                self.goal if moves is not None else tuple(rng.permutation(self.goal).tolist())
-            )
+            board: Any = tuple(rng.permutation(self.goal).tolist()) if moves is None else self.goal
             parent = board
             for _ in range(moves or 0):
                 children = self.children(board, parent, board)
@@ -155,9 +152,8 @@ class SlidingTiles(Encoded):
                 f"{node!r} is no board of {self!r}: list each of 0 to {self.goal[-1]} once, in "
                 "reading order, with 0 for the blank"
             )
-        return sum(
-            square << 4 * tile for square, tile in enumerate([*tiles, *range(len(tiles), 16)])
-        )
+        tiles += range(len(tiles), 16)
+        return sum(square << 4 * tile for square, tile in enumerate(tiles))
 
     def labels(self, numbers: np.ndarray) -> list[Node]:
         squares = numbers[:, None] >> np.arange(0, 4 * len(self.goal), 4, dtype=np.uint64) & NIBBLE

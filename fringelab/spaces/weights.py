@@ -5,21 +5,14 @@ import math
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from numbers import Integral, Real
 from typing import Any
 
 import networkx as nx
+import numpy as np
 
-from fringelab.spaces.base import (
-    LARGEST_COST,
-    SAMPLED_NODES,
-    Cost,
-    Node,
-    NodeError,
-    StateSpace,
-    Weight,
-)
+from fringelab.spaces.base import LARGEST_COST, Cost, Node, NodeError, StateSpace, Weight
 
 SMALL_INTEGER = 2**30 - 1  # Python compares ints up to here far more quickly
 ABSENT = object()
@@ -64,14 +57,20 @@ class Weights(StateSpace):
         return node
 
     def sample(self) -> Iterator[Node]:
-        return islice(self.graph, 0, None, len(self.graph) // SAMPLED_NODES + 1)
+        return islice(self.graph, 0, None, len(self.graph) // self.sampled + 1)
 
-    def read(self, rows: list[Any]) -> list[Any]:
-        """The attribute on every edge of a plain graph, unchecked."""
-        edges = [data for row in rows for data in row.values()]
+    def read(self, numbers: dict[Node, int]) -> tuple[np.ndarray, np.ndarray, list[Cost]]:
+        """How many usable edges leave each of the nodes, and each edge's head and cost."""
+        rows = [self.graph._adj[node] for node in numbers]
+        edges = [data for row in rows for data in row.values()] if self.plain else []
         if self.default is ABSENT and edges:
             self._check_name()
-        return [data.get(self.weight, self.default) for data in edges]
+        costs = [data.get(self.weight, self.default) for data in edges]
+        if not (edges and _need_no_checks(costs)):
+            rows = [dict(self.successors(node)) for node in numbers]
+            costs = [cost for row in rows for cost in row.values()]
+        heads = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.uint32)
+        return np.fromiter(map(len, rows), np.int64), heads, costs
 
     def cost(self, node: Node, child: Node, data: Mapping[Any, Any]) -> Cost | None:
         """The least cost from `node` to `child`, or None if every such edge is hidden."""
@@ -107,6 +106,17 @@ class Weights(StateSpace):
                     f"choose one, as in weight={numeric[0]}, or count hops with weight=None"
                 )
         self.default = 1
+
+
+def _need_no_checks(costs: list[Any]) -> bool:
+    plain = set(map(type, costs)) <= {int, float} and max(costs) <= LARGEST_COST
+    return plain and min(costs) >= 0 and not math.isnan(sum(costs))
+
+
+def steady_nodes(graph: nx.Graph) -> list[Node]:
+    """A view's own order can change with Python's hash seed, so it takes its graph's."""
+    behind = getattr(graph, "_graph", None)
+    return list(graph) if behind is None else [n for n in steady_nodes(behind) if n in graph]
 
 
 def _is_number(value: Any) -> bool:

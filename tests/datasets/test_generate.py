@@ -6,14 +6,15 @@ import pytest
 
 import fringelab as fl
 from fringelab import generate
+from fringelab.spaces.content import content_id
 
 
 @pytest.mark.parametrize("name", ["obstacles", "maze", "rooms", "caves", "terrain"])
 @pytest.mark.parametrize("size", [(41, 23), (8, 60), (5, 5)])
 def test_map_generators(name, size):
     first, again, other = (getattr(generate, name)(*size, seed=s, moves="tiles") for s in (1, 1, 2))
-    assert (first.width, first.height) == size and first.digest == again.digest
-    assert first.digest != other.digest or size == (5, 5)
+    assert (first.width, first.height) == size and content_id(first) == content_id(again)
+    assert content_id(first) != content_id(other) or size == (5, 5)
     G = first.to_networkx().to_undirected()
     assert name == "obstacles" or nx.is_connected(G)
     assert name != "maze" or nx.is_tree(G)

@@ -26,7 +26,7 @@ def machine(monkeypatch):
             return np.full(count, 1e-5)
 
     def fake(contestant, task, rows):
-        Machine.calls.append((contestant.name, contestant.guide.name, rows.start, rows.stop))
+        Machine.calls.append((contestant.name, contestant.heuristic, rows.start, rows.stop))
         seconds = Machine.clock(contestant.name, rows.stop - rows.start)
         return run(contestant, task, rows) | {"seconds": seconds}
 
