@@ -26,6 +26,7 @@ class Formula(user_code.Wrapper):
     def __init__(self, formula: Estimator, by: str) -> None:
         super().__init__(formula, by)
         self.name, self.by = formula.__name__, by
+        self._last: tuple[Any, Any, Any] = None, None, None
 
     def __repr__(self) -> str:
         return f"<compiled heuristic {self.name}>"
@@ -41,18 +42,22 @@ class Formula(user_code.Wrapper):
 
     def on(self, space: Encoded) -> Heuristic:
         """Compiled again whenever the code, or anything that it names, has changed."""
+        formula, (rules, seen, last) = self.current(), self._last
+        if (frozen := user_code.snapshot(formula)) == seen and rules is space.rules:
+            return last
         if self.by not in space.kept:
             space.kept[self.by] = space.naming(self.by)
-        formula, naming = self.current(), space.kept[self.by]
+        space, naming = space.alias(), space.kept[self.by]
         example = naming.label(space.number_type(0))
-        key = user_code.snapshot(formula), pipeline.type_of(example)
-        if key not in _forms:
+        if (key := (frozen, pipeline.type_of(example))) not in _forms:
             _forms[key] = _form_class(formula, example)
         form = _forms[key](naming)
         form.kind, form.function = pipeline.type_of(naming), formula
         if self.by == "position" and hasattr(space, "positions"):
             form.function = lambda *ends: formula(*(naming.label(space.number(n)) for n in ends))
-        return Heuristic(space, self.name, (Term(forms.PART, form=form),), admissible=False)
+        made = Heuristic(space, self.name, (Term(forms.PART, form=form),), admissible=False)
+        self._last = space.rules, frozen, made
+        return made
 
 
 def compiled(function: Estimator, by: str = "label") -> Formula:

@@ -2,7 +2,6 @@
 
 import dis
 import functools
-import hashlib
 import linecache
 import os
 import site
@@ -77,37 +76,25 @@ def _names(code: CodeType, *operations: str) -> tuple[str, ...]:
     return sum((_names(c, *operations) for c in code.co_consts if isinstance(c, CodeType)), own)
 
 
-class _Unprinted(int):
-    """An address, which stays out of a snapshot's text since it differs between processes."""
-
-    def __repr__(self) -> str:
-        return ""
-
-
 def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = ()) -> Any:
     """All that compiling a function freezes: its code, and the values that it names, as of now.
 
-    Of a module, only the attributes in `names` count.
+    Of a module, only the attributes in `names` count. This runs before every search.
     """
     value = unwrapped(value)
-    if isinstance(value, FunctionType) and not value.__closure__:
-        if value.__code__.co_filename.startswith(INSTALLED):
-            return value.__module__, value.__qualname__, _Unprinted(id(value))
-    if any(value is outer for outer in within):
-        return None
-    within = (*within, value)
     if isinstance(value, FunctionType):
-        names = _names(value.__code__, "LOAD_ATTR", "LOAD_METHOD")
-        return snapshot((value.__code__, *variables_of(value).values()), names, within)
-    if isinstance(value, CodeType):
-        return snapshot((value.co_code, value.co_consts, value.co_names))
-    if isinstance(value, ModuleType):
-        return value.__name__, snapshot(tuple(map(vars(value).get, names)), names, within)
+        code = value.__code__
+        if value in within or (code.co_filename.startswith(INSTALLED) and not value.__closure__):
+            return value
+        names, inner = _names(code, "LOAD_ATTR", "LOAD_METHOD"), (*within, value)
+        return code, *(snapshot(each, names, inner) for each in variables_of(value).values())
+    if isinstance(value, ModuleType) and value not in within:
+        return value, snapshot(tuple(map(vars(value).get, names)), names, (*within, value))
     if isinstance(value, tuple):
         return type(value), *(snapshot(item, names, within) for item in value)
     if isinstance(value, np.ndarray):
         # numba copies a small, dense array into the code, but reads any other where it lies.
         copied = value.nbytes <= 10**6 and value.flags.forc
-        place = _Unprinted(0 if copied else hash((value.ctypes.data, value.strides)))
-        return value.shape, value.dtype, hashlib.sha256(value.tobytes()).digest(), place
+        held = value.tobytes() if copied else value.ctypes.data
+        return value.shape, value.dtype, value.strides, held
     return type(value), value if isinstance(value, Hashable) else repr(value)

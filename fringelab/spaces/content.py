@@ -17,7 +17,6 @@ import numpy as np
 from fringelab.spaces import Space, check_space
 from fringelab.spaces.base import Node, Weight
 from fringelab.spaces.grid import Grid
-from fringelab.spaces.jump_points import JumpPoints
 from fringelab.spaces.prepared import Prepared
 from fringelab.spaces.weights import Weights
 
@@ -48,11 +47,6 @@ def content_id(space: Space, weight: Weight = "weight") -> str:
             total = _graph_sum(_label_keys(space), space.members(), *space.edge_list())
         space._content_id = f"{total % 2**64:016x}"
     return space._content_id
-
-
-def space_id(space: Space, weight: Weight = "weight") -> str:
-    """What runs must share to be paired. Jump points have their grid's costs, but not its work."""
-    return content_id(space, weight) + "-jumps" * isinstance(space, JumpPoints)
 
 
 def _live_sum(graph: nx.Graph, weight: Weight) -> int:

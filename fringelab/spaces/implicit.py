@@ -7,7 +7,6 @@ from typing import Any, cast
 
 import cloudpickle
 
-from fringelab.jit.user_code import snapshot
 from fringelab.spaces.base import Cost, Node, NodeError, StateSpace
 from fringelab.spaces.weights import SMALL_INTEGER, checked_cost
 
@@ -35,7 +34,7 @@ class Implicit(StateSpace):
     [1, 2, 3, 6, 12, 13]
     """
 
-    max_expansions = 1_000_000
+    description, max_expansions = "implicit", 1_000_000
 
     def __init__(
         self,
@@ -47,10 +46,6 @@ class Implicit(StateSpace):
             raise TypeError(f"Implicit takes a function, successors(node), not {successors!r}")
         self.function, self.max_stored = successors, max_stored
         self.name = getattr(successors, "__name__", "").strip("<>") if name is None else name
-
-    @property
-    def description(self) -> str:  # type: ignore[override]
-        return repr((self.name, snapshot(self.function)))
 
     def __repr__(self) -> str:
         return f"<Implicit {self.name!r}>"

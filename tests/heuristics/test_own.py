@@ -50,6 +50,8 @@ def test_a_large_array_is_never_read_where_an_equal_one_used_to_lie():
     old, names["H"] = names["H"], names["H"].copy()
     old[0, 1] = 9999
     assert fl.astar(grid, (0, 0), (2, 0), h).cost == 200
+    names["H"][0, 1] = 9999
+    assert fl.astar(grid, (0, 0), (2, 0), h).cost == 300
 
 
 def test_formulas_combine_with_the_rest():

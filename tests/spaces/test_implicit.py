@@ -83,3 +83,18 @@ def test_bad_successors_are_named():
         fl.astar(fl.Implicit(lambda n: [(n + 1, -1)]), 0, 5)
     with pytest.raises(nx.NodeNotFound, match="hashable"):
         fl.astar(NUMBERS, [1], 5)
+
+
+def test_its_id_follows_a_graph_that_its_function_reads():
+    G = nx.path_graph(3)
+    space = fl.Implicit(
+        lambda node: [(child, G[node][child].get("weight", 1)) for child in G[node]]
+    )
+
+    def identity():
+        return fl.compare(space, [(0, 2)], "astar", repeats=1).space_id[0]
+
+    before = identity()
+    assert identity() == before
+    G[0][1]["weight"] = 5
+    assert identity() != before
