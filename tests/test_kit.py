@@ -47,7 +47,7 @@ def same_search(one, other):
     return (one.status, one.path, one.counters) == (other.status, other.path, other.counters)
 
 
-@pytest.mark.parametrize("name", ["fringe", "astar", "ida_star"])
+@pytest.mark.parametrize("name", ["fringe", "array_fringe", "astar", "ida_star"])
 def test_the_source_of_a_built_in_works_when_pasted_and_renamed(name):
     built_in = ALGORITHMS[name]
     mine = cell(inspect.getsource(built_in).replace(f"def {name}(", "def mine("))["mine"]

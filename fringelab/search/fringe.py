@@ -79,14 +79,11 @@ def array_fringe(s: Search) -> Node | None:
                     hold(s, child)
                     write(s, now, first, child, child.f)
                 remove(s, node)
-                _reverse(s, now, first, rest - 1)  # so that the first child comes next
+                low, high = first, rest - 1
+                while low < high:  # reverse the children, so that the first comes next
+                    (a, a_f), (b, b_f) = read(s, now, low), read(s, now, high)
+                    write(s, now, low, b, b_f)
+                    write(s, now, high, a, a_f)
+                    low, high = low + 1, high - 1
         now, later, first, last, flimit = later, now, 0, waiting, fmin
     return None
-
-
-def _reverse(s: Search, array: int, low: int, high: int) -> None:
-    while low < high:
-        (a, a_f), (b, b_f) = read(s, array, low), read(s, array, high)
-        write(s, array, low, b, b_f)
-        write(s, array, high, a, a_f)
-        low, high = low + 1, high - 1

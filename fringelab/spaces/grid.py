@@ -227,7 +227,18 @@ class Grid(Prepared):
         return tails, heads, steps[directions] * (terrain[heads] if terrain.size else 1)
 
     def regions(self) -> np.ndarray:
-        """For each cell number, a label that cells share when they connect; 0 if blocked."""
+        """Say which cells are connected.
+
+        Returns
+        -------
+        array
+            For each cell, in reading order, a label that connected cells share; 0 if it is blocked.
+
+        Examples
+        --------
+        >>> Grid("..@.").regions().tolist()
+        [1, 1, 0, 2]
+        """
         from scipy import ndimage
 
         # A diagonal that needs a free side cell joins nothing that straight moves do not.

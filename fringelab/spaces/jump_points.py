@@ -200,7 +200,21 @@ class JumpPoints(Grid):
         return f"JumpPoints({self.grid!r})"
 
     def with_moves(self, moves: str | Moves) -> JumpPoints:
-        """Jump points on the same map under other rules. See `Grid.with_moves`."""
+        """Jump points on the same map under other rules.
+
+        Parameters
+        ----------
+        moves : "octiles", "movingai" or Moves
+
+        Returns
+        -------
+        JumpPoints
+
+        Examples
+        --------
+        >>> JumpPoints(Grid("../..")).with_moves("octiles").moves.diagonal
+        150
+        """
         return JumpPoints(self.grid.with_moves(moves))
 
     def unfold(self, path: list[Any]) -> list[Node]:

@@ -62,6 +62,21 @@ class Moves:
         return self.order or (STRAIGHT if self.diagonal is None else DIAGONAL + STRAIGHT)
 
     def cost(self, dx: int, dy: int) -> Cost:
+        """The cost of one move, before any entry cost.
+
+        Parameters
+        ----------
+        dx, dy : -1, 0 or 1
+
+        Returns
+        -------
+        number
+
+        Examples
+        --------
+        >>> Moves(100, 150).cost(1, -1)
+        150
+        """
         return self.diagonal if dx and dy and self.diagonal else self.straight
 
 
