@@ -143,7 +143,7 @@ def is_goal(s: Search, node: Node) -> bool:
     >>> is_goal(s, s.start)
     False
     """
-    if node.state != s.goal or node == s.head:
+    if node._state != s.goal or node == s.head:
         return False
     s.count.saw_goal = True
     measure(s, node)
@@ -506,7 +506,7 @@ def write(s: Search, array: int, index: int, node: Node, f: Cost) -> None:
     s : Search
     array : 0 or 1
     index : int
-        It may be below zero: the arrays grow both ways.
+        It may be below zero: the arrays grow both ways, up to 2^26 when compiled.
     node : Node
     f : number
         A value to keep with the node.

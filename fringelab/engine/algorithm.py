@@ -11,6 +11,8 @@ from numbers import Integral, Real
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from fringelab.engine.plan import Plan
 from fringelab.engine.records import PATH, TABLE, TREE
 from fringelab.engine.result import Result
@@ -153,7 +155,7 @@ class Algorithm(user_code.Wrapper):
         elif not isinstance(max_expansions, Real) or max_expansions % 1 or max_expansions < 0:
             raise ValueError(f"max_expansions must be a whole number, not {max_expansions!r}")
         return Plan(
-            loop, tuple(map(chosen.__getitem__, self._own)), space, h, cutoff,
+            loop, tuple(_read_only(chosen[name]) for name in self._own), space, h, cutoff,
             min(int(max_expansions), LARGEST_INTEGER), reopen, TIES[ties],
             MEMORIES[chosen["memory"]], chosen["optimal"] and reopen,
         )  # fmt: skip
@@ -235,6 +237,13 @@ def algorithm(
     if not isinstance(loop, FunctionType):
         raise TypeError(f"algorithm takes a plain function, not {loop!r}")
     return Algorithm(loop, declared | {"prepare": prepare})
+
+
+def _read_only(option: Any) -> Any:
+    """A search may be run again, to time it or to give it more memory, so it must leave no mark."""
+    if isinstance(option, np.ndarray):
+        return np.broadcast_to(option, option.shape)
+    return tuple(map(_read_only, option)) if type(option) is tuple else option
 
 
 def _docstring(own: str, signature: inspect.Signature) -> str:

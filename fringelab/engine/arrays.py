@@ -8,6 +8,8 @@ from fringelab.engine.records import AlgorithmError, Node, OutOfRoomError, Searc
 from fringelab.jit import both_speeds, compiled_form, node_at
 from fringelab.spaces import Cost
 
+MAX_INDEX = 2**26  # compiled
+
 
 def item_dtype(value: type) -> np.dtype:
     return np.dtype([("value", value), ("node", "u4"), ("stamp", "u4")], align=True)
@@ -30,6 +32,8 @@ def _item(s: Any, array: int, index: int) -> Any:
     half = len(s.arrays) >> 1  # each array has half of the items, with index 0 in its middle
     offset = np.uint64(index + (half >> 1))
     if offset >= np.uint64(half):
+        if not -MAX_INDEX < index < MAX_INDEX:
+            raise AlgorithmError("the index is too far from zero")
         raise OutOfRoomError("arrays")
     return s.arrays[np.uint64((array & 1) * half) + offset]
 

@@ -23,7 +23,7 @@ def first_edge(s: Search, node: Node) -> Any:
     """The edges that are left to try, which are false once there is none."""
     if not s.count.expanded % 256:
         poll()
-    return iter(s.space.children(node.state, node.parent.state, s.goal))
+    return iter(s.space.children(node._state, node._parent._state, s.goal))
 
 
 def next_edge(s: Search, node: Node, edges: Any) -> tuple[bool, Any, Cost, Any]:
@@ -42,8 +42,10 @@ def estimate(s: Search, state: Any) -> Cost:
     return checked_estimate(h, state, s.goal)
 
 
-compiled_form(first_edge)(lambda s, node: s.space.first_edge(node.state, node.parent.state, s.goal))
-compiled_form(next_edge)(lambda s, node, edges: s.space.next_edge(node.state, edges, s.goal))
+compiled_form(first_edge)(
+    lambda s, node: s.space.first_edge(node._state, node._parent._state, s.goal)
+)
+compiled_form(next_edge)(lambda s, node, edges: s.space.next_edge(node._state, edges, s.goal))
 compiled_form(estimate)(lambda s, state: s.heuristic.estimate(state, s.goal))
 
 
@@ -69,7 +71,7 @@ def begin_expansion(s: Search, node: Node) -> Any:
     if count.expanded == s.max_expansions:
         stop(s)
     count.expanded += 1
-    if node.expanded or (s.memory == TREE and exchange(s, node.state, node) != node):
+    if node.expanded or (s.memory == TREE and exchange(s, node._state, node) != node):
         count.reexpanded += 1
     node.expanded = True
     if s.tracing:
@@ -100,7 +102,7 @@ def improve(s: Search, node: Node, parent: Node, g: Cost) -> bool:
     if node._stamp != s.stamp:
         if s.memory == TREE and g < 0:  # round a cycle, g has no bound
             raise OverflowError
-        h = estimate(s, node.state)
+        h = estimate(s, node._state)
         if g + h > s.cutoff:
             if g + h >= s.infinity == WHOLE_INFINITY:
                 raise OverflowError
@@ -110,7 +112,7 @@ def improve(s: Search, node: Node, parent: Node, g: Cost) -> bool:
         return False
     elif g + node.h > s.cutoff:
         return prune(s, g + node.h)
-    node.g, node.parent = g, parent
+    node.g, node._parent = g, parent
     return True
 
 
@@ -155,7 +157,8 @@ def next_neighbour(s: Search, node: Node, edges: Any) -> tuple[bool, tuple[Node,
             child = node_for(s, state)
             if child._stamp != s.stamp:
                 store(s, child, estimate(s, state))
-                child.g, child.parent = unreached(s, node.g), node
+                child.g, child._parent = unreached(s, node.g), node
+                s.count.dead_ends += child.h >= s.infinity
             return True, (child, cost), edges
     return False, (node, node.g), edges
 
@@ -189,7 +192,7 @@ def enter(s: Search, node: Node, parent: Node, g: Cost) -> bool:
         return False
     elif node._iteration == iteration and loosened(g) >= node.g:  # or as cheaply, this time round
         return False
-    node.g, node.parent, node._place, node._iteration = g, parent, NOWHERE, iteration
+    node.g, node._parent, node._place, node._iteration = g, parent, NOWHERE, iteration
     return True
 
 
@@ -197,4 +200,4 @@ def enter(s: Search, node: Node, parent: Node, g: Cost) -> bool:
 def back_up(s: Search, node: Node) -> Node:
     if s.memory == PATH:
         forget(s, node)
-    return node.parent
+    return node._parent

@@ -9,7 +9,7 @@ NOT_A_NODE = "s.head marks the ends of the list, and is no node"
 @both_speeds
 def make_head(head: Node) -> None:
     head.g, head.h, head.expanded, head._place = 0, 0, False, HEAD
-    head.parent = head._next = head._prev = head
+    head._parent = head._next = head._prev = head
 
 
 @both_speeds

@@ -53,7 +53,7 @@ def run(plan: Plan, source: Any, target: Any, trace: bool, h: Any = None) -> tup
 
 def new_search(plan: Plan, source: Any, target: Any, trace: bool, h: Any) -> Search:
     make_head(head := Node())
-    head.state = None
+    head._state = None
     cutoff = min(sys.float_info.max, math.inf if plan.cutoff is None else loosened(plan.cutoff))
     s = Search(
         start=head, head=head, count=Tally(), infinity=math.inf, space=plan.space, heuristic=h,

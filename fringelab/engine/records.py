@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from fringelab.jit import node_properties
+from fringelab.jit import node_properties, opaque
 from fringelab.spaces import Cost
 
 # What a search remembers: a node for each state, a node for each path, or only the current path.
@@ -58,13 +58,13 @@ class Node:
     g, h, f : number
         The cost of the best path to it so far, the estimate of the rest, and their sum. A loop
         may change `h`.
-    parent : Node
-        The node before it on that path. The start is its own parent.
+    parent : Node or None
+        The node before it on that path. The start has none.
     open, expanded : bool
         Is it on the frontier now? Has it ever been expanded?
     state : hashable
-        A key for a dict of your own: the space's own label when interpreted, and a number when
-        compiled.
+        Interpreted, the space's own label. Compiled, it can only be compared with another node's
+        state, or be a key in a dict or set.
 
     Examples
     --------
@@ -75,14 +75,14 @@ class Node:
     """
 
     __slots__ = (
-        "_edges", "_iteration", "_next", "_place", "_prev", "_stamp", "_ticket", "expanded", "g",
-        "h", "parent", "state",
+        "_edges", "_iteration", "_next", "_parent", "_place", "_prev", "_stamp", "_state",
+        "_ticket", "expanded", "g", "h",
     )  # fmt: skip
     g: Cost
     h: Cost
-    parent: Node
     expanded: bool
-    state: Any
+    _parent: Node  # the start is its own
+    _state: Any
     _stamp: int  # the search that last wrote here; any other number means "not reached yet"
     _place: int
     _next: Node  # in a list or bucket
@@ -99,20 +99,32 @@ class Node:
     def open(self) -> bool:
         return self._place & OPEN != 0
 
+    @property
+    def parent(self) -> Node | None:
+        return None if self._parent == self else self._parent
+
+    @parent.setter
+    def parent(self, node: Node | None) -> None:
+        self._parent = self if node is None else node
+
+    @property
+    def state(self) -> Any:
+        return opaque(self._state)
+
     def __repr__(self) -> str:
         return "<head>" if self._place == HEAD else f"<Node {self.state!r}: g={self.g}, h={self.h}>"
 
 
-node_properties(Node.f, Node.open)
+node_properties(Node.f, Node.open, Node.parent, Node.state)
 
 
 def node_dtype(g: type, h: type, state: Any) -> np.dtype:
     """32 bytes, and 8 more where a row's number does not say its state."""
-    layout: Any = {"g": (g, 0), "h": (h, 8), "parent": ("u4", 24), "_stamp": ("u2", 28)}
+    layout: Any = {"g": (g, 0), "h": (h, 8), "_parent": ("u4", 24), "_stamp": ("u2", 28)}
     layout |= {"_place": ("u1", 30), "expanded": ("?", 31)}
     layout |= dict.fromkeys(("_next", "_ticket", "_edges"), ("u4", 16))
     layout |= dict.fromkeys(("_prev", "_iteration"), ("u4", 20))
-    return np.dtype(layout | ({"state": (state, 32)} if state else {}), align=True)
+    return np.dtype(layout | ({"_state": (state, 32)} if state else {}), align=True)
 
 
 @dataclass(slots=True)
@@ -130,6 +142,7 @@ class Tally:
     expanded_earlier: int = 0
     peak_frontier: int = 0
     pruned: int = 0  # did the cutoff turn anything away?
+    dead_ends: int = 0  # stored by `neighbours`, though their h is infinite
     saw_goal: int = 0
     events: int = 0
     tickets: int = 0  # the heap's: how many entries it has ever had,

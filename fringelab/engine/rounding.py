@@ -5,6 +5,7 @@ differences split ties, and each split costs an iteration or a re-expansion.
 """
 
 import math
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -64,7 +65,9 @@ def _is_rounding(lower: Any, higher: Any) -> Any:
 def sort_key(value: Cost) -> Cost:
     """`value` less its last few bits, so that a heap sees near ties as ties."""
     if not isinstance(value, float):
-        return value + 0  # refuses what is no number
+        if type(value) is not int and not isinstance(value, Real | np.bool_):
+            raise AlgorithmError(f"a key is one number, not {value!r}; `ties` orders equal keys")
+        return value
     if 1e-300 < value < 1e300:  # Veltkamp's splitting: the same as below, and quicker
         scaled = value * SPLITTER
         return scaled - (scaled - value)

@@ -21,7 +21,7 @@ def node_for(s: Search, state: Any) -> Node:
     node = s.nodes.get(state)
     if node is None:
         node = Node()
-        node.state, node._stamp, node.g = state, 0, math.inf
+        node._state, node._stamp, node.g = state, 0, math.inf
         if s.memory == TABLE or (s.memory == PATH and s.space.checks_cycles):
             s.nodes[state] = node
     return node
@@ -29,7 +29,7 @@ def node_for(s: Search, state: Any) -> Node:
 
 def forget(s: Search, node: Node) -> None:
     """Give up the node that `node_for` made last, of those that are left."""
-    s.nodes.pop(node.state, None)
+    s.nodes.pop(node._state, None)
 
 
 def exchange(s: Search, state: Any, node: Node) -> Node:
@@ -39,7 +39,7 @@ def exchange(s: Search, state: Any, node: Node) -> Node:
 
 
 def _has_a_row_for_each_state(s: Any) -> bool:
-    return "state" not in s[s.fields.index("nodes")].dtype.fields
+    return "_state" not in s[s.fields.index("nodes")].dtype.fields
 
 
 @by_type(node_for)
@@ -53,7 +53,7 @@ def _node_for(s: Any, state: Any) -> Any:
         if count.rows == len(s.nodes):
             raise OutOfRoomError("rows")
         node = node_at(s.nodes, count.rows)
-        node.state, node._stamp = state, 0
+        node._state, node._stamp = state, 0
         count.rows += 1
         if s.memory == TABLE:
             s.slots[slot] = node._number
@@ -90,7 +90,7 @@ def _slot(s: Any, state: Any) -> Any:
     """The slot that holds the state's row, or else the empty one that would."""
     mask, bits = np.uint64(s.count.mask), np.uint64(state)
     slot = (bits ^ bits >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32) & mask
-    while s.slots[slot] and node_at(s.nodes, s.slots[slot]).state != state:
+    while s.slots[slot] and node_at(s.nodes, s.slots[slot])._state != state:
         slot = (slot + np.uint64(1)) & mask
     return slot
 
@@ -104,4 +104,4 @@ def _enlarge(s: Any) -> None:
     for row in range(s.start._number, s.count.rows):
         node = node_at(s.nodes, row)
         if s.memory == TABLE or (node._stamp and node.expanded):
-            s.slots[_slot(s, node.state)] = row
+            s.slots[_slot(s, node._state)] = row

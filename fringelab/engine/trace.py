@@ -36,7 +36,7 @@ def note(s: Search, kind: int, node: Node) -> None:
 def record(s: Search, kind: int, node: Node, g: Cost, f: Cost, key: Cost, after: Node) -> None:
     if len(s.events) == MAX_EVENTS:
         raise ValueError(TOO_LONG)
-    event = kind, node.state, node.parent.state, g, f, s.count.generated, key, after.state
+    event = kind, node._state, node._parent._state, g, f, s.count.generated, key, after._state
     s.events.append(event)
 
 
@@ -45,7 +45,7 @@ def _record(s: Search, kind: int, node: Node, g: Cost, f: Cost, key: Cost, after
     if s.count.events == len(s.events):
         raise OutOfRoomError("events")
     event = s.events[s.count.events]
-    event.kind, event.node, event.parent = kind, node.state, node.parent.state
+    event.kind, event.node, event.parent = kind, node._state, node._parent._state
     event.g, event.f, event.generated = g, f, s.count.generated
-    event.key, event.after = key, after.state
+    event.key, event.after = key, after._state
     s.count.events += 1

@@ -12,8 +12,9 @@ import numpy as np
 
 from fringelab import heuristics
 from fringelab.engine.algorithm import Algorithm
-from fringelab.engine.records import AlgorithmError
+from fringelab.engine.solve import is_compiled
 from fringelab.experiments.contestants import name_of
+from fringelab.heuristics.choice import choose
 from fringelab.spaces import Grid, Node, freeze
 
 MAX_EXPANSIONS = 5000  # far more than any of these problems needs
@@ -51,7 +52,9 @@ class AlgorithmCheck:
     ----------
     ok : bool
     problems : int
-        How many were tried.
+        How many were tried. Those that the algorithm refuses, such as real costs, do not count.
+    compiled : bool
+        False if an option, such as a list, kept it interpreted, so that no engines were compared.
     worst_excess : float
         The greatest cost / least cost - 1 among them.
     failure : Problem or None
@@ -61,6 +64,7 @@ class AlgorithmCheck:
 
     name: str
     problems: int
+    compiled: bool
     worst_excess: float
     failure: Problem | None = None
     reason: str = ""
@@ -75,7 +79,8 @@ class AlgorithmCheck:
         costs = "every cost is the least"
         if self.worst_excess:
             costs = f"its paths cost up to {self.worst_excess:.1%} more than the least"
-        return f"{self.name} passes on {self.problems} problems: both engines agree, and {costs}"
+        engines = "both engines agree" if self.compiled else "it ran only interpreted"
+        return f"{self.name} passes on {self.problems} problems: {engines}, and {costs}"
 
 
 def check_algorithm(
@@ -116,9 +121,16 @@ def check_algorithm(
     inner, options = getattr(algorithm, "func", algorithm), getattr(algorithm, "keywords", {})
     if not isinstance(inner, Algorithm):
         raise TypeError(f"check_algorithm takes a search made with @algorithm, not {algorithm!r}")
-    if optimal is None:
-        optimal = inner.plan(Grid(".", "tiles"), None, **options).optimal
-    name, excesses = name_of(algorithm), [0.0]
+    grid = Grid(".", "tiles")
+    plan = inner.plan(grid, choose(None, grid, "weight"), **options)
+    optimal = plan.optimal if optimal is None else optimal
+    name, excesses, count = name_of(algorithm), [0.0], 0
+
+    def accepts(space: Any, source: Node, target: Node, h: Any) -> bool:
+        try:
+            return bool(inner.plan(space, choose(h, space, "weight"), **options))
+        except ValueError:  # it may take whole costs only
+            return False
 
     def fault(problem: Problem) -> str | None:
         space, source, target, h = problem.arguments
@@ -128,12 +140,8 @@ def check_algorithm(
                 algorithm(space, source, target, **given, max_expansions=MAX_EXPANSIONS, engine=e)
                 for e in ("interpreted", None)
             )
-        except (AlgorithmError, ArithmeticError, LookupError) as error:
+        except Exception as error:
             return f"{type(error).__name__}: {error}"
-        except ValueError:
-            if space.unit is None:  # it may take whole costs only
-                return None
-            raise
         for part in ("status", "path", "counters"):
             if (one := getattr(slow, part)) != (other := getattr(fast, part)):
                 return f"its {part} is {one} interpreted, but {other} compiled"
@@ -147,11 +155,16 @@ def check_algorithm(
         excesses.append(excess if excess > 1e-9 else 0.0)
         return f"its path costs {fast.cost:g}, not {least:g}" if optimal and excesses[-1] else None
 
-    for count, problem in enumerate(_problems(problems, np.random.default_rng(seed), directed), 1):
-        if fault(problem):
-            problem = _shrunk(problem, fault)
-            return AlgorithmCheck(name, count, max(excesses), problem, fault(problem) or "")
-    return AlgorithmCheck(name, problems, max(excesses))
+    for problem in _problems(problems, np.random.default_rng(seed), directed):
+        if accepts(*problem.arguments):
+            count += 1
+            if fault(problem):
+                problem = _shrunk(problem, fault)
+                reason = fault(problem) or ""
+                return AlgorithmCheck(
+                    name, count, is_compiled(plan), max(excesses), problem, reason
+                )
+    return AlgorithmCheck(name, count, is_compiled(plan), max(excesses))
 
 
 def _problems(count: int, rng: np.random.Generator, directed: bool) -> Iterator[Problem]:

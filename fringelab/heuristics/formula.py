@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections import namedtuple
@@ -53,6 +54,7 @@ class Formula(user_code.Wrapper):
             _forms[key] = _form_class(formula, example)
         form = _forms[key](naming)
         form.kind, form.function = pipeline.type_of(naming), formula
+        form.is_current = lambda: user_code.snapshot(self) == frozen
         if self.by == "position" and hasattr(space, "positions"):
             form.function = lambda *ends: formula(*(naming.label(space.number(n)) for n in ends))
         made = Heuristic(space, self.name, (Term(forms.PART, form=form),), admissible=False)
@@ -60,7 +62,7 @@ class Formula(user_code.Wrapper):
         return made
 
 
-def compiled(function: Estimator, by: str = "label") -> Formula:
+def compiled(function: Estimator | None = None, by: str = "label") -> Any:
     """Your own formula for h, which runs as fast as a built-in one. It can be a decorator.
 
     It serves any Grid, FrozenGraph or SlidingTiles, and is plain Python on other spaces. It may
@@ -70,7 +72,7 @@ def compiled(function: Estimator, by: str = "label") -> Formula:
     Parameters
     ----------
     function : function
-        ``h(node, target)``, which returns a number.
+        ``h(node, target)``, which returns a number. Any further parameters need defaults.
     by : "label" or "position"
         What it is given for each node. A label is (x, y) on a grid, a board on sliding tiles, and
         on a frozen graph the node itself, which must be a number or a tuple of numbers. A position
@@ -91,6 +93,8 @@ def compiled(function: Estimator, by: str = "label") -> Formula:
     >>> result.cost, result.engine
     (400, 'compiled')
     """
+    if function is None:
+        return functools.partial(compiled, by=by)
     if getattr(getattr(function, "__code__", None), "co_argcount", 0) < 2:
         raise TypeError(f"compiled takes a plain function h(node, target), not {function!r}")
     if by not in ("label", "position"):

@@ -123,6 +123,10 @@ class Heuristic:
 
     def check_space(self, space: Space, weight: Weight) -> None:
         """Refuse a space with other nodes, edges or costs. This reads the whole of a live graph."""
+        if any(hasattr(t.form, "is_current") and not t.form.is_current() for t in self.terms):
+            raise ValueError(
+                f"{self.name} has changed since it was compiled; pass the formula itself"
+            )
         if getattr(space, "rules", None) is self.space.rules:
             return
         if content_id(space, weight) != content_id(self.space):

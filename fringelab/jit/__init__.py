@@ -14,4 +14,5 @@ from fringelab.jit.intrinsics import (
     with_item,
 )
 from fringelab.jit.kernels import ENABLED, SOURCE_DIGEST, clock, entry_point
-from fringelab.jit.records import borrowed, compiled_iterator, node_at, node_properties
+from fringelab.jit.nodes import node_at, node_properties, opaque
+from fringelab.jit.records import borrowed, compiled_iterator

@@ -44,6 +44,12 @@ def compiled_methods(protocol: Class) -> Class:
     return protocol
 
 
+def emit_call(context: Any, builder: Any, function: Any, kinds: Any, arguments: Any) -> Any:
+    kind = context.typing_context.resolve_value_type(function)
+    signature = kind.get_call_type(context.typing_context, tuple(kinds), {})
+    return context.get_function(kind, signature)(builder, arguments)
+
+
 def is_integer(kind: Any) -> bool:
     """For a chooser: is this the type of a whole number?"""
     return isinstance(kind, types.Integer | types.Boolean)

@@ -1,5 +1,7 @@
 """Compiling a search loop or a formula, which may be anyone's and may have mistakes in it."""
 
+import operator
+import os
 import re
 from collections.abc import Callable
 from types import FunctionType, ModuleType
@@ -12,11 +14,18 @@ from numba.core.untyped_passes import IRProcessing
 
 from fringelab.jit.intrinsics import tick
 from fringelab.jit.kernels import compiling
-from fringelab.jit.records import EdgesType, NodeType
-from fringelab.jit.user_code import Wrapper, source_line, unwrapped
+from fringelab.jit.nodes import NodeType, is_handle
+from fringelab.jit.records import EdgesType
+from fringelab.jit.user_code import INSTALLED, Wrapper, source_line, unwrapped
 
 _BYTECODE_ERROR = getattr(errors, "UnsupportedBytecodeError", errors.NumbaError)
-COMPILER_ERRORS = errors.NumbaError, _BYTECODE_ERROR, NotImplementedError
+COMPILER_ERRORS = errors.NumbaError, _BYTECODE_ERROR
+ROUNDS = "this would round a real number to a whole one; use floats from the start, or s.infinity"
+HINTS = {  # by a pattern in numba's own message
+    "unknown location": "numba cannot type one of its expressions; it often stumbles on `:=`",
+    "yield in a closure": "numba has no generator expressions; put this one in square brackets",
+    r"^(?!.*(Dict|set\()).*\bState\b": "compiled, node.state is only a key, and no label or index",
+}
 type_of = numba.typeof
 _under_way: list[Any] = []  # the functions that are being compiled, outermost first
 
@@ -36,10 +45,10 @@ def number_returned(compiled: Any, *examples: Any) -> Any:
     """Compile what `compile_safely` gave, for arguments like these, and give its result's type."""
     signature = tuple(map(numba.typeof, examples))
     try:
-        compiling(compiled.compile, signature)
+        compiling(compiled.get_call_template, signature, {})
     except COMPILER_ERRORS as error:
         raise TypeError(explain(error, compiled.py_func)) from None
-    kind = compiled.overloads[signature].signature.return_type
+    kind = compiled.nopython_signatures[0].return_type
     if not isinstance(kind, types.Integer | types.Float | types.Boolean):
         raise TypeError(f"{compiled.__name__} must always return a number, not {kind}")
     return kind
@@ -51,6 +60,7 @@ class _Pipeline(compiler.CompilerBase):
         passes.add_pass_after(_CompileHelpers, IRProcessing)
         passes.add_pass_after(_TickInLoops, NopythonTypeInference)
         passes.add_pass_after(_RefuseSilentFaults, NopythonTypeInference)
+        passes.add_pass_after(_CompareByIdentity, NopythonTypeInference)
         passes.finalize()
         return [passes]
 
@@ -60,6 +70,8 @@ class _Pipeline(compiler.CompilerBase):
         _under_way.append(function)
         try:
             return super().compile_extra(function)
+        except (AssertionError, KeyError, NotImplementedError) as error:
+            raise errors.TypingError(f"numba fails on it, with {error!r}") from None
         finally:
             _under_way.pop()
 
@@ -79,7 +91,7 @@ def _pass(change: Callable[[Any], None]) -> Any:
     return compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)(Pass)
 
 
-def _statements(state: Any, kind: type) -> list[Any]:
+def _statements(state: Any, kind: Any) -> list[Any]:
     return [each for block in state.func_ir.blocks.values() for each in block.find_insts(kind)]
 
 
@@ -88,6 +100,8 @@ def _CompileHelpers(state: Any) -> None:
     helpers: dict[Any, Any] = {}
     for assignment in _statements(state, ir.Assign):
         value = unwrapped(ir_utils.guard(_named_value, state, assignment.value))
+        if value is getattr:  # numba would remember the first value for ever
+            raise errors.TypingError("write `a.b` in place of getattr", assignment.loc)
         if isinstance(value, FunctionType):
             try:
                 state.typingctx.resolve_value_type(value)
@@ -122,6 +136,19 @@ def _TickInLoops(state: Any) -> None:
 
 
 @_pass
+def _CompareByIdentity(state: Any) -> None:
+    """numba's `is` gives False for two nodes if either might have been None."""
+    equivalent = {operator.is_: operator.eq, operator.is_not: operator.ne}
+    for test in (assignment.value for assignment in _statements(state, ir.Assign)):
+        if getattr(test, "op", None) == "binop" and test.fn in equivalent:
+            kinds = state.calltypes[test].args
+            if all(map(is_handle, kinds)):
+                test.fn = equivalent[test.fn]
+                del state.calltypes[test]
+                state.calltypes[test] = state.typingctx.resolve_function_type(test.fn, kinds, {})
+
+
+@_pass
 def _RefuseSilentFaults(state: Any) -> None:
     for assignment in _statements(state, ir.Assign):
         name, value = assignment.target.unversioned_name, assignment.value
@@ -129,27 +156,26 @@ def _RefuseSilentFaults(state: Any) -> None:
         if joins and ir.UNDEFINED in value.incoming_values:
             cause = f"`{name}` may be used before it has a value; give it one first, such as None"
             raise errors.TypingError(cause, assignment.loc)
-    for store in _statements(state, ir.SetAttr):
-        node, value = state.typemap[store.target.name], state.typemap[store.value.name]
-        if isinstance(node, NodeType) and isinstance(value, types.Float):
-            if isinstance(node.record.typeof(store.attr), types.Integer):
-                cause = f"{store.attr} is a whole number in this search, and this would round it"
-                raise errors.TypingError(cause, store.loc)
+    for store in _statements(state, ir.SetAttr | ir.SetItem | ir.StaticSetItem):
+        held, stored = state.typemap[store.target.name], state.typemap[store.value.name]
+        if isinstance(held, NodeType | types.List) and isinstance(stored, types.Float):
+            item = held.dtype if isinstance(held, types.List) else held.record.typeof(store.attr)
+            if isinstance(item, types.Integer):
+                raise errors.TypingError(ROUNDS, store.loc)
 
 
 def explain(error: Exception, function: Callable[..., Any]) -> str:
-    """Of the pages that numba writes, the user's line and the cause."""
-    text = re.sub(r"\x1b\[\d+m", "", str(error))
+    """Of the pages that numba writes, the cause and the user's line, which may be a helper's."""
+    text, code = re.sub(r"\x1b\[\d+m", "", str(error)), function.__code__
     places = re.findall(r'(?:File "|Raised from )(.+?)(?:", line | \()(\d+)', text)
-    own = function.__code__.co_filename
-    numbers = [int(line) for file, line in places if file.endswith(own.rpartition("/")[2])]
-    lines = [line.strip() for line in text.splitlines()]
-    skipped = ("Failed in nopython", "Internal error", "During:")
-    cause = next((line for line in lines if line and not line.startswith(skipped)), "")
+    places = [(file if file[0] == "<" else os.path.abspath(file), int(n)) for file, n in places]
+    own = [place for place in places if not place[0].startswith((*INSTALLED, "<string>"))]
+    file, line = own[0] if own else (code.co_filename, code.co_firstlineno)
+    skipped = "Failed in nopython", "Internal error", "During:", "- Resolution failure"
+    lines = [line for line in map(str.strip, text.splitlines()) if not line.startswith(skipped)]
+    cause = " ".join([*filter(None, lines)][:2]).partition(' File "')[0]
     cause = re.sub(r"Function\(<(?:built-in )?(?:function|class) '?([\w.]+).*?>\)", r"\1", cause)
-    cause = re.sub(r"Node\[.*?\]", "Node", cause).removesuffix(" found for signature:")
-    cause = re.sub(r" Raised from .*| from '.*'(?=>)", "", cause)
-    if "unknown location" in cause:
-        cause = "numba cannot type one of its expressions; it often stumbles on `:=`"
-    where = source_line(own, numbers[0] if numbers else function.__code__.co_firstlineno)
-    return f"{function.__name__} cannot be compiled: {cause[:200]}\n{where}"
+    cause = re.sub(r"(?<=Node)\[.*?\]| Raised from .*| from '.*'(?=>)| During:.*|>>> ", "", cause)
+    cause = re.sub(r" found for signature: \w+\(CompiledSearch.*", " for these arguments", cause)
+    cause = next((hint for sign, hint in HINTS.items() if re.search(sign, cause)), cause[:200])
+    return f"{function.__name__} cannot be compiled: {cause}\n{source_line(file, line)}"

@@ -2,11 +2,14 @@
 
 import dis
 import functools
+import importlib
+import io
 import linecache
 import os
 import site
 import sysconfig
 from collections.abc import Hashable
+from numbers import Number
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -30,7 +33,7 @@ class Wrapper:
 
     def __reduce__(self) -> Any:
         """By value, since a worker lacks what a cell defines, or has older code of that name."""
-        return _load, (cloudpickle.dumps((type(self), self.current(), *self._settings)),)
+        return _load, (dumps((type(self), self.current(), *self._settings)),)
 
     def current(self) -> Any:
         """The function. IPython's autoreload updates one imported by name, but no wrapper."""
@@ -45,6 +48,37 @@ class Wrapper:
 def _load(pickled: bytes) -> Wrapper:
     kind, *arguments = cloudpickle.loads(pickled)
     return kind(*arguments)
+
+
+def dumps(value: Any) -> bytes:
+    """Pickle it with the user's functions and modules as they are here and now. A worker that
+    imported them would have its own variables, and perhaps older code."""
+    _ByValue(file := io.BytesIO()).dump(value)
+    return file.getvalue()
+
+
+class _ByValue(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, FunctionType) and not value.__code__.co_filename.startswith(INSTALLED):
+            return self._dynamic_function_reduce(value)
+        if isinstance(value, ModuleType) and _is_users(value):
+            return _copy_of_module, (value.__name__,), _constants(value)
+        return super().reducer_override(value)
+
+
+def _copy_of_module(name: str) -> ModuleType:
+    vars(copy := ModuleType(name)).update(vars(importlib.import_module(name)))
+    return copy
+
+
+def _is_users(module: ModuleType) -> bool:
+    return not (vars(module).get("__file__") or OURS).startswith(INSTALLED)
+
+
+def _constants(module: ModuleType) -> dict[str, Any]:
+    """Those of its variables that compiled code can read."""
+    kinds = Number | str | tuple | np.ndarray | np.generic | FunctionType | ModuleType | Wrapper
+    return {name: item for name, item in vars(module).items() if isinstance(item, kinds)}
 
 
 def unwrapped(value: Any) -> Any:
@@ -79,7 +113,7 @@ def _names(code: CodeType, *operations: str) -> tuple[str, ...]:
 def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = ()) -> Any:
     """All that compiling a function freezes: its code, and the values that it names, as of now.
 
-    Of a module, only the attributes in `names` count. This runs before every search.
+    Of a library, only the attributes in `names` count. This runs before every search.
     """
     value = unwrapped(value)
     if isinstance(value, FunctionType):
@@ -89,7 +123,8 @@ def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = 
         names, inner = _names(code, "LOAD_ATTR", "LOAD_METHOD"), (*within, value)
         return code, *(snapshot(each, names, inner) for each in variables_of(value).values())
     if isinstance(value, ModuleType) and value not in within:
-        return value, snapshot(tuple(map(vars(value).get, names)), names, (*within, value))
+        read = _constants(value).values() if _is_users(value) else map(vars(value).get, names)
+        return value, snapshot(tuple(read), names, (*within, value))
     if isinstance(value, tuple):
         return type(value), *(snapshot(item, names, within) for item in value)
     if isinstance(value, np.ndarray):
@@ -97,4 +132,4 @@ def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = 
         copied = value.nbytes <= 10**6 and value.flags.forc
         held = value.tobytes() if copied else value.ctypes.data
         return value.shape, value.dtype, value.strides, held
-    return type(value), value if isinstance(value, Hashable) else repr(value)
+    return type(value), value if isinstance(value, Hashable) else None  # no list or dict compiles

@@ -19,6 +19,8 @@ from fringelab.experiments.contestants import name_of, named
 from fringelab.experiments.pairs import sample_pairs
 from fringelab.heuristics import landmarks, noisy, weighted
 from fringelab.heuristics.choice import DISTANCES, NAMES, Choice, choose
+from fringelab.heuristics.combine import Combination
+from fringelab.heuristics.formula import Formula
 from fringelab.report.draw import FRONTIER, SHADES, SHOWN, draw_many, scale_of, shading
 from fringelab.report.in_time import Run, in_time
 from fringelab.report.scene import Scene, grid_of, is_guided, outcome_text
@@ -255,10 +257,11 @@ class Explorer:
         run = self._runs.get(key)
         try:
             if run is None and guided:
-                if heuristic.value not in chosen.heuristics:
-                    choice = self._heuristics[heuristic.value]
-                    chosen.heuristics[heuristic.value] = choose(choice, chosen.space, "weight")
-                h = chosen.heuristics[heuristic.value]
+                h: Any = self._heuristics[heuristic.value]
+                if not isinstance(h, Formula | Combination):  # those follow edits to their code
+                    if heuristic.value not in chosen.heuristics:
+                        chosen.heuristics[heuristic.value] = choose(h, chosen.space, "weight")
+                    h = chosen.heuristics[heuristic.value]
                 search = partial(
                     search, heuristic=h if weight.value == 1 else weighted(h, weight.value)
                 )

@@ -279,7 +279,9 @@ def steps(result: Result, nodes: int | None = 20) -> pd.DataFrame:
     columns = ["iteration", "limit", "node", "g", "h", "f", "action", *lists.values()]
     table = StepTable(rows, pd.RangeIndex(1, len(rows) + 1, name="step"), columns)
     costs = ["limit"] * walk.has_limit + ["g", "h", "f"]
-    if all(cost % 1 == 0 and abs(cost) < 2**63 for cost in table[costs].to_numpy().flat):
+    if all(
+        cost % 1 == 0 and abs(cost) < 2**63 for cost in table[costs].to_numpy().ravel().tolist()
+    ):
         table = table.astype(dict.fromkeys(costs, "int64"))
     return table if walk.has_limit else table.drop(columns=["iteration", "limit"])
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, cast
 
-import cloudpickle
-
+from fringelab.jit.user_code import dumps
 from fringelab.spaces.base import Cost, Node, NodeError, StateSpace
 from fringelab.spaces.weights import SMALL_INTEGER, checked_cost
 
@@ -51,10 +51,10 @@ class Implicit(StateSpace):
         return f"<Implicit {self.name!r}>"
 
     def __getstate__(self) -> bytes:  # by value, since a worker lacks what a cell defines
-        return cloudpickle.dumps(vars(self))
+        return dumps(vars(self))
 
     def __setstate__(self, state: bytes) -> None:
-        vars(self).update(cloudpickle.loads(state))
+        vars(self).update(pickle.loads(state))
 
     def successors(self, node: Any) -> Iterator[tuple[Node, Cost]]:
         for edge in self.function(node):
