@@ -89,10 +89,10 @@ def seconds(call: Callable[[], Any]) -> float:
     return statistics.median(laps)
 
 
-def overhead(space: Any, source: Any, target: Any, count: int = 20_000) -> float:
-    fl.fringe(space, source, target)
-    started = time.perf_counter()
-    inside = sum(fl.fringe(space, source, target).seconds for _ in range(count))
+def overhead(space: Any, source: Any, target: Any, search: Any = fl.fringe) -> float:
+    search(space, source, target)
+    started, count = time.perf_counter(), 20_000
+    inside = sum(search(space, source, target).seconds for _ in range(count))
     return 1e6 * (time.perf_counter() - started - inside) / count
 
 

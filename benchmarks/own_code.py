@@ -5,16 +5,17 @@ import multiprocessing
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 import fringelab as fl
-from benchmarks.overheads import Row
+from benchmarks.overheads import Row, overhead
 
 
 def run() -> pd.DataFrame:
-    return pd.DataFrame([*copies(), *formulas()], columns=["work", "measured", "unit"])
+    return pd.DataFrame([*copies(), *formulas(), *calls()], columns=["work", "measured", "unit"])
 
 
 def pasted(built_in: Any) -> Any:
@@ -54,3 +55,12 @@ def formulas() -> Iterator[Row]:
         for row in fl.ratio(runs, "own", "built-in").itertuples():
             work = f"a user's octile formula: {row.algorithm}, {engine or 'compiled'}"
             yield work, row.ratio, "of the built-in's"
+
+
+def calls() -> Iterator[Row]:
+    """Each call first looks for edits to the user's code."""
+    searches = {"the built-in fringe": fl.fringe, "a pasted fringe": pasted(fl.fringe)}
+    searches["a user's formula"] = partial(fl.fringe, heuristic=fl.heuristics.compiled(octile))
+    for name, search in searches.items():
+        beyond = overhead(fl.Grid("...", "octiles"), (0, 0), (2, 0), search)
+        yield f"{name}: one call, beyond the search itself", beyond, "µs"

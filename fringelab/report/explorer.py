@@ -384,7 +384,8 @@ def _menu(things: Any) -> dict[str, Any]:
     """One thing, or several, as a dict in which each has a name of its own."""
     menu: dict[str, Any] = {}
     for place, (given, thing) in enumerate(named(things), 1):
-        name = given or name_of(thing)
+        own = thing if isinstance(thing, str) else getattr(thing, "name", "")
+        name = given or str(own or name_of(thing))
         menu[f"{name} ({place})" if name in menu else name] = thing
     return menu
 

@@ -79,11 +79,10 @@ def array_fringe(s: Search) -> Node | None:
                     hold(s, child)
                     write(s, now, first, child, child.f)
                 remove(s, node)
-                low, high = first, rest - 1
-                while low < high:  # reverse the children, so that the first comes next
+                for low in range(first, (first + rest) // 2):  # so that the first child is next
+                    high = first + rest - 1 - low
                     (a, a_f), (b, b_f) = read(s, now, low), read(s, now, high)
                     write(s, now, low, b, b_f)
                     write(s, now, high, a, a_f)
-                    low, high = low + 1, high - 1
         now, later, first, last, flimit = later, now, 0, waiting, fmin
     return None

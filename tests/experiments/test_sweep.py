@@ -341,7 +341,8 @@ def test_a_failed_replace_leaves_both_files(tmp_path, monkeypatch):
 
     before = files()
     monkeypatch.setattr(Path, "replace", held_open)
-    for write in (partial(fl.save_runs, runs[:1], tmp_path / "r.csv", overwrite=True), run):
+    save = partial(fl.save_runs, path=tmp_path / "r.csv", overwrite=True)
+    for write in (partial(save, runs[:1]), partial(save, runs), run):
         with pytest.raises(PermissionError):
             write()
         assert files() == before
