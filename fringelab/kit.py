@@ -330,13 +330,12 @@ def pop(s: Search) -> Node:
     >>> pop(s)
     <Node 'b': g=2, h=0>
     """
-    while not heap.is_empty(s):
+    while True:
         node, current = heap.extract(s)
         if current:
             node._place = records.NOWHERE
             s.count.frontier -= 1
             return node
-    raise AlgorithmError("the heap is empty")
 
 
 # A bucket queue

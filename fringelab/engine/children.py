@@ -12,7 +12,7 @@ from fringelab.engine import records
 from fringelab.engine.frontier import NOT_A_NODE, measure
 from fringelab.engine.records import HEAD, NOWHERE, PATH, TREE, WHOLE_INFINITY, Node, Search
 from fringelab.engine.rounding import is_rounding, loosened
-from fringelab.engine.table import exchange, forget, node_for
+from fringelab.engine.table import exchange, forget, new_node, node_for
 from fringelab.engine.trace import EXPAND, note
 from fringelab.heuristics.choice import checked_estimate
 from fringelab.jit import both_speeds, by_type, compiled_form, is_integer, nanoseconds, poll
@@ -123,7 +123,7 @@ def improved(s: Search, node: Node, edges: Any) -> Iterator[Node]:
         count.generated += 1
         child = known(state)
         if child is None:
-            child = node_for(s, state)
+            child = new_node(s, state)
         elif here + cost >= child.g:
             continue
         if improve(s, child, node, here + cost):

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from fringelab.engine.records import IN_HEAP, Node, OutOfRoomError, Search
+from fringelab.engine.records import IN_HEAP, AlgorithmError, Node, OutOfRoomError, Search
 from fringelab.engine.rounding import sort_key, sort_word
 from fringelab.jit import both_speeds, compiled_form, node_at, precedes
 from fringelab.spaces import Cost
@@ -28,6 +28,8 @@ def insert(s: Search, node: Node, key: Cost, by_g: int, by_age: int) -> None:
 
 def extract(s: Search) -> tuple[Node, bool]:
     """Remove the first entry. Its node, and whether the entry was current."""
+    if not s.heap:
+        raise AlgorithmError("the heap is empty")
     _, _, ticket, node = heappop(s.heap)
     return node, node._ticket == ticket and node._place == IN_HEAP
 
@@ -94,6 +96,8 @@ def _extract(s: Search) -> tuple[Node, bool]:
     word = heap[0 if count.front else 1].rest
     if count.front:
         count.front = False
+    elif not count.heap_size:
+        raise AlgorithmError("the heap is empty")
     else:
         # Sink the hole to a leaf with one comparison a level; the last entry fills it.
         size = np.uint64(count.heap_size)

@@ -18,12 +18,14 @@ FIRST_SLOTS = 1024
 
 def node_for(s: Search, state: Any) -> Node:
     """The state's node, whose stamp says whether the search has reached it."""
-    node = s.nodes.get(state)
-    if node is None:
-        node = Node()
-        node._state, node._stamp, node.g = state, 0, math.inf
-        if s.memory == TABLE or (s.memory == PATH and s.space.checks_cycles):
-            s.nodes[state] = node
+    return s.nodes.get(state) or new_node(s, state)
+
+
+def new_node(s: Search, state: Any) -> Node:
+    node = Node()
+    node._state, node._stamp, node.g = state, 0, math.inf
+    if s.memory == TABLE or (s.memory == PATH and s.space.checks_cycles):
+        s.nodes[state] = node
     return node
 
 
