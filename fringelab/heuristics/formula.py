@@ -6,6 +6,7 @@ import functools
 import itertools
 import math
 from collections import namedtuple
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -95,7 +96,7 @@ def compiled(function: Estimator | None = None, by: str = "label") -> Any:
     """
     if function is None:
         return functools.partial(compiled, by=by)
-    if getattr(getattr(function, "__code__", None), "co_argcount", 0) < 2:
+    if not isinstance(function, FunctionType) or function.__code__.co_argcount < 2:
         raise TypeError(f"compiled takes a plain function h(node, target), not {function!r}")
     if by not in ("label", "position"):
         raise ValueError(f"by is 'label' or 'position', not {by!r}")

@@ -12,6 +12,7 @@ from numba.core import analysis, compiler, compiler_machinery, errors, ir, ir_ut
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.untyped_passes import IRProcessing
 
+from fringelab.jit import integers
 from fringelab.jit.intrinsics import tick
 from fringelab.jit.kernels import compiling
 from fringelab.jit.nodes import NodeType, is_handle
@@ -21,6 +22,7 @@ from fringelab.jit.user_code import INSTALLED, Wrapper, source_line, unwrapped
 _BYTECODE_ERROR = getattr(errors, "UnsupportedBytecodeError", errors.NumbaError)
 COMPILER_ERRORS = errors.NumbaError, _BYTECODE_ERROR
 ROUNDS = "this would round a real number to a whole one; use floats from the start, or s.infinity"
+WRAPS = "compiled, this needs over 64 bits or has a negative power; use floats, as in 2.0 ** n"
 HINTS = {  # by a pattern in numba's own message
     "unknown location": "numba cannot type one of its expressions; it often stumbles on `:=`",
     "yield in a closure": "numba has no generator expressions; put this one in square brackets",
@@ -33,7 +35,7 @@ _under_way: list[Any] = []  # the functions that are being compiled, outermost f
 def compile_safely(function: Callable[..., Any]) -> Any:
     """`function` for compiled code to call, with the plain functions that it calls in turn.
 
-    Indices and divisors are checked, and every loop can be stopped with Ctrl-C.
+    Indices, divisors and products are checked, and every loop can be stopped with Ctrl-C.
     """
     return numba.njit(
         pipeline_class=_Pipeline, _nrt=True, boundscheck=True, error_model="python",
@@ -61,6 +63,7 @@ class _Pipeline(compiler.CompilerBase):
         passes.add_pass_after(_TickInLoops, NopythonTypeInference)
         passes.add_pass_after(_RefuseSilentFaults, NopythonTypeInference)
         passes.add_pass_after(_CompareByIdentity, NopythonTypeInference)
+        passes.add_pass_after(_CheckIntegers, NopythonTypeInference)
         passes.finalize()
         return [passes]
 
@@ -102,12 +105,21 @@ def _CompileHelpers(state: Any) -> None:
         value = unwrapped(ir_utils.guard(_named_value, state, assignment.value))
         if value is getattr:  # numba would remember the first value for ever
             raise errors.TypingError("write `a.b` in place of getattr", assignment.loc)
+        if _is_compiled_by_user(value):  # unchecked, and with its globals as they once were
+            cause = f"take numba's decorator off {value.__name__}; helpers are compiled for you"
+            raise errors.TypingError(cause, assignment.loc)
         if isinstance(value, FunctionType):
             try:
                 state.typingctx.resolve_value_type(value)
             except ValueError:  # numba does not know it
                 helper = helpers.setdefault(value, compile_safely(value))
                 assignment.value = ir.Global(value.__name__, helper, assignment.loc)
+
+
+def _is_compiled_by_user(value: Any) -> bool:
+    code = getattr(getattr(value, "__wrapped__", None), "__code__", None)
+    is_numbas = type(value).__module__.startswith("numba.")
+    return is_numbas and code is not None and not code.co_filename.startswith(INSTALLED)
 
 
 def _named_value(state: Any, expression: Any) -> Any:
@@ -146,6 +158,18 @@ def _CompareByIdentity(state: Any) -> None:
                 test.fn = equivalent[test.fn]
                 del state.calltypes[test]
                 state.calltypes[test] = state.typingctx.resolve_function_type(test.fn, kinds, {})
+
+
+@_pass
+def _CheckIntegers(state: Any) -> None:
+    for step in (assignment.value for assignment in _statements(state, ir.Assign)):
+        if getattr(step, "op", None) in ("binop", "inplace_binop"):
+            operation = step.fn if step.op == "binop" else step.immutable_fn
+            if operation in integers.FAULTS and state.calltypes[step] == integers.WHOLE:
+                line = source_line(step.loc.filename, step.loc.line)
+                step.fn = step.immutable_fn = integers.checked(operation, f"{WRAPS}\n{line}")
+                step.static_lhs = step.static_rhs = ir.UNDEFINED
+    state.typingctx.refresh()
 
 
 @_pass

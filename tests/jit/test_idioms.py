@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import networkx as nx
+import numba
 import numpy as np
 import pytest
 from test_kit import GRID, PAIRS, WEIGHTED, cell, engines, same_search
@@ -116,6 +117,17 @@ def test_what_would_differ_from_python_is_refused(loop, cause):
     with pytest.raises(fl.AlgorithmError, match=f"cannot be compiled.*{cause}") as caught:
         algorithm(loop)(fl.freeze(nx.path_graph(3)), 0, 2)
     assert f"line {loop.__code__.co_firstlineno + 1}:" in str(caught.value)
+
+
+@pytest.mark.parametrize("decorator", [numba.njit, numba.vectorize])
+def test_a_helper_that_would_keep_its_old_globals_is_refused(decorator):
+    helper = decorator(lambda x: 2 * x)
+    with pytest.raises(fl.AlgorithmError, match="take numba's decorator off"):
+        algorithm(lambda s: push(s, s.start, helper(s.start.f)))(GRID, *HARD)
+    with pytest.raises(TypeError, match="take numba's decorator off"):
+        fl.astar(GRID, *HARD, fl.heuristics.compiled(lambda a, b: helper(a[0])))
+    with pytest.raises(TypeError, match="a plain function"):
+        fl.heuristics.compiled(decorator(lambda a, b: 0))
 
 
 def test_a_mistake_in_a_helper_from_another_cell_is_shown_there():
