@@ -118,7 +118,8 @@ def test_a_false_claim_to_be_optimal_is_found_out():
 
 
 def test_the_check_sees_the_engines_disagree():
-    source = WEIGHTED.replace("node.g + FACTOR * node.h", "(node.g + 1) * 2**62")  # it wraps
+    key = "child.f if s.infinity > 2**62 else -child.f"  # compiled, a whole infinity is 2**61
+    source = WEIGHTED.replace("key(child)", key)
     assert "interpreted, but" in fl.check_algorithm(cell(source)["mine"], optimal=False).reason
 
 
