@@ -8,13 +8,24 @@ from numba.extending import intrinsic
 
 WHOLE = types.int64(types.int64, types.int64)
 # For each operator, LLVM's instruction with an overflow flag, or else a test of its operands.
-# Sums are left out: only huge terms overflow, and a check slows array_fringe by 10 to 20%.
 FAULTS: dict[Any, Any] = {
+    operator.add: "sadd_with_overflow",
+    operator.sub: "ssub_with_overflow",
     operator.mul: "smul_with_overflow",
     operator.pow: lambda a, b: b < 0 or abs(float(a) ** b) >= 2.0**63,
     operator.lshift: lambda a, b: not 0 <= b < 64 or (a << b) >> b != a,
     operator.rshift: lambda a, b: not 0 <= b < 64,
 }
+
+
+def _sum(items: Any, start: Any = 0) -> Any:
+    for item in items:
+        start += item
+    return start
+
+
+# Built-in functions, written with those operators so that they are checked too.
+SPELT_OUT = {id(sum): _sum, id(pow): lambda base, exponent: base**exponent}
 
 
 def checked(operation: Any, message: str) -> Any:

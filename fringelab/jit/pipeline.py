@@ -35,7 +35,7 @@ _under_way: list[Any] = []  # the functions that are being compiled, outermost f
 def compile_safely(function: Callable[..., Any]) -> Any:
     """`function` for compiled code to call, with the plain functions that it calls in turn.
 
-    Indices, divisors and products are checked, and every loop can be stopped with Ctrl-C.
+    Indices, divisors and overflow are checked, and every loop can be stopped with Ctrl-C.
     """
     return numba.njit(
         pipeline_class=_Pipeline, _nrt=True, boundscheck=True, error_model="python",
@@ -103,6 +103,7 @@ def _CompileHelpers(state: Any) -> None:
     helpers: dict[Any, Any] = {}
     for assignment in _statements(state, ir.Assign):
         value = unwrapped(ir_utils.guard(_named_value, state, assignment.value))
+        value = integers.SPELT_OUT.get(id(value), value)
         if value is getattr:  # numba would remember the first value for ever
             raise errors.TypingError("write `a.b` in place of getattr", assignment.loc)
         if _is_compiled_by_user(value):  # unchecked, and with its globals as they once were
@@ -165,6 +166,9 @@ def _CheckIntegers(state: Any) -> None:
     for step in (assignment.value for assignment in _statements(state, ir.Assign)):
         if getattr(step, "op", None) in ("binop", "inplace_binop"):
             operation = step.fn if step.op == "binop" else step.immutable_fn
+            by_one = state.typemap[step.rhs.name] == types.literal(1)
+            if by_one and step.fn in (operator.iadd, operator.isub):
+                continue  # a counter would take centuries to overflow
             if operation in integers.FAULTS and state.calltypes[step] == integers.WHOLE:
                 line = source_line(step.loc.filename, step.loc.line)
                 step.fn = step.immutable_fn = integers.checked(operation, f"{WRAPS}\n{line}")

@@ -73,14 +73,16 @@ def array_fringe(s: Search) -> Node | None:
             elif is_goal(s, node):
                 return node
             else:
-                rest = first
+                high = first
                 for child in expand(s, node):
                     first -= 1
                     hold(s, child)
                     write(s, now, first, child, child.f)
                 remove(s, node)
-                for low in range(first, (first + rest) // 2):  # so that the first child is next
-                    high = first + rest - 1 - low
+                for low in range(first, high):  # reverse them, so that the first child is next
+                    high -= 1
+                    if low >= high:
+                        break
                     (a, a_f), (b, b_f) = read(s, now, low), read(s, now, high)
                     write(s, now, low, b, b_f)
                     write(s, now, high, a, a_f)

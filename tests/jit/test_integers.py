@@ -1,14 +1,15 @@
-"""Compiled products, powers and shifts of whole numbers give Python's result or an error."""
+"""Compiled arithmetic on whole numbers gives Python's result or an error."""
 
 import itertools
 
 import numba
+import numpy as np
 import pytest
 from test_kit import GRID, PAIRS
 
 import fringelab as fl
 from fringelab.jit.pipeline import compile_safely
-from fringelab.kit import algorithm, push
+from fringelab.kit import algorithm, neighbours, push
 
 SMALL = [-64, -3, -1, 0, 1, 2, 3, 31, 39, 40, 62, 63, 64, 70]
 LARGE = [-(2**63), -(2**62), 3_037_000_499, 3_037_000_500, 2**62, 2**63 - 1]
@@ -22,6 +23,10 @@ def in_place(a, b):
 @pytest.mark.parametrize(
     ("formula", "seconds"),
     [
+        (lambda a, b: a + b, SMALL + LARGE),
+        (lambda a, b: a - b, SMALL + LARGE),
+        (lambda a, b: sum([a, b]), SMALL + LARGE),
+        (lambda a, b: pow(a, b), SMALL),
         (lambda a, b: a * b, SMALL + LARGE),
         (in_place, SMALL + LARGE),
         (lambda a, b: a**b, SMALL),
@@ -58,3 +63,22 @@ def test_the_error_shows_the_line_in_a_loop_and_in_a_formula():
         algorithm(halves)(GRID, *PAIRS[0])
     with pytest.raises(ValueError, match=r"64 bits.*\n  line \d+: return \(node"):
         fl.astar(GRID, *PAIRS[0], fl.heuristics.compiled(scrambles))
+
+
+def test_a_sum_of_infinite_costs_does_not_turn_negative():
+    def adds(s):
+        total = 0
+        for child, _ in neighbours(s, s.start):
+            total += child.g
+        push(s, s.start, total)
+
+    with pytest.raises(ValueError, match=r"line \d+: total \+= child.g"):
+        algorithm(adds)(fl.Grid(".../.../...", "octiles"), (1, 1), (0, 0))
+
+
+def test_sum_still_takes_reals_tuples_arrays_and_a_start():
+    def sums():
+        return sum([0.5, 1.0]), sum((1, 2), 10), sum(np.arange(4)), sum([True, True]), pow(4, 0.5)
+
+    safe = compile_safely(sums)
+    assert numba.njit(lambda: safe())() == sums()
