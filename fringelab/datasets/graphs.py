@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import gc
 import itertools
 import math
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 
+from fringelab.collector import collections_deferred
 from fringelab.datasets.dimacs import read_dimacs
 from fringelab.datasets.edge_lists import read_edge_list
 from fringelab.datasets.edge_table import NUMBER, EdgeTable, converted
@@ -88,7 +88,7 @@ def read_graph(
         raise wrong_format(path, "graph")
     if ends is not None and (isinstance(ends, str) or [*map(type, {*ends})] != [str, str]):
         raise ValueError(f"ends is the names of two columns, such as ('a', 'b'), not {ends!r}")
-    with _collector_paused():
+    with collections_deferred():  # or Python would walk the growing graph again and again
         if reader := {".graphml": read_graphml, ".gr": read_dimacs}.get(suffix(path)):
             if ends:
                 raise FileFormatError(path, None, "only an edge list has columns for `ends`")
@@ -105,18 +105,6 @@ def read_graph(
         table.columns["weight"] = costs
         table.attributes |= {"name": unzipped(path).stem, "weight_attribute": name}
         return _build(table)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Python would search the growing graph for garbage again and again."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
 
 
 def _choose_weight(path: Path, table: EdgeTable, weight: str | bool | None) -> str | None:

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fringelab as fl
+from fringelab.collector import MANY_OBJECTS
 
 ROADS = "p sp 4 3\na 1 2 4\na 2 3 5\na 1 2 3\n"
 PLACES = "p aux sp co 4\nv 2 -73530767 41085396\nv 1 0 0\nv 3 1 1\nv 4 2 2\n"
@@ -47,7 +48,7 @@ def test_what_networkx_and_pandas_write_comes_back(tmp_path, kind, rows):
         read = fl.read_graph(tmp_path / name, weight, G.is_directed())
         assert edges(read) == edges(G)
         assert read.is_multigraph() == (len(set(G.edges())) < len(rows))
-    assert gc.isenabled()
+    assert gc.get_threshold()[0] < MANY_OBJECTS
 
 
 def test_graphml_as_osmnx_saves_it():

@@ -1,5 +1,6 @@
 """Who is timed when. The clock is made up, so nothing here depends on the machine."""
 
+import gc
 from itertools import permutations
 
 import numpy as np
@@ -92,3 +93,19 @@ def test_another_search_does_not_lend_its_time(machine):
     machine.clock = lambda *_: [next(times)]
     runs = fl.compare(fl.Grid("../.."), [((0, 0), (1, 0))], lambda a, b, c: next(paths), repeats=2)
     assert (runs.cost[0], runs.seconds[0]) == (3, 3)
+
+
+def test_no_search_pays_for_a_garbage_collection():
+    usual, during = gc.get_threshold(), []
+
+    def collections():
+        return sum(generation["collections"] for generation in gc.get_stats())
+
+    def wasteful(space, source, target):
+        before = collections()
+        kept = [[] for _ in range(50_000)]
+        during.append(collections() - before)
+        return [source, target] if kept else None
+
+    fl.compare(fl.Grid("..", "tiles"), [((0, 0), (1, 0))], [wasteful], repeats=2)
+    assert during == [0, 0] and gc.get_threshold() == usual
