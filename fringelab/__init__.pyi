@@ -23,16 +23,10 @@ from .experiments.store import load_runs as load_runs
 from .experiments.store import save_runs as save_runs
 from .experiments.sweep import Case as Case
 from .experiments.sweep import sweep as sweep
+from .figures import plot as plot
+from .figures.tables import format_table as format_table
+from .figures.tables import save_table as save_table
 from .heuristics.check import check_heuristic as check_heuristic
-from .report import plot as plot
-from .report.draw import draw as draw
-from .report.draw import draw_lists as draw_lists
-from .report.draw import draw_many as draw_many
-from .report.explorer import explore as explore
-from .report.replay import replay as replay
-from .report.style import save_figure as save_figure
-from .report.tables import format_table as format_table
-from .report.tables import save_table as save_table
 from .search.bands import banded_fringe as banded_fringe
 from .search.bands import bucket_astar as bucket_astar
 from .search.best_first import astar as astar
@@ -52,5 +46,11 @@ from .spaces import freeze as freeze
 from .spaces.implicit import Implicit as Implicit
 from .spaces.jump_points import JumpPoints as JumpPoints
 from .spaces.sliding_tiles import SlidingTiles as SlidingTiles
+from .style import save_figure as save_figure
+from .views.draw import draw as draw
+from .views.draw import draw_lists as draw_lists
+from .views.draw import draw_many as draw_many
+from .views.explorer import explore as explore
+from .views.replay import replay as replay
 
 __version__: str

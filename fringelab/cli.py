@@ -51,8 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def reproduce(options: argparse.Namespace) -> int:
     from fringelab.experiments.cig05 import SEED
-    from fringelab.report.page import write_report
-    from fringelab.report.tables import cell_text
+    from fringelab.figures.report import write_report
+    from fringelab.figures.tables import cell_text
 
     maps, seed = fl.map_set(options.maps), SEED if options.seed is None else options.seed
     name = as_path(options.maps).resolve().name if maps.kind == "own" else maps.kind

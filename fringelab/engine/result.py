@@ -158,12 +158,12 @@ class Result:
         3       B  1  0  1  expanded        G: 2  S, A, B
         4       G  2  0  2      goal              S, A, B
         """
-        from fringelab.report.steps import steps
+        from fringelab.views.steps import steps
 
         return steps(self, nodes)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        from fringelab.report.thumbnail import thumbnail
+        from fringelab.views.thumbnail import thumbnail
 
         return thumbnail(self)
 

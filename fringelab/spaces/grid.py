@@ -174,7 +174,7 @@ class Grid(Prepared):
         return f"<Grid {self.name!r}: {self.width}x{self.height}, {len(self)} free, {self.moves}>"
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        from fringelab.report.thumbnail import thumbnail
+        from fringelab.views.thumbnail import thumbnail
 
         return thumbnail(self)
 

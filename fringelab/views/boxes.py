@@ -11,10 +11,10 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from fringelab.engine.result import Result
-from fringelab.report.playback import COLOURS
-from fringelab.report.scene import name_text
-from fringelab.report.steps import ACTIONS, DONE, LATER, NOW, Item, Walk, number_text
-from fringelab.report.style import FONT, SMALL, WIDTHS, figure_of, panels, plain
+from fringelab.style import FONT, SMALL, WIDTHS, figure_of, panels, plain
+from fringelab.views.playback import COLOURS
+from fringelab.views.scene import name_text
+from fringelab.views.steps import ACTIONS, DONE, LATER, NOW, Item, Walk, number_text
 
 PITCH, GAP = 15, 8  # printer's points from one line to the next, and between two texts
 LINES, MOST = 3, 100  # the most lines for one list, and more boxes than can fit in them

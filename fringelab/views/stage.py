@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from fringelab.report.paint import JUMP
-from fringelab.report.scene import GROUNDS, Scene, ground
-from fringelab.report.style import data_uri
+from fringelab.style import data_uri
+from fringelab.views.paint import JUMP
+from fringelab.views.scene import GROUNDS, Scene, ground
 
 PIXELS = 1024  # the most along a side of a map
 

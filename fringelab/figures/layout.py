@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fringelab.experiments.statistics import MEANS
-from fringelab.report.style import title_of
+from fringelab.style import title_of
 
 # A group and a name. Each pair also reads well as one phrase, where headers cannot be grouped.
 HEADERS = {

@@ -9,9 +9,9 @@ import pandas as pd
 from fringelab.datasets.files import PathLike
 from fringelab.experiments import cig05, claims
 from fringelab.experiments.cig05 import Reproduction
-from fringelab.report import plot
-from fringelab.report.style import TEMPLATES, data_uri, figure_of, picture, save_figure
-from fringelab.report.tables import cell_text, format_table, save_table
+from fringelab.figures import plot
+from fringelab.figures.tables import cell_text, format_table, save_table
+from fringelab.style import TEMPLATES, data_uri, figure_of, picture, save_figure
 
 
 def write_report(study: Reproduction, folder: PathLike) -> Path:

@@ -17,12 +17,9 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from fringelab.engine.result import Result
 from fringelab.engine.trace import ADD, EXPAND, ITERATION, VISIT
-from fringelab.report.boxes import spell_lists
-from fringelab.report.paint import Entries, background, paint, route
-from fringelab.report.playback import COLOURS, Playback
-from fringelab.report.scene import Scene, grid_of, outcome_text
-from fringelab.report.steps import DONE, LATER, NOW, UNSEEN, events_of
-from fringelab.report.style import (
+from fringelab.spaces import Space
+from fringelab.spaces.sliding_tiles import SlidingTiles
+from fringelab.style import (
     FONT,
     SMALL,
     WIDTHS,
@@ -32,9 +29,12 @@ from fringelab.report.style import (
     plain,
     title_of,
 )
-from fringelab.report.tiles import draw_solutions
-from fringelab.spaces import Space
-from fringelab.spaces.sliding_tiles import SlidingTiles
+from fringelab.views.boxes import spell_lists
+from fringelab.views.paint import Entries, background, paint, route
+from fringelab.views.playback import COLOURS, Playback
+from fringelab.views.scene import Scene, grid_of, outcome_text
+from fringelab.views.steps import DONE, LATER, NOW, UNSEEN, events_of
+from fringelab.views.tiles import draw_solutions
 
 SHOWN = {"order": "order of first expansion", "visits": "visits to the node", "path": ""}
 FRONTIER = to_rgb("#D55E00")

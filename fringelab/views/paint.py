@@ -11,8 +11,8 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
 from fringelab.engine.result import Result
-from fringelab.report.scene import GROUNDS, Label, Scene, ground
-from fringelab.report.style import SMALL, plain
+from fringelab.style import SMALL, plain
+from fringelab.views.scene import GROUNDS, Label, Scene, ground
 
 EDGE, ESTIMATE, JUMP = "0.8", "#0060A0", "#56B4E9"
 PIXELS = 4096  # the most along a side of a map

@@ -16,8 +16,8 @@ import pandas as pd
 
 from fringelab.datasets.files import PathLike
 from fringelab.experiments.store import read_provenance, spreadsheet_text
-from fringelab.report import latex
-from fringelab.report.layout import for_paper
+from fringelab.figures import latex
+from fringelab.figures.layout import for_paper
 
 SUFFIXES = {".tex": "latex", ".md": "markdown", ".html": "html", ".csv": "csv"}
 

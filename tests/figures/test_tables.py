@@ -11,7 +11,7 @@ import pytest
 from helpers import DATA
 
 import fringelab as fl
-from fringelab.report import latex
+from fringelab.figures import latex
 
 RUNS = fl.load_runs(DATA / "sample_runs.csv")
 

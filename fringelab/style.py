@@ -67,7 +67,8 @@ AXIS_LABELS = {
     "degree": "mean degree (edges per node)",
 }
 
-TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("fringelab.report"), autoescape=True)
+_LOADERS = [jinja2.PackageLoader(f"fringelab.{folder}") for folder in ("figures", "views")]
+TEMPLATES = jinja2.Environment(loader=jinja2.ChoiceLoader(_LOADERS), autoescape=True)
 
 
 def title_of(algorithm: str) -> str:

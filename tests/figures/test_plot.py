@@ -6,7 +6,7 @@ from helpers import DATA
 from PIL import Image
 
 import fringelab as fl
-from fringelab.report.style import LOOKS
+from fringelab.style import LOOKS
 
 NAME = r"_my $x^$ 50% <b> & co"
 PLOTS = {

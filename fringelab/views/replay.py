@@ -15,12 +15,12 @@ from matplotlib.colors import to_rgb
 
 from fringelab.datasets.files import PathLike
 from fringelab.engine.result import Result
-from fringelab.report.draw import KEY, draw_step, scene_panels
-from fringelab.report.playback import COLOURS, Playback
-from fringelab.report.scene import Scene, name_text, outcome_text
-from fringelab.report.stage import stage_data
-from fringelab.report.steps import ACTIONS
-from fringelab.report.style import TEMPLATES, data_uri, figure_of, key_below, picture, title_of
+from fringelab.style import TEMPLATES, data_uri, figure_of, key_below, picture, title_of
+from fringelab.views.draw import KEY, draw_step, scene_panels
+from fringelab.views.playback import COLOURS, Playback
+from fringelab.views.scene import Scene, name_text, outcome_text
+from fringelab.views.stage import stage_data
+from fringelab.views.steps import ACTIONS
 
 MAX_STEPS = 1_000_000
 HUGE = 1e308  # stands for infinity, which JSON lacks

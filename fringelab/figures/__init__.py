@@ -1,4 +1,4 @@
-"""Tables, figures, replays and the HTML report."""
+"""A table of runs, for a paper: plots, tables and the report."""
 
 import lazy_loader
 

@@ -11,10 +11,10 @@ from helpers import DATA, EVERY
 from PIL import Image
 
 import fringelab as fl
-from fringelab.report.playback import Playback
-from fringelab.report.scene import Scene
-from fringelab.report.stage import stage_data
-from fringelab.report.steps import DONE, LATER, NOW
+from fringelab.views.playback import Playback
+from fringelab.views.scene import Scene
+from fringelab.views.stage import stage_data
+from fringelab.views.steps import DONE, LATER, NOW
 
 GRID = fl.generate.obstacles(25, 20, 0.3, moves="octiles")
 PAIR = max(fl.sample_pairs(GRID), key=lambda pair: fl.astar(GRID, *pair).counters.expanded)

@@ -3,7 +3,7 @@
 import anywidget
 import traitlets
 
-from fringelab.report.style import TEMPLATES
+from fringelab.style import TEMPLATES
 
 
 class Board(anywidget.AnyWidget):

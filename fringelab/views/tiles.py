@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from fringelab.report.style import FONT, SMALL, WIDTHS, panels, plain
 from fringelab.spaces.sliding_tiles import SlidingTiles
+from fringelab.style import FONT, SMALL, WIDTHS, panels, plain
 
 TILE, MOVED = "#CFE3DC", "#E69F00"
 SQUARES = 46  # across the page, gaps included

@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 import fringelab as fl
 from fringelab.experiments import cig05
-from fringelab.report.page import write_report
+from fringelab.figures.report import write_report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]

@@ -21,14 +21,14 @@ from fringelab.heuristics import landmarks, noisy, weighted
 from fringelab.heuristics.choice import DISTANCES, NAMES, Choice, choose
 from fringelab.heuristics.combine import Combination
 from fringelab.heuristics.formula import Formula
-from fringelab.report.draw import FRONTIER, SHADES, SHOWN, draw_many, scale_of, shading
-from fringelab.report.in_time import Run, in_time
-from fringelab.report.scene import Scene, grid_of, is_guided, outcome_text
-from fringelab.report.stage import stage_data
-from fringelab.report.style import TEMPLATES, data_uri, picture, title_of
 from fringelab.search import ALGORITHMS, find
 from fringelab.spaces import Grid, Node, Space, prepare
 from fringelab.spaces.grid import BLOCKED, GROUND, WATER
+from fringelab.style import TEMPLATES, data_uri, picture, title_of
+from fringelab.views.draw import FRONTIER, SHADES, SHOWN, draw_many, scale_of, shading
+from fringelab.views.in_time import Run, in_time
+from fringelab.views.scene import Scene, grid_of, is_guided, outcome_text
+from fringelab.views.stage import stage_data
 
 PROBLEMS = 10
 TOOLS = {"Set source": "source", "Set target": "target", "Draw walls": "wall", "Erase": "erase"}
@@ -146,7 +146,7 @@ class Explorer:
         try:
             import ipywidgets as w
 
-            from fringelab.report.board import Board
+            from fringelab.views.board import Board
         except ImportError:
             raise ImportError('the explorer needs the "lab" extra: pip install ".[lab]"') from None
 

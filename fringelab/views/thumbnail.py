@@ -12,10 +12,10 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from fringelab.engine.result import Result
-from fringelab.report.scene import Scene, grid_of, ground
-from fringelab.report.style import data_uri
 from fringelab.spaces import FrozenGraph, Node, Space
 from fringelab.spaces.frozen import read_positions
+from fringelab.style import data_uri
+from fringelab.views.scene import Scene, grid_of, ground
 
 SIDE = 240  # pixels on the page; the picture has twice as many
 PLACED, UNPLACED = 2000, 60  # the most nodes to draw round a path, with positions and without

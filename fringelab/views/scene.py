@@ -15,11 +15,11 @@ import networkx as nx
 import numpy as np
 
 from fringelab.engine.result import Result
-from fringelab.report.steps import number_text
 from fringelab.spaces import FrozenGraph, Grid, Node, Space, Weight
 from fringelab.spaces.frozen import read_positions
 from fringelab.spaces.grid import BLOCKED, WATER
 from fringelab.spaces.weights import Weights
+from fringelab.views.steps import number_text
 
 GROUNDS = {"wall": (64, 64, 64), "water": (190, 220, 245), "higher cost": (166, 166, 166)}
 LABELLED, COSTED, SPRUNG = 40, 80, 400  # the most nodes to name, edges to price, nodes on springs

@@ -8,7 +8,7 @@ import pytest
 
 import fringelab as fl
 from fringelab import kit
-from fringelab.report import in_time
+from fringelab.views import in_time
 
 GRID = fl.generate.obstacles(25, 20, 0.3, moves="octiles")
 

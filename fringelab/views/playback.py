@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from fringelab.engine.result import Result
-from fringelab.report.steps import ACTIONS, DONE, LATER, NOW, UNSEEN, Step, Walk
 from fringelab.spaces import Node
+from fringelab.views.steps import ACTIONS, DONE, LATER, NOW, UNSEEN, Step, Walk
 
 COLOURS = {NOW: "#E69F00", LATER: "#0072B2", DONE: "#CFE3DC"}
 NAMES = {

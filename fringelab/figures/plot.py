@@ -20,8 +20,9 @@ from matplotlib.lines import Line2D
 from fringelab.experiments import statistics
 from fringelab.experiments.intervals import ENOUGH_SPACES, total_ratio
 from fringelab.experiments.statistics import By, check_columns, groups, identify, names
-from fringelab.report.layout import scope
-from fringelab.report.style import (
+from fringelab.figures.layout import scope
+from fringelab.figures.tables import cell_text
+from fringelab.style import (
     AXIS_LABELS,
     NOTE,
     SMALL,
@@ -34,7 +35,6 @@ from fringelab.report.style import (
     plain,
     title_of,
 )
-from fringelab.report.tables import cell_text
 
 __all__ = ["accuracy", "distribution", "panels", "ratio", "scaling", "scatter"]
 

@@ -1,0 +1,1 @@
+"""One search: drawings, its steps, the replay and the explorer."""
