@@ -1,0 +1,78 @@
+"""Showing an error as the user needs it: with their own lines, and none of ours."""
+
+import dis
+import functools
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Callable
+from pathlib import Path
+from types import TracebackType
+from typing import ParamSpec, TypeVar
+
+Parameters = ParamSpec("Parameters")
+Returned = TypeVar("Returned")
+
+OURS = f"{Path(__file__).parent}{os.sep}"
+INSTALLED = OURS, sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()
+
+
+def is_users(file: str) -> bool:
+    """Is this a cell or a file of the user's, and no part of this package or a library?"""
+    return not file.startswith((*INSTALLED, "<frozen "))
+
+
+def short_traceback(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
+    """For a public function: an error that passes through it loses the package's frames."""
+
+    @functools.wraps(function)
+    def call(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Returned:
+        try:
+            return function(*arguments, **keywords)
+        except (Exception, KeyboardInterrupt) as error:
+            error.__traceback__ = shortened(error)
+            raise
+
+    return call
+
+
+def shortened(error: BaseException) -> TracebackType | None:
+    """The error's traceback from the user's first frame on, less ours.
+
+    A crash in which the user's code had no part is our fault, so that keeps every frame.
+    """
+    entries = entries_of(error)
+    kept: list[TracebackType] = []
+    for entry in entries:
+        file = entry.tb_frame.f_code.co_filename
+        if is_users(file) or (kept and not file.startswith(OURS)):
+            kept.append(entry)
+    if entries and not (kept or isinstance(error, KeyboardInterrupt) or _is_refusal(entries[-1])):
+        return error.__traceback__
+    traceback = None
+    for entry in reversed(kept):
+        traceback = TracebackType(traceback, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return traceback
+
+
+def entries_of(error: BaseException) -> list[TracebackType]:
+    """Each entry of its traceback, outermost first."""
+    entries, entry = [], error.__traceback__
+    while entry:
+        entries.append(entry)
+        entry = entry.tb_next
+    return entries
+
+
+def _is_refusal(entry: TracebackType) -> bool:
+    """Did one of our own `raise` statements make the error? Then its message says it all."""
+    code = entry.tb_frame.f_code
+    is_raise = code.co_code[entry.tb_lasti] == dis.opmap["RAISE_VARARGS"]
+    return is_raise and code.co_filename.startswith(OURS)
+
+
+def traceback_at(file: str, line: int, name: str) -> TracebackType:
+    """A traceback that shows a line of the function `name`, which Python is not running."""
+    code = compile("\n" * (line - 1) + "frame()", file, "eval").replace(co_name=name)
+    return TracebackType(None, eval(code, {"frame": sys._getframe}), -1, line)
