@@ -1,28 +1,240 @@
-"""One look for every figure, set on each axes so that matplotlib's settings stay as they were."""
+"""What plots and pictures share: the size of a figure, its type, its legend, and saving it.
+
+Everything is set on the figure itself, so that matplotlib's settings stay as they were.
+"""
 
 from __future__ import annotations
 
 import base64
+import functools
 import io
 import math
+import textwrap
 import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import jinja2
 import matplotlib as mpl
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from PIL import Image
 
 from fringelab.datasets.files import PathLike
 
+Drawn: TypeAlias = Figure | Axes | np.ndarray  # what a plot, `panels` or `draw` returns
+
 WIDTHS = {1: 3.5, 2: 7.16}  # inches: one or two columns of an IEEE paper
-FONT, SMALL = 8, 7
-NOTE = "note"  # the gid of a legend entry that explains a mark; these come last
+FONT, SMALL = 8, 7  # points
+
+TITLES = {
+    "fringe": "Fringe",
+    "astar": "A*",
+    "me_ida_star": "ME-IDA*",
+    "ida_star": "IDA*",
+    "bucket_astar": "bucket A*",
+    "array_fringe": "array Fringe",
+    "banded_fringe": "banded Fringe",
+    "dijkstra": "Dijkstra",
+    "best_first": "best-first",
+}
+
+_LOADERS = [jinja2.PackageLoader(f"fringelab.{folder}") for folder in ("figures", "views")]
+TEMPLATES = jinja2.Environment(loader=jinja2.ChoiceLoader(_LOADERS), autoescape=True)
+
+
+def title_of(algorithm: str) -> str:
+    """An algorithm's name as a paper prints it."""
+    return TITLES.get(algorithm, str(algorithm))
+
+
+def escape_math(text: object) -> str:
+    """Text that matplotlib will not read as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+@functools.lru_cache(4096)
+def text_width(text: str, size: float = SMALL) -> float:
+    """The inches that the longest line takes, with a little to spare for a screen's rounding."""
+    font = FontProperties(size=size)
+    measure = text_to_path.get_text_width_height_descent
+    return 1.06 * max(measure(line, font, False)[0] for line in text.split("\n")) / 72
+
+
+def wrap(text: str, inches: float, size: float = SMALL) -> str:
+    """The text, broken into lines that are no wider than this."""
+    lines = []
+    for line in text.split("\n"):
+        wrapped = line
+        characters = len(line)
+        while text_width(wrapped, size) > inches and characters > 1:
+            characters = max(map(len, wrapped.split("\n"))) - 1
+            wrapped = textwrap.fill(line, max(characters, 1))
+        lines.append(wrapped)
+    return "\n".join(lines)
+
+
+class PaperFigure(Figure):
+    """A figure made by `panels`. It grows to make room for text, so its panels keep their size."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.panel_height = 0.0  # inches, as asked for
+        self.legend_entries: dict[str, Artist] = {}  # of all the panels, by label
+        self._added: dict[str, float] = {}
+
+    def make_room(self, purpose: str, inches: float) -> None:
+        """Add this much height for a purpose, counting what was added for it before."""
+        missing = inches - self._added.get(purpose, 0)
+        if missing > 0:
+            self._added[purpose] = inches
+            self.set_figheight(self.get_figheight() + missing)
+
+
+def panels(
+    across: int = 1,
+    down: int = 1,
+    *,
+    columns: int | None = None,
+    height: float = 2.5,
+    **options: Any,
+) -> Any:
+    """Make a figure of the right size for a paper, and return its axes.
+
+    Parameters
+    ----------
+    across, down : int
+        The number of panels in each direction. They share one legend, below them.
+    columns : 1 or 2, optional
+        The width: one column of a paper (3.5 inches) or two (7.16). By default, two if there
+        are several panels across.
+    height : float
+        Inches for each row of panels. The legend adds to it.
+    **options
+        Passed to `matplotlib.pyplot.subplots`, such as ``sharey=True``.
+
+    Returns
+    -------
+    Axes, or an array of Axes
+        Pass each to a plot as `ax`.
+
+    Examples
+    --------
+    >>> left, right = panels(2)
+    >>> float(left.figure.get_figwidth())
+    7.16
+    """
+    columns = columns or min(across, 2)
+    if columns not in WIDTHS:
+        raise ValueError(f"a figure is 1 or 2 columns wide, not {columns!r}")
+    size = WIDTHS[columns], height * down
+    options = {"dpi": 130, "layout": "constrained"} | options
+    figure, axes = plt.subplots(down, across, figsize=size, FigureClass=PaperFigure, **options)
+    assert isinstance(figure, PaperFigure)
+    figure.panel_height = height
+    return axes
+
+
+def legend_below(ax: Axes, entries: Iterable[tuple[Artist, str]], **options: Any) -> None:
+    """A legend clear of the data: one for all the panels, if `panels` made the figure.
+
+    On a user's own axes it goes inside, since the layout round them is the user's.
+    """
+    figure = figure_of(ax)
+    if not isinstance(figure, PaperFigure):
+        _legend(ax, {label: handle for handle, label in entries}, ax.bbox.width, **options)
+        return
+    figure.legend_entries.update({label: handle for handle, label in entries})
+    count = len(figure.legend_entries)
+    if not count:
+        return
+    options = {"loc": "outside lower center", "columnspacing": 1.2} | options
+    width = figure.bbox.width
+    for columns in sorted({math.ceil(count / rows) for rows in range(1, count + 1)}, reverse=True):
+        figure.legends.clear()
+        _legend(figure, figure.legend_entries, width, ncols=columns, **options)
+        box = figure.legends[0].get_window_extent()
+        if box.width <= 0.97 * width:
+            break
+    figure.make_room("legend", box.height / figure.dpi)
+
+
+def _legend(
+    owner: Axes | Figure, entries: dict[str, Artist], pixels: float, **options: Any
+) -> None:
+    room = pixels / figure_of(owner).dpi - 0.5  # the rest is for the handle and the margins
+    labels = [escape_math(wrap(label, room)) for label in entries]
+    options = {"fontsize": SMALL, "frameon": False} | options
+    owner.legend(list(entries.values()), labels, **options)
+
+
+def figure_of(drawn: Drawn) -> Figure:
+    first = drawn.flat[0] if isinstance(drawn, np.ndarray) else drawn
+    figure = first.get_figure(root=True)
+    assert isinstance(figure, Figure)
+    return figure
+
+
+def save_figure(figure: Drawn, path: PathLike) -> list[Path]:
+    """Save a figure, or the figure of some axes, at its own size, with fonts embedded.
+
+    Parameters
+    ----------
+    figure : Figure, Axes or an array of Axes
+        What a plot or `draw` returned.
+    path : str or Path
+        A name that ends in .pdf, .svg or .png gives that file. One with no such ending gives all
+        three. Missing folders are made.
+
+    Returns
+    -------
+    list of Path
+        The files that were written.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     [path.name for path in save_figure(panels(), f"{folder}/empty")]
+    ['empty.pdf', 'empty.svg', 'empty.png']
+    """
+    path = Path(path).expanduser()
+    suffixes = (".pdf", ".svg", ".png")
+    if path.suffix.lower() in (".jpg", ".jpeg", ".gif", ".bmp", ".eps", ".tif", ".tiff"):
+        raise ValueError(f"a figure is saved as {', '.join(suffixes)}, not {path.suffix}")
+    if path.suffix.lower() in suffixes:
+        paths = [path]
+    else:
+        paths = [Path(f"{path}{suffix}") for suffix in suffixes]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with mpl.rc_context({"pdf.fonttype": 42, "svg.fonttype": "path", "savefig.bbox": None}):
+        for each in paths:
+            figure_of(figure).savefig(each, dpi=300)
+    return paths
+
+
+def picture(figure: Drawn, dpi: int = 110) -> Image.Image:
+    """The figure as an image. It is closed, so a notebook does not show it a second time."""
+    buffer = io.BytesIO()
+    figure_of(figure).savefig(buffer, format="png", dpi=dpi)
+    plt.close(figure_of(figure))
+    return Image.open(buffer)
+
+
+def data_uri(image: Image.Image) -> str:
+    buffer = io.BytesIO()
+    image.save(buffer, "png")
+    return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
+
+
+plain, key_below = escape_math, legend_below
+NOTE = "note"
 
 
 class Look(NamedTuple):
@@ -67,13 +279,6 @@ AXIS_LABELS = {
     "degree": "mean degree (edges per node)",
 }
 
-_LOADERS = [jinja2.PackageLoader(f"fringelab.{folder}") for folder in ("figures", "views")]
-TEMPLATES = jinja2.Environment(loader=jinja2.ChoiceLoader(_LOADERS), autoescape=True)
-
-
-def title_of(algorithm: str) -> str:
-    return LOOKS[algorithm].label if algorithm in LOOKS else str(algorithm)
-
 
 def looks(names: Iterable[str]) -> dict[str, Look]:
     """A look for each name. Other names get one by their hash, or the next that is free."""
@@ -88,55 +293,6 @@ def looks(names: Iterable[str]) -> dict[str, Look]:
         taken.add(index)
         result[name] = Look(name, *_SPARE[index])
     return result
-
-
-def plain(text: Any) -> str:
-    """Text that matplotlib will not read as mathematics."""
-    return str(text).replace("$", r"\$")
-
-
-def panels(
-    across: int = 1,
-    down: int = 1,
-    *,
-    columns: int | None = None,
-    height: float = 2.5,
-    **options: Any,
-) -> Any:
-    """Make a figure of the right size for a paper, and return its axes.
-
-    Parameters
-    ----------
-    across, down : int
-        The number of panels in each direction. They share one legend, below them.
-    columns : 1 or 2, optional
-        The width: one column of a paper (3.5 inches) or two (7.16). By default, two if there
-        are several panels across.
-    height : float
-        Inches for each row of panels. The legend adds to it.
-    **options
-        Passed to `matplotlib.pyplot.subplots`, such as ``sharey=True``.
-
-    Returns
-    -------
-    Axes, or an array of Axes
-        Pass each to a plot as `ax`.
-
-    Examples
-    --------
-    >>> left, right = panels(2)
-    >>> float(left.figure.get_figwidth())
-    7.16
-    """
-    columns = columns or min(across, 2)
-    if columns not in WIDTHS:
-        raise ValueError(f"a figure is 1 or 2 columns wide, not {columns!r}")
-    size = WIDTHS[columns], height * down
-    figure, axes = plt.subplots(
-        down, across, figsize=size, dpi=130, layout="constrained", **options
-    )
-    figure.fringelab_key = {}  # type: ignore[attr-defined]  # the shared legend's entries
-    return axes
 
 
 def dress(ax: Axes, title: str, x: str, y: str) -> Axes:
@@ -155,74 +311,3 @@ def dress(ax: Axes, title: str, x: str, y: str) -> Axes:
 def legend(where: Any, entries: Sequence[tuple[Any, str]], **options: Any) -> None:
     handles, labels = zip(*entries, strict=True)
     where.legend(handles, map(plain, labels), **{"fontsize": SMALL, "frameon": False} | options)
-
-
-def key_below(ax: Axes, entries: Sequence[tuple[Any, str]], **options: Any) -> None:
-    """A legend clear of the data: one for all the panels, if `panels` made the figure."""
-    figure = figure_of(ax)
-    shared = getattr(figure, "fringelab_key", None)
-    if shared is None:
-        return legend(ax, entries, **options)
-    shared.update({label: handle for handle, label in entries})
-    before = sum(key.get_window_extent().height for key in figure.legends)
-    labels = sorted(shared, key=lambda label: shared[label].get_gid() == NOTE)
-    options = {"loc": "outside lower center", "columnspacing": 1.2} | options
-    for rows in range(1, len(labels) + 1):  # as few as will fit
-        figure.legends.clear()
-        columns = math.ceil(len(labels) / rows)
-        legend(figure, [(shared[label], label) for label in labels], ncols=columns, **options)
-        if (box := figure.legends[0].get_window_extent()).width <= figure.bbox.width:
-            break
-    # The figure grows by the legend, so that a long one does not squeeze the panels.
-    figure.set_figheight(figure.get_figheight() + (box.height - before) / figure.dpi)
-
-
-def figure_of(thing: Any) -> Figure:
-    thing = thing.flat[0] if isinstance(thing, np.ndarray) else thing
-    return thing if isinstance(thing, Figure) else thing.get_figure(root=True)
-
-
-def save_figure(figure: Any, path: PathLike) -> list[Path]:
-    """Save a figure, or the figure of some axes, at its own size, with fonts embedded.
-
-    Parameters
-    ----------
-    figure : Figure, Axes or an array of Axes
-        What a plot or `draw` returned.
-    path : str or Path
-        A name that ends in .pdf, .svg or .png gives that file. One with no such ending gives all
-        three. Missing folders are made.
-
-    Returns
-    -------
-    list of Path
-        The files that were written.
-
-    Examples
-    --------
-    >>> import tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     [path.name for path in save_figure(panels(), f"{folder}/empty")]
-    ['empty.pdf', 'empty.svg', 'empty.png']
-    """
-    path, suffixes = Path(path).expanduser(), (".pdf", ".svg", ".png")
-    if path.suffix.lower() in (".jpg", ".jpeg", ".gif", ".bmp", ".eps", ".tif", ".tiff"):
-        raise ValueError(f"a figure is saved as {', '.join(suffixes)}, not {path.suffix}")
-    paths = [path] if path.suffix.lower() in suffixes else [Path(f"{path}{s}") for s in suffixes]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with mpl.rc_context({"pdf.fonttype": 42, "svg.fonttype": "path", "savefig.bbox": None}):
-        for each in paths:
-            figure_of(figure).savefig(each, dpi=300)
-    return paths
-
-
-def picture(figure: Any, dpi: int = 110) -> Image.Image:
-    """The figure as an image. It is closed, so a notebook does not show it a second time."""
-    figure_of(figure).savefig(buffer := io.BytesIO(), format="png", dpi=dpi)
-    plt.close(figure_of(figure))
-    return Image.open(buffer)
-
-
-def data_uri(image: Image.Image) -> str:
-    image.save(buffer := io.BytesIO(), "png")
-    return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
