@@ -4,16 +4,29 @@ from typing import TypeAlias
 
 import networkx as nx
 
-from fringelab.spaces.base import Cost, Node, StateSpace, Weight
+from fringelab.spaces.base import Cost, Label, Node, StateSpace, Target, Weight
 from fringelab.spaces.frozen import FrozenGraph, freeze
+from fringelab.spaces.goals import Goal
 from fringelab.spaces.grid import Grid
 from fringelab.spaces.moves import Moves
+from fringelab.spaces.positions import is_geographic
 from fringelab.spaces.prepared import Prepared
-from fringelab.spaces.weights import Weights
+from fringelab.spaces.weights import Weights, checked_weight
 
 Space: TypeAlias = nx.Graph | StateSpace
 
-__all__ = ["Cost", "FrozenGraph", "Grid", "Moves", "Node", "Space", "Weight", "freeze", "prepare"]
+__all__ = [
+    "Cost",
+    "FrozenGraph",
+    "Goal",
+    "Grid",
+    "Label",
+    "Moves",
+    "Space",
+    "Weight",
+    "freeze",
+    "prepare",
+]
 
 
 def check_space(space: Space, weight: Weight) -> None:
@@ -25,7 +38,7 @@ def check_space(space: Space, weight: Weight) -> None:
             "a space is a networkx graph, a Grid, a FrozenGraph, JumpPoints, SlidingTiles or "
             f"Implicit, not {type(space).__name__}"
         )
-    if weight != "weight" and weight != space.weight:
+    if weight != "weight" and checked_weight(weight) != space.weight:
         raise ValueError(
             f"weight={weight!r} has no effect on a {type(space).__name__}, whose costs were "
             "fixed when it was made"

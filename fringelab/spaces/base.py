@@ -6,19 +6,23 @@ import copy
 import functools
 import statistics
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from contextlib import suppress
 from itertools import pairwise
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias
 
 import networkx as nx
 import numpy as np
 
 from fringelab.jit import compiled_methods, entry_point
+from fringelab.spaces.goals import Goal
 
-Node: TypeAlias = Hashable
+Label: TypeAlias = Hashable  # a node, as users name it
+Node: TypeAlias = Label
+# As a user gives it: a node, a set of them, or a test.
+Target: TypeAlias = Label | set[Any] | Callable[[Any], object] | Goal
 Cost: TypeAlias = float  # or an int, which stays one
-Weight: TypeAlias = Hashable | Callable[[Any, Any, Any], Any]
+Weight: TypeAlias = Hashable | Callable[..., Cost | None]
 
 LARGEST_COST = 1e300  # leaves room to add up a path without reaching infinity
 LARGEST_INTEGER = 2**63 - 1
@@ -40,8 +44,13 @@ class StateSpace(ABC):
     sampled = 256  # nodes, for the median cost
     seconds, bytes = 0.0, 0  # of any preparation
 
+    def _repr_mimebundle_(self, **options: object) -> dict[str, Any]:
+        from fringelab.views.display import mime_bundle
+
+        return mime_bundle(self)
+
     @abstractmethod
-    def successors(self, node: Any) -> Iterable[tuple[Node, Cost]]:
+    def successors(self, node: Label) -> Iterable[tuple[Label, Cost]]:
         """Each child of `node` with the cost of the edge, in the order that searches use.
 
         Parameters
@@ -59,13 +68,33 @@ class StateSpace(ABC):
         [((1, 0), 100)]
         """
 
-    def children(self, node: Any, parent: Any, target: Any) -> Iterable[tuple[Node, Cost]]:
+    def children(
+        self, node: Label, parent: Label, target: Label | Goal
+    ) -> Iterable[tuple[Label, Cost]]:
         """The successors that a search should try. The source is its own parent."""
         return self.successors(node)
 
-    def checked(self, node: Any) -> Node:
+    def checked(self, node: object) -> Label:
         """The node as the space spells it. Raises `NodeError` if the space lacks it."""
         return node
+
+    def checked_target(self, target: Target) -> Label | Goal:
+        """The node as the space spells it, or a `Goal` for a set of targets or a test."""
+        if isinstance(target, Goal):
+            return target if target.nodes is None else Goal(map(self.checked, target.nodes))
+        if isinstance(target, Set) and not self._is_node(target):
+            return Goal(map(self.checked, target))
+        if callable(target) and not self._is_node(target):
+            return Goal(target)
+        return self.checked(target)
+
+    def checked_pair(self, source: object, target: Target) -> tuple[Label, Label | Goal]:
+        """Both ends of a search, checked."""
+        return self.checked(source), self.checked_target(target)
+
+    def _is_node(self, value: object) -> bool:
+        """Is this very set or function one of the nodes?"""
+        return isinstance(value, Hashable) and value in self and self.checked(value) == value
 
     def __contains__(self, node: object) -> bool:
         try:
@@ -74,15 +103,18 @@ class StateSpace(ABC):
             return False
         return True
 
-    def may_reach(self, source: Any, target: Any) -> bool:
-        """False if it is known without a search that there is no path."""
-        return True
+    def why_unreachable(self, source: Label, target: Label | Goal) -> str | None:
+        """The reason, if it is known without a search that there is no path."""
+        return None
 
-    def unfold(self, path: list[Any]) -> list[Node]:
+    def may_reach(self, source: Label, target: Label | Goal) -> bool:
+        return self.why_unreachable(source, target) is None
+
+    def unfold(self, path: list[Label]) -> list[Label]:
         """A path through `children`, as a path through `successors`."""
         return path
 
-    def sample(self) -> Iterable[Node]:
+    def sample(self) -> Iterable[Label]:
         """Some nodes that are spread through the space, if it can be listed."""
         return ()
 
@@ -94,14 +126,18 @@ class StateSpace(ABC):
                 costs += [cost for _, cost in self.successors(node) if cost > 0]
         return statistics.median_low(costs or [1])
 
-    def edge_cost(self, node: Any, child: Any) -> Cost | None:
+    def edge_cost(self, node: Label, child: Label) -> Cost | None:
         return min((cost for other, cost in self.successors(node) if other == child), default=None)
 
-    def path_cost(self, path: list[Node]) -> Cost:
+    def path_cost(self, path: list[Label]) -> Cost:
         total: Cost = 0
         for node, child in pairwise(path):
             if (cost := self.edge_cost(node, child)) is None:
-                raise ValueError(f"the path goes from {node!r} to {child!r}, but no edge does")
+                raise ValueError(
+                    f"the path goes from {node!r} to {child!r}, but no edge does. A path must "
+                    "follow the edges of the space, and its cost is theirs; to allow a straight "
+                    "line between distant nodes, search a graph that has it as an edge"
+                )
             total += cost
         return total
 
@@ -138,7 +174,7 @@ class Encoded(StateSpace):
         self.workspaces: list[Any] = []  # idle search memory; each running search takes one
         self.kept: dict[Any, Any] = {}  # what searches worked out once, such as the default h
 
-    def alias(self) -> Any:
+    def alias(self) -> Self:
         """Another handle on the same arrays, which holds no search memory."""
         return copy.copy(self)
 
@@ -147,18 +183,18 @@ class Encoded(StateSpace):
         return vars(self) | {"weight": weight, "workspaces": [], "kept": {}}
 
     @abstractmethod
-    def number(self, node: Any) -> int:
+    def number(self, node: object) -> int:
         """The number of a node. Raises `NodeError` for one that is not in the space."""
 
     @property
     def number_type(self) -> type:
         return np.uint64 if self.size is None else np.uint32
 
-    def numbers(self, nodes: Sequence[Any]) -> np.ndarray:
+    def numbers(self, nodes: Sequence[object]) -> np.ndarray:
         return np.array([self.number(node) for node in nodes], self.number_type)
 
     @abstractmethod
-    def labels(self, numbers: np.ndarray) -> list[Node]:
+    def labels(self, numbers: np.ndarray) -> list[Label]:
         """The nodes with these numbers."""
 
     @abstractmethod
@@ -170,11 +206,15 @@ class Encoded(StateSpace):
     def unit(self) -> int | None:
         """A whole number that divides every cost, or None if some cost is not whole."""
 
-    def checked(self, node: Any) -> Node:
+    def checked(self, node: object) -> Label:
         return self.labels(self.numbers([node]))[0]
 
-    def children_by_rules(self, node: Any, parent: Any, target: Any) -> list[tuple[Node, Cost]]:
+    def children_by_rules(
+        self, node: Label, parent: Label, target: Label | Goal
+    ) -> list[tuple[Label, Cost]]:
         """`children`, for a space whose rules are written once, in their compiled form."""
+        if isinstance(target, Goal):
+            target = node  # the rules take one goal, and a node has no short cut to itself
         edges = _lister(type(self.rules))(self.rules, self.numbers([node, parent, target]))
         children = self.labels(np.array([child for child, _ in edges], self.number_type))
         return [(child, cost) for child, (_, cost) in zip(children, edges, strict=True)]

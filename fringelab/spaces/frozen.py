@@ -13,9 +13,10 @@ import networkx as nx
 import numpy as np
 
 from fringelab.jit import with_item
-from fringelab.spaces.base import LARGEST_INTEGER, Cost, Node, StateSpace, Weight
+from fringelab.spaces.base import LARGEST_INTEGER, Cost, Label, Naming, StateSpace, Weight
+from fringelab.spaces.positions import read_positions
 from fringelab.spaces.prepared import Prepared, common_divisor
-from fringelab.spaces.weights import Weights, missing_node, steady_nodes
+from fringelab.spaces.weights import Weights, checked_weight, missing_node, steady_nodes
 
 
 class GraphArrays(NamedTuple):
@@ -60,7 +61,7 @@ class FrozenGraph(Prepared):
     Parameters
     ----------
     graph : networkx graph
-    weight : str, function or None
+    weight : str, function or False
         As for `freeze`.
 
     Examples
@@ -79,11 +80,12 @@ class FrozenGraph(Prepared):
         positions = read_positions(graph, nodes)
         order = np.arange(len(nodes)) if positions is None else _by_place(positions)
         self.positions = None if positions is None else positions[order]  # by number
-        self._labels: list[Node] = [nodes[index] for index in order.tolist()]
+        self._labels: list[Label] = [nodes[index] for index in order.tolist()]
         self._numbers = {node: number for number, node in enumerate(self._labels)}
         self._members = np.argsort(order)
         counts, heads, listed = Weights(graph, weight).read(self._numbers)
-        offsets, integer = np.append(0, counts.cumsum()), float not in map(type, listed)
+        offsets = np.append(0, counts.cumsum())
+        integer = float not in map(type, listed)
         if integer and listed and len(nodes) * max(listed) >= LARGEST_INTEGER:
             # A path leaves each node once at most.
             rows = (listed[first:last] for first, last in pairwise(offsets))
@@ -93,8 +95,9 @@ class FrozenGraph(Prepared):
                     "without freezing it, or make the weights floats"
                 )
         arrays = GraphArrays(offsets, heads, np.array(listed, np.int64 if integer else np.float64))
-        super().__init__(arrays, len(nodes), integer, False, str(graph.name))
-        self.weight, self.crs = weight, graph.graph.get("crs")  # are the positions degrees?
+        super().__init__(arrays, len(nodes), integer, symmetric=False, name=str(graph.name))
+        self.weight = checked_weight(weight)
+        self.crs = graph.graph.get("crs")  # says whether the positions are degrees
         if not graph.is_directed() and not callable(weight):
             # A view can call itself undirected, and still give each direction its own cost.
             self.symmetric = not nx.is_frozen(graph) or _is_symmetric(*self.edge_list())
@@ -106,16 +109,22 @@ class FrozenGraph(Prepared):
     def unit(self) -> int | None:
         return common_divisor(self.arrays.costs)
 
-    def number(self, node: Any) -> int:
+    def __contains__(self, node: object) -> bool:
+        try:
+            return node in self._numbers
+        except TypeError:  # it has no hash
+            return False
+
+    def number(self, node: object) -> int:
         try:
             return self._numbers[node]
         except (KeyError, TypeError):
             raise missing_node(node, self._labels) from None
 
-    def labels(self, numbers: np.ndarray) -> list[Node]:
+    def labels(self, numbers: np.ndarray) -> list[Label]:
         return [self._labels[number] for number in numbers.tolist()]
 
-    def naming(self, by: str) -> Any:
+    def naming(self, by: str) -> Naming:
         rows = self.positions if by == "position" else None
         if by == "label":
             with suppress(ValueError):  # tuples of several lengths
@@ -130,7 +139,7 @@ class FrozenGraph(Prepared):
     def members(self) -> np.ndarray:
         return self._members
 
-    def successors(self, node: Any) -> Iterator[tuple[Node, Cost]]:
+    def successors(self, node: Label) -> Iterator[tuple[Label, Cost]]:
         offsets, heads, costs = self.arrays
         number = self.number(node)
         edges = slice(offsets.item(number), offsets.item(number + 1))
@@ -159,8 +168,9 @@ def freeze(graph: nx.Graph, weight: Weight = "weight") -> FrozenGraph:
     Parameters
     ----------
     graph : networkx graph
-    weight : str, function or None
-        The attribute that holds each edge's cost, or ``weight(u, v, data)``. None counts hops.
+    weight : str, function or False
+        The attribute that holds each edge's cost, or ``weight(u, v, data)``. False counts hops,
+        and so does None.
 
     Returns
     -------
@@ -172,23 +182,6 @@ def freeze(graph: nx.Graph, weight: Weight = "weight") -> FrozenGraph:
     [('a', 1), ('c', 1)]
     """
     return FrozenGraph(graph, weight)
-
-
-def read_positions(graph: nx.Graph, nodes: list[Node] | None = None) -> np.ndarray | None:
-    """A row for each node, from `pos`, or `x` and `y`, or a label that is a tuple of numbers."""
-    nodes = list(graph) if nodes is None else nodes
-    rows = [
-        data["pos"] if "pos" in data
-        else (data["x"], data["y"]) if "x" in data and "y" in data
-        else node if isinstance(node, tuple)
-        else None
-        for node, data in zip(nodes, map(graph._node.__getitem__, nodes), strict=True)
-    ]  # fmt: skip
-    try:
-        positions = np.array(rows, dtype=float).reshape(len(rows), -1)
-    except (TypeError, ValueError):
-        return None
-    return positions if positions.size and np.isfinite(positions).all() else None
 
 
 def _by_place(positions: np.ndarray) -> np.ndarray:

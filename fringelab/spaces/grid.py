@@ -8,15 +8,17 @@ from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fringelab.jit import lowest_bit
-from fringelab.spaces.base import LARGEST_COST, LARGEST_INTEGER, Cost, Node, NodeError
+from fringelab.spaces.base import LARGEST_COST, LARGEST_INTEGER, Cost, Label, NodeError
 from fringelab.spaces.moves import FREE_SIDES_NEEDED, PRESETS, Moves
 from fringelab.spaces.prepared import Prepared, common_divisor
+
+Costs: TypeAlias = ArrayLike | Mapping[str, Cost] | None  # for each cell, or by letter
 
 MAX_CELLS = 16384 * 16384
 
@@ -68,7 +70,8 @@ class Grid(Prepared):
         that cost 1 and diagonals that cost sqrt(2) and may not.
     costs : 2-D array or dict, optional
         Entry costs, for each cell or by letter, such as ``{"S": 3}``. A move costs its step
-        times the entry cost of the cell that it enters. Any letter that has a cost is passable.
+        times the entry cost of the cell that it enters. Any letter that has a finite cost is
+        passable, so a maze takes ``{" ": 1, "#": math.inf}``.
     name : str, optional
         For tables and figures.
 
@@ -83,7 +86,7 @@ class Grid(Prepared):
         self,
         cells: str | ArrayLike,
         moves: str | Moves = "movingai",
-        costs: ArrayLike | Mapping[str, Cost] | None = None,
+        costs: Costs = None,
         name: str = "",
     ) -> None:
         if isinstance(cells, str):
@@ -129,16 +132,20 @@ class Grid(Prepared):
         return self._kinds.shape[0]
 
     @property
+    def kinds(self) -> np.ndarray:
+        """For each cell, indexed [y, x]: 0 if it is blocked, 1 for ground and 2 for water."""
+        return _read_only(self._kinds.view())
+
+    @property
     def free(self) -> np.ndarray:
-        """A Boolean array, indexed [y, x]. To edit a map, edit a copy, and make a new Grid."""
+        """A Boolean array, indexed [y, x]. To edit a map, edit a copy, and call `with_free`."""
         return _read_only(self._kinds != BLOCKED)
 
     @property
     def costs(self) -> np.ndarray:
         """The entry costs, indexed [y, x], with inf where a cell is blocked."""
-        terrain = self.arrays.terrain
-        costs = terrain.reshape(self._kinds.shape) if terrain.size else 1
-        return _read_only(np.where(self.free, costs, np.inf))
+        costs = self._entry_costs()
+        return _read_only(np.where(self.free, 1 if costs is None else costs, np.inf))
 
     @cached_property
     def cheapest_terrain(self) -> Cost:
@@ -170,19 +177,48 @@ class Grid(Prepared):
         grid._set_up(self._kinds, None if self.symmetric else self.costs, moves, self.name)
         return grid
 
+    def with_free(self, free: ArrayLike) -> Grid:
+        """The same map with other walls.
+
+        Parameters
+        ----------
+        free : 2-D Boolean array
+            Indexed [y, x]. A cell that stays free keeps its terrain, and one that becomes free
+            is plain ground.
+
+        Returns
+        -------
+        Grid
+
+        Examples
+        --------
+        >>> list(Grid(".@.").with_free([[True, True, False]]))
+        [(0, 0), (1, 0)]
+        """
+        free = np.asarray(free)
+        if free.dtype != bool or free.shape != self._kinds.shape:
+            raise ValueError(f"free must be a Boolean array of shape {self._kinds.shape}")
+        kinds = np.where(free, np.maximum(self._kinds, GROUND), np.uint8(BLOCKED))
+        grid = Grid.__new__(Grid)
+        grid._set_up(kinds, self._entry_costs(), self.moves, self.name)
+        return grid
+
+    def _entry_costs(self) -> np.ndarray | None:
+        """Indexed [y, x], with 1 where a cell is blocked; or None if all are 1."""
+        terrain = self.arrays.terrain
+        return terrain.reshape(self._kinds.shape) if terrain.size else None
+
     def __repr__(self) -> str:
         return f"<Grid {self.name!r}: {self.width}x{self.height}, {len(self)} free, {self.moves}>"
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        from fringelab.views.thumbnail import thumbnail
-
-        return thumbnail(self)
 
     def number(self, node: Any) -> int:
         try:
             x, y = map(operator.index, node)
         except (TypeError, ValueError):
-            raise NodeError(f"{node!r} is not a cell: give (x, y) in whole numbers") from None
+            cause = f"{node!r} is not a cell: give (x, y) in whole numbers"
+            if isinstance(node, list):
+                cause += ", or several targets as a set"
+            raise NodeError(cause) from None
         height, width = self._kinds.shape
         if not (0 <= x < width and 0 <= y < height):
             raise NodeError(f"cell {(x, y)} is off the {width}x{height} map")
@@ -199,7 +235,7 @@ class Grid(Prepared):
                 return numbers.astype(np.uint32)
         return super().numbers(nodes)  # one by one, to name the culprit
 
-    def labels(self, numbers: np.ndarray) -> list[Node]:
+    def labels(self, numbers: np.ndarray) -> list[Label]:
         width = self.width
         return [(number % width, number // width) for number in numbers.tolist()]
 
@@ -209,7 +245,7 @@ class Grid(Prepared):
     def members(self) -> np.ndarray:
         return np.flatnonzero(self._kinds)
 
-    def successors(self, node: Any) -> Iterator[tuple[Node, Cost]]:
+    def successors(self, node: Any) -> Iterator[tuple[Label, Cost]]:
         moves, offsets, steps, terrain = self.arrays
         number = self.number(node)
         open_moves = moves.item(number)
@@ -259,19 +295,24 @@ def check_size(width: int, height: int) -> None:
         raise ValueError(f"a grid has from 1 to {MAX_CELLS:,} cells, not {width}x{height}")
 
 
-def _from_letters(text: str, costs: Any) -> tuple[np.ndarray, Any]:
-    rows = [row.strip() for row in text.replace("/", "\n").splitlines() if row.strip()]
+def _from_letters(text: str, costs: Costs) -> tuple[np.ndarray, Costs]:
+    known = terrain_letters(costs)
+    rows = text.replace("/", "\n").splitlines()
+    if " " not in known:
+        rows = [row.strip() for row in rows]
+    rows = [row for row in rows if row]
     width = len(rows[0]) if rows else 0
     check_size(width, len(rows))
     for y, row in enumerate(rows):
         if len(row) != width:
             raise ValueError(f"row {y} has {len(row)} cells, but row 0 has {width}")
-    known, joined = terrain_letters(costs), "".join(rows)
+    joined = "".join(rows)
     if strange := re.search(f"[^{re.escape(''.join(known))}]", joined):
         y, x = divmod(strange.start(), width)
         raise ValueError(
             f"cell {(x, y)} has the unknown terrain letter {strange[0]!r}; "
-            f"the letters are {' '.join(known)}, and any other that `costs` gives a cost"
+            f"the letters are {' '.join(known)}, and any other that `costs` gives a cost, as in "
+            f"costs={{{strange[0]!r}: 1}}; math.inf makes it a wall"
         )
     letters = np.frombuffer(joined.encode("ascii"), np.uint8).reshape(-1, width)
     kinds = np.array([known.get(chr(code), BLOCKED) for code in range(128)], np.uint8)[letters]
@@ -280,19 +321,19 @@ def _from_letters(text: str, costs: Any) -> tuple[np.ndarray, Any]:
     return kinds, costs
 
 
-def terrain_letters(costs: Any) -> dict[str, int]:
+def terrain_letters(costs: Costs) -> dict[str, int]:
     """The kind of cell that each letter stands for. A letter that has a cost is passable."""
     named = costs if isinstance(costs, Mapping) else {}
     for letter in named:
-        if not (isinstance(letter, str) and re.fullmatch("[!-.0-~]", letter)):
+        if not (isinstance(letter, str) and re.fullmatch("[ -.0-~]", letter)):
             raise ValueError(
                 f"costs names {letter!r}, but a terrain letter is one ASCII character, "
-                "other than a space or '/'"
+                "other than '/'"
             )
     return LETTERS | {letter: LETTERS.get(letter) or GROUND for letter in named}
 
 
-def _from_array(cells: np.ndarray, costs: Any) -> tuple[np.ndarray, Any]:
+def _from_array(cells: np.ndarray, costs: Costs) -> tuple[np.ndarray, Costs]:
     if cells.ndim != 2 or cells.dtype.kind not in "biuf":
         raise ValueError(
             "a grid is made from a string, or from a 2-D array of Booleans or numbers, "

@@ -10,13 +10,16 @@ search", ICAPS 2014.
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fringelab.jit import both_speeds, clock, entry_point, lowest_bit
-from fringelab.spaces.base import Encoded, Node
+from fringelab.spaces.base import Cost, Label
+from fringelab.spaces.goals import Goal
 from fringelab.spaces.grid import Grid
 from fringelab.spaces.moves import DIAGONAL, STRAIGHT, Moves
 
@@ -37,8 +40,8 @@ class Jumps(NamedTuple):
     forced: np.ndarray  # by those bits and the direction of arrival: the turns that must be tried
     offsets: np.ndarray  # for each direction, the change in the cell's number
     width: np.uint32
-    straight: Any
-    diagonal: Any
+    straight: Cost
+    diagonal: Cost
 
     def first_edge(self, cell: Any, parent: Any, goal: Any) -> Any:
         if _is_in_sight(self, cell, goal):  # no other path from here is cheaper
@@ -181,7 +184,7 @@ class JumpPoints(Grid):
     [(0, 1), (1, 0), (2, 0), (3, 0), (4, 1)]
     """
 
-    children = Encoded.children_by_rules
+    rules: Jumps
 
     def __init__(self, grid: Grid) -> None:
         _check(grid)
@@ -190,8 +193,15 @@ class JumpPoints(Grid):
         self.grid: Grid = getattr(grid, "grid", grid)
         moves, offsets, steps, _ = grid.arrays
         jumps, forced = np.zeros((grid.size, 8), np.int16), _forced_turns(grid.moves.corners)
-        costs = steps.item(LEFT), steps.item(0)
-        self.rules = Jumps(jumps, moves, forced, offsets, np.uint32(grid.width), *costs)
+        self.rules = Jumps(
+            jumps=jumps,
+            moves=moves,
+            forced=forced,
+            offsets=offsets,
+            width=np.uint32(grid.width),
+            straight=steps.item(LEFT),
+            diagonal=steps.item(0),
+        )
         for direction in reversed(range(8)):  # the diagonals depend on the straight jumps
             _fill_compiled(self.rules, direction)
         self.seconds, self.bytes = clock() - started, jumps.nbytes
@@ -217,7 +227,67 @@ class JumpPoints(Grid):
         """
         return JumpPoints(self.grid.with_moves(moves))
 
-    def unfold(self, path: list[Any]) -> list[Node]:
+    def with_free(self, free: ArrayLike) -> JumpPoints:
+        """Jump points on the same map with other walls.
+
+        Parameters
+        ----------
+        free : 2-D Boolean array
+
+        Returns
+        -------
+        JumpPoints
+
+        Examples
+        --------
+        >>> list(JumpPoints(Grid(".@")).with_free([[True, True]]))
+        [(0, 0), (1, 0)]
+        """
+        return JumpPoints(self.grid.with_free(free))
+
+    def children(
+        self, node: Label, parent: Label, target: Label | Goal
+    ) -> Iterable[tuple[Label, Cost]]:
+        if isinstance(target, Goal):
+            return self._walked_jumps(self.number(node), self.number(parent), target)
+        return self.children_by_rules(node, parent, target)
+
+    def _walked_jumps(self, cell: int, parent: int, goal: Goal) -> Iterator[tuple[Label, Cost]]:
+        """The jumps, each cut short at the first goal on it. Any cell may be one, so this walks."""
+        rules, width = self.rules, self.width
+
+        def label(cell: int) -> Label:
+            return cell % width, cell // width
+
+        def straight_jump(cell: int, direction: int, cost: Cost) -> Iterator[tuple[Label, Cost]]:
+            jump, offset = rules.jumps.item(cell, direction), rules.offsets.item(direction)
+            for moves in range(1, abs(jump) + 1):
+                child = label(cell + moves * offset)
+                if moves == jump or child in goal:
+                    yield child, cost + moves * rules.straight
+                    return
+
+        def diagonal_jumps(corner: int, direction: int) -> Iterator[tuple[Label, Cost]]:
+            moves = 0
+            while rules.moves.item(corner) >> direction & 1:
+                corner += rules.offsets.item(direction)
+                moves += 1
+                cost = moves * rules.diagonal
+                if rules.forced.item(rules.moves.item(corner), direction) or label(corner) in goal:
+                    yield label(corner), cost
+                    return
+                yield from straight_jump(corner, _horizontal(direction), cost)
+                yield from straight_jump(corner, _vertical(direction), cost)
+
+        directions = int(rules.first_edge(cell, parent, cell))
+        for direction in range(len(DIRECTIONS)):
+            if directions >> direction & 1:
+                if direction < LEFT:
+                    yield from diagonal_jumps(cell, direction)
+                else:
+                    yield from straight_jump(cell, direction, 0)
+
+    def unfold(self, path: list[Any]) -> list[Label]:
         cells = path[:1]
         for (x, y), (end_x, end_y) in pairwise(path):
             # The shorter side runs out first, so the diagonal moves come first.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import numpy as np
 
-from fringelab.spaces.base import Cost, Encoded, Node
+from fringelab.spaces.base import Cost, Encoded, Label
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -35,13 +35,13 @@ class Prepared(Encoded):
     def edge_list(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Tail number, head number and cost of every directed edge, in order of tail."""
 
-    def __iter__(self) -> Iterator[Node]:
+    def __iter__(self) -> Iterator[Label]:
         return iter(self.labels(self.members()))
 
     def __len__(self) -> int:
         return len(self.members())
 
-    def sample(self) -> list[Node]:
+    def sample(self) -> list[Label]:
         members = self.members()
         return self.labels(members[:: len(members) // self.sampled + 1])
 
@@ -81,9 +81,10 @@ class Prepared(Encoded):
         rows = zip(*(column.tolist() for column in self.edge_list()), strict=True)
         edges = [(nodes[tail], nodes[head], cost) for tail, head, cost in rows]
         graph.add_weighted_edges_from(edges)
-        if self.symmetric:  # adding (u, v) also added (v, u), ahead of its turn
+        if self.symmetric:  # adding (u, v) also added (v, u), too early
+            neighbours = dict(graph.adjacency())
             for tail, head, _ in edges:
-                graph._adj[tail][head] = graph._adj[tail].pop(head)
+                neighbours[tail][head] = neighbours[tail].pop(head)
         return graph
 
 

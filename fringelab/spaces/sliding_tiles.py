@@ -7,9 +7,11 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fringelab.jit import both_speeds, lowest_bit, with_item
-from fringelab.spaces.base import Cost, Encoded, Node, NodeError
+from fringelab.spaces.base import Cost, Encoded, Label, NodeError
+from fringelab.spaces.goals import Goal
 
 # A state has four bits for each tile, the blank's lowest, which hold the tile's square. Tiles that
 # a small board lacks stand on the squares that it lacks.
@@ -65,14 +67,15 @@ def _nibble(bits: Any, index: int) -> Any:
 class SlidingTiles(Encoded):
     """The sliding-tile puzzle, up to the 15-puzzle. Searches on it are compiled.
 
-    A node is a tuple of the tiles in reading order, with 0 for the blank. Each move costs 1, and
-    the default heuristic is the Manhattan distance. The blank moves up, left, right and down, and
-    a search never tries the move straight back. IDA* prunes nothing else, as in Korf's paper.
+    A node is a tuple of the tiles in reading order, with 0 for the blank. You may also give a
+    board as a list of rows, or as an array. Each move costs 1, and the default heuristic is the
+    Manhattan distance. The blank moves up, left, right and down, and a search never tries the move
+    straight back. IDA* prunes nothing else, as in Korf's paper.
 
     Parameters
     ----------
     width, height : int
-        Each is 2 or more, and there are 16 squares at most.
+        Each is 2 or more, and there are 16 squares at most. With no height, the board is square.
     max_stored : int
         A search that would hold more nodes than this ends with the status "limit". The default
         takes up to 2 GB. The default `max_expansions` is ten billion, for IDA* too.
@@ -80,12 +83,12 @@ class SlidingTiles(Encoded):
     Attributes
     ----------
     goal : tuple
-        The usual target: (0, 1, 2, ...).
+        Korf's target, with the blank first: (0, 1, 2, ...).
 
     Examples
     --------
     >>> from fringelab import ida_star
-    >>> puzzle = SlidingTiles(3, 3)
+    >>> puzzle = SlidingTiles(3)
     >>> ida_star(puzzle, (8, 0, 6, 5, 4, 7, 2, 3, 1), puzzle.goal).cost
     31
     """
@@ -93,8 +96,11 @@ class SlidingTiles(Encoded):
     integer, unit, checks_cycles, max_expansions = True, 1, False, 10**10
     children = Encoded.children_by_rules
 
-    def __init__(self, width: int = 4, height: int = 4, max_stored: int = 20_000_000) -> None:
-        width, height = operator.index(width), operator.index(height)
+    def __init__(
+        self, width: int = 4, height: int | None = None, max_stored: int = 20_000_000
+    ) -> None:
+        width = operator.index(width)
+        height = width if height is None else operator.index(height)
         if min(width, height) < 2 or width * height > 16:
             raise ValueError(
                 f"a board has sides of 2 or more, and 16 squares at most, unlike {width}x{height}"
@@ -112,7 +118,13 @@ class SlidingTiles(Encoded):
     def __repr__(self) -> str:
         return f"SlidingTiles({self.width}, {self.height})"
 
-    def instances(self, count: int, seed: Any = 0, moves: int | None = None) -> list[Any]:
+    def instances(
+        self,
+        count: int,
+        seed: int | np.random.Generator = 0,
+        moves: int | None = None,
+        goal: ArrayLike | None = None,
+    ) -> list[tuple[Label, Label]]:
         """Random problems that have a solution, for `compare` or a `Case`.
 
         Parameters
@@ -122,6 +134,8 @@ class SlidingTiles(Encoded):
         moves : int, optional
             Scramble the goal by this many random moves, which bounds the cost. By default every
             solvable board is as likely, and a 15-puzzle may then take IDA* minutes.
+        goal : board, optional
+            The target of each problem. By default it is `goal`, which has the blank first.
 
         Returns
         -------
@@ -132,41 +146,75 @@ class SlidingTiles(Encoded):
         >>> SlidingTiles(2, 2).instances(1, moves=1)
         [((2, 1, 0, 3), (0, 1, 2, 3))]
         """
-        rng, boards = np.random.default_rng(seed), list[Any]()
-        while len(boards) < count:
-            board: Any = tuple(rng.permutation(self.goal).tolist()) if moves is None else self.goal
+        target = self.checked(self.goal if goal is None else goal)
+        rng = np.random.default_rng(seed)
+        problems: list[tuple[Label, Label]] = []
+        while len(problems) < count:
+            if moves is None:
+                board: Label = tuple(rng.permutation(self.goal).tolist())
+            else:
+                board = self._scrambled(target, moves, rng)
+            if self.may_reach(board, target):
+                problems.append((board, target))
+        return problems
+
+    def _scrambled(self, board: Label, moves: int, rng: np.random.Generator) -> Label:
+        parent = board
+        for _ in range(moves):
+            children = self.children(board, parent, board)
             parent = board
-            for _ in range(moves or 0):
-                children = self.children(board, parent, board)
-                parent, board = board, children[rng.integers(len(children))][0]
-            boards += [board] * self.may_reach(board, self.goal)
-        return [(board, self.goal) for board in boards]
+            board, _ = children[rng.integers(len(children))]
+        return board
 
     def number(self, node: Any) -> int:
         try:
             tiles = [*map(operator.index, node)]
         except TypeError:
-            tiles = []
+            tiles = self._tiles_of_rows(node)
         if tuple(sorted(tiles)) != self.goal:
             raise NodeError(
                 f"{node!r} is no board of {self!r}: list each of 0 to {self.goal[-1]} once, in "
-                "reading order, with 0 for the blank"
+                "reading order or as rows, with 0 for the blank"
             )
         tiles += range(len(tiles), 16)
         return sum(square << 4 * tile for square, tile in enumerate(tiles))
 
-    def labels(self, numbers: np.ndarray) -> list[Node]:
+    def _tiles_of_rows(self, board: Any) -> list[int]:
+        """The tiles in reading order, or none if the board is not rows of whole numbers."""
+        try:
+            rows = [[*map(operator.index, row)] for row in board]
+        except TypeError:
+            return []
+        widths = {len(row) for row in rows}
+        if len(widths) > 1:
+            raise NodeError(f"the rows of the board {rows} differ in length")
+        if (widths, len(rows)) != ({self.width}, self.height):
+            raise NodeError(
+                f"the board {rows} is {max(widths, default=0)} wide and {len(rows)} high, but "
+                f"{self!r} is {self.width} wide and {self.height} high"
+            )
+        return [tile for row in rows for tile in row]
+
+    def labels(self, numbers: np.ndarray) -> list[Label]:
         squares = numbers[:, None] >> np.arange(0, 4 * len(self.goal), 4, dtype=np.uint64) & NIBBLE
         return [*map(tuple, squares.argsort(axis=1).tolist())]
 
     def naming(self, by: str) -> Boards:
         return Boards(self.goal)
 
-    def successors(self, node: Any) -> list[tuple[Node, Cost]]:
+    def successors(self, node: Label) -> list[tuple[Label, Cost]]:
         return self.children(node, node, node)
 
-    def may_reach(self, source: Any, target: Any) -> bool:
-        return self._parity(source) == self._parity(target)
+    def why_unreachable(self, source: Label, target: Label | Goal) -> str | None:
+        targets = target.nodes if isinstance(target, Goal) else (target,)
+        if targets is None or self._parity(source) in map(self._parity, targets):
+            return None
+        reason = "no moves lead from this board to the target: they differ in parity"
+        blank_last = (*self.goal[1:], 0)
+        for usual, where in (self.goal, "first"), (blank_last, "last"):
+            if self._parity(source) == self._parity(usual):
+                return f"{reason}. It can reach {usual}, which has the blank {where}"
+        return f"{reason}. Swapping any two tiles would make it solvable"
 
     def _parity(self, board: Any) -> int:
         """A move swaps two squares and shifts the blank by one, so this sum stays even or odd."""

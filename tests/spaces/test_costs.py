@@ -31,9 +31,12 @@ def test_hops_are_not_counted_unasked_where_edges_have_lengths(kind, length):
         lambda: fl.compare(G, ["st"]),
         lambda: fl.heuristics.landmarks(G),
     ):
-        with pytest.raises(ValueError, match=r"numbers under 'length'.*weight=None"):
+        with pytest.raises(ValueError, match=r"numbers under 'length'.*weight=False"):
             call()
-    assert fl.astar(G, "s", "t", weight=None).cost == 2
+    for hops in (False, None):
+        assert fl.astar(G, "s", "t", weight=hops).cost == 2
+        assert fl.astar(G, "s", "t", "landmarks", hops).cost == 2
+        assert fl.astar(fl.freeze(G, False), "s", "t", weight=hops, engine="interpreted").cost == 2
     assert fl.fringe_path_length(G, "s", "t") == nx.astar_path_length(G, "s", "t") == 2
     assert fl.fringe_path(G, "s", "t", "landmarks") == ["s", "a", "t"]
 

@@ -1,0 +1,53 @@
+"""What to suggest when a node is missing, or a weight seems to have been forgotten.
+
+Searches, the readers of files and the command line all give these hints.
+"""
+
+import difflib
+import heapq
+import re
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from decimal import Decimal
+from itertools import islice
+from numbers import Integral, Real
+
+MOST_COMPARED = 20_000  # names; difflib is slow
+
+# A number as people write one: "12", "1,5", "$3" or "4.2 km".
+_WRITTEN_NUMBER = re.compile(r"\W?\s?[-+]?[0-9][0-9.,'\s]*([eE][-+]?[0-9]+)?\s?\S{0,5}")
+
+
+def likely_weights(attributes: Mapping[Hashable, Iterable[object]]) -> list[Hashable]:
+    """Those of the edges' attributes that may be meant as costs, given the values of each."""
+    return [
+        name
+        for name, values in attributes.items()
+        if name not in ("id", "key") and any(map(_is_number, values))
+    ]
+
+
+def _is_number(value: object) -> bool:
+    if isinstance(value, str):
+        return _WRITTEN_NUMBER.fullmatch(value) is not None
+    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
+
+
+def similar_nodes(missing: object, names: Collection[Hashable]) -> str:
+    """A phrase that helps to find the node that was meant, among a graph's names for its nodes."""
+    if not names:
+        return "it has no nodes"
+    numbers = [int(name) for name in names if isinstance(name, Integral)]
+    all_numbers = len(numbers) == len(names)
+    if all_numbers and isinstance(missing, Integral):
+        nearest = heapq.nsmallest(3, numbers, key=lambda number: abs(number - int(missing)))
+        return f"{_span(numbers)}, and the nearest are {', '.join(map(str, nearest))}"
+    by_text = {str(name).casefold(): name for name in islice(names, MOST_COMPARED)}
+    if close := difflib.get_close_matches(str(missing).casefold(), by_text):
+        return f"did you mean {' or '.join(repr(by_text[text]) for text in close)}?"
+    if all_numbers:
+        return _span(numbers)
+    return f"it has nodes such as {', '.join(map(repr, islice(names, 3)))}"
+
+
+def _span(numbers: list[int]) -> str:
+    return f"its nodes are numbers from {min(numbers)} to {max(numbers)}"
