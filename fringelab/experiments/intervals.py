@@ -4,17 +4,39 @@ The methods and thresholds were chosen by simulation on the counters of real sea
 very skewed. tests/experiments/test_intervals.py repeats it.
 """
 
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 # Below these, no method that we tried covered a ratio of totals 90% of the time.
 ENOUGH_SPACES, ENOUGH_PROBLEMS = 40, 10
 RESAMPLES = 1000
+# Either estimate is an average of the problems' own ratios, so an interval stays within their
+# range, widened by this factor for what the sample may have missed. Otherwise one outlier could
+# stretch it over a hundred powers of ten.
+MARGIN = 2
 
 
-def total_ratio(top: Any, bottom: Any, spaces: Any, problems: Any) -> dict[str, Any]:
+class TotalRatio(TypedDict):
+    ratio: float
+    low: float
+    high: float
+    resampled: str
+
+
+class TypicalRatio(TypedDict):
+    median: float
+    geomean: float
+    geomean_low: float
+    geomean_high: float
+    geomean_resampled: str
+
+
+def total_ratio(
+    top: ArrayLike, bottom: ArrayLike, spaces: ArrayLike, problems: ArrayLike
+) -> TotalRatio:
     """sum(top) / sum(bottom). `spaces` and `problems` number each value's space and problem.
 
     With enough spaces the interval speaks for other spaces like them. Otherwise it speaks for
@@ -30,10 +52,12 @@ def total_ratio(top: Any, bottom: Any, spaces: Any, problems: Any) -> dict[str, 
     return {"ratio": middle, "low": low, "high": high, "resampled": resampled}
 
 
-def typical_ratio(top: Any, bottom: Any, spaces: Any, problems: Any) -> dict[str, Any]:
+def typical_ratio(
+    top: np.ndarray, bottom: np.ndarray, spaces: np.ndarray, problems: np.ndarray
+) -> TypicalRatio:
     """The median and the geometric mean of top / bottom, which weigh all problems alike."""
     resampled = "spaces" if len(np.unique(spaces)) > 1 else "problems"
-    median = middle = reach = np.nan
+    median = middle = low = high = np.nan
     with np.errstate(all="ignore"):
         ratios = np.where(top == bottom, 1, top / bottom)  # 0 against 0 is a tie
         if len(ratios):
@@ -43,8 +67,9 @@ def typical_ratio(top: Any, bottom: Any, spaces: Any, problems: Any) -> dict[str
             sums, counts = _totals(units, logs, np.ones(len(logs)))
             # The maps' means are skewed too, so a few of them need a slightly wider interval.
             tail = 0.025 * (len(sums) + ENOUGH_PROBLEMS) / (len(sums) + 2 * ENOUGH_PROBLEMS)
-            middle, reach = logs.mean(), _jackknife(_without_each(sums, counts), tail)
-        low, high = np.exp([middle - reach, middle + reach])
+            middle = logs.mean()
+            reach = _jackknife(_without_each(sums, counts), tail)
+            low, high = _within_range(np.exp([middle - reach, middle + reach]), ratios)
     return {
         "median": median,
         "geomean": np.exp(middle),
@@ -64,10 +89,18 @@ def _interval(top: np.ndarray, bottom: np.ndarray, middle: float) -> tuple[float
         return max(middle - reach, 0 if top.min() >= 0 else -np.inf), middle + reach
     reach = _jackknife(np.log(others), tail)
     reaches = np.array([-reach, reach, *_bootstrap(top, bottom, tail)])
-    return middle * np.exp(np.fmin.reduce(reaches)), middle * np.exp(np.fmax.reduce(reaches))
+    ends = middle * np.exp([np.fmin.reduce(reaches), np.fmax.reduce(reaches)])
+    # Where there is nothing to divide by, the mean stands in.
+    return _within_range(ends, top / np.where(bottom > 0, bottom, bottom.mean()), middle)
 
 
-def _totals(units: Any, *columns: Any) -> list[np.ndarray]:
+def _within_range(ends: np.ndarray, *ratios: ArrayLike) -> tuple[float, float]:
+    seen = np.hstack(ratios)
+    low, high = np.clip(ends, seen.min() / MARGIN, seen.max() * MARGIN)
+    return low, high
+
+
+def _totals(units: ArrayLike, *columns: ArrayLike) -> list[np.ndarray]:
     index = np.unique(units, return_inverse=True)[1]
     return [np.bincount(index, column) for column in columns]
 
@@ -85,11 +118,13 @@ def _jackknife(estimates: np.ndarray, tail: float) -> float:
 def _bootstrap(top: np.ndarray, bottom: np.ndarray, tail: float) -> np.ndarray:
     """How far a bootstrap-t interval reaches below and above the log of the ratio."""
 
-    def estimate(top: np.ndarray, bottom: np.ndarray) -> tuple[Any, Any]:
+    def estimate(top: np.ndarray, bottom: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         a, b = top.mean(-1, keepdims=True), bottom.mean(-1, keepdims=True)
         return np.log(a / b)[..., 0], (top / a - bottom / b).std(-1)
 
-    count, rng, pivots = len(top), np.random.default_rng(0), []
+    count = len(top)
+    rng = np.random.default_rng(0)
+    pivots = []
     middle, spread = estimate(top, bottom)
     at_once = min(RESAMPLES, 1 + 10**6 // count)
     for _ in range(0, RESAMPLES, at_once):

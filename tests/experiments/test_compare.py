@@ -1,4 +1,4 @@
-"""compare, and the statistics on its runs."""
+"""compare, and the rows that it gives."""
 
 import math
 from functools import partial
@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import DATA, graph
+from helpers import graph
 
 import fringelab as fl
 from fringelab import heuristics
@@ -101,26 +101,6 @@ def test_a_users_own_settings_are_kept_or_refused():
         fl.compare(GRID, PAIRS, nx.astar_path)
 
 
-def test_sides_with_different_heuristics_are_named():
-    runs = pd.concat(
-        [fl.compare(GRID, PAIRS, "fringe", "landmarks"), fl.compare(GRID, PAIRS, "astar")]
-    )
-    assert fl.ratio(runs).heuristic[0] == "landmarks(8) against octile"
-    assert fl.summarize(runs).heuristic.tolist() == ["landmarks(8)", "octile"]
-
-
-def test_engines_are_not_mixed_unawares():
-    octile = heuristics.octile(GRID)
-    runs = fl.compare(GRID, PAIRS, heuristics={"in": octile, "own": lambda a, b: octile(a, b)})
-    with pytest.raises(ValueError, match="different engines"):
-        fl.ratio(runs, "own", "in")
-    assert len(fl.ratio(runs, "own", "in", mixed_engines=True)) == 2
-    assert set(fl.ratio(runs, "own", "in", "expanded").ratio) == {1}
-    assert len(fl.ratio(runs)) == 2 and len(fl.summarize(runs)) == 4
-    with pytest.raises(ValueError, match="different engines"):
-        fl.ratio(runs.assign(heuristic="same"))
-
-
 def test_bad_requests():
     for options, message in [
         ({"algorithms": ["fring"]}, "unknown algorithm 'fring'"),
@@ -133,41 +113,6 @@ def test_bad_requests():
         with pytest.raises(ValueError, match=message):
             fl.compare(GRID, PAIRS, **options)
     assert list(fl.compare(GRID, [])) == list(fl.compare(GRID, PAIRS))
-
-
-def made_up(seconds, spaces, status="found"):
-    """Runs in which A* takes one second on each problem, and Fringe takes `seconds`."""
-    common = {"space": spaces, "source": range(len(seconds)), "target": -1}
-    common |= {"heuristic": "zero", "engine": "compiled"}
-    fringe = pd.DataFrame(common | {"algorithm": "fringe", "seconds": seconds, "status": status})
-    return pd.concat([fringe, fringe.assign(algorithm="astar", seconds=1.0, status="found")])
-
-
-def test_unsolved_runs_are_counted_but_not_averaged():
-    runs = made_up([1.0, 2.0, 99.0], "a", ["found", "found", "limit"])
-    row = fl.ratio(runs).iloc[0]
-    assert (row.ratio, row.pairs, row.left_out) == (1.5, 2, 1)
-    row = fl.ratio(runs, count_unsolved=True).iloc[0]
-    assert (row.ratio, row.pairs, row.limited, row.bound) == (34, 3, 1, "lower")
-    assert fl.ratio(runs, "astar", "fringe", count_unsolved=True).bound[0] == "upper"
-    assert fl.summarize(runs, count_unsolved=True).seconds[0] == 34
-    row = fl.summarize(runs, measures=["seconds"]).iloc[0]
-    assert (row.seconds, row.runs, row.found, row.limit) == (1.5, 3, 2, 1)
-
-
-def test_the_interval_resamples_whole_maps():
-    by_map = np.random.default_rng(0).normal(2, 0.3, 40)
-    seconds = np.repeat(by_map, 50)
-    row = fl.ratio(made_up(seconds, np.repeat(np.arange(40), 50))).iloc[0]
-    assert row.high - row.low == pytest.approx(2 * 1.96 * by_map.std() / math.sqrt(40), rel=0.2)
-    row = fl.ratio(made_up(seconds, "one")).iloc[0]
-    assert row.high - row.low == pytest.approx(2 * 1.96 * by_map.std() / math.sqrt(2000), rel=0.1)
-
-
-def test_the_typical_problem_stands_beside_the_total():
-    row = fl.ratio(made_up([0.5, 0.5, 32.0], ["a", "b", "b"])).iloc[0]
-    assert (row.ratio, row["median"], row.geomean) == pytest.approx((11, 0.5, 2))
-    assert (row.resampled, row.geomean_resampled) == ("problems", "spaces") and np.isnan(row.low)
 
 
 def test_a_cost_below_the_least_is_an_error():
@@ -190,49 +135,3 @@ def test_a_cost_below_the_least_is_an_error():
         fl.compare(
             G, ["st", "sa"], lambda *a: (shortcut if a[2] == "t" else restore)(*a), repeats=1
         )
-
-
-def joined(*calls, **options):
-    return pd.concat([fl.compare(*call, repeats=1, **options) for call in calls])
-
-
-def test_other_costs_make_other_problems():
-    G = nx.DiGraph([("s", "t", {"weight": 1, "length": 5})])
-    for runs in (
-        joined((GRID, PAIRS[:1], "fringe"), (GRID.with_moves("movingai"), PAIRS[:1], "astar")),
-        pd.concat([joined((G, ["st"], "fringe")), joined((G, ["st"], "astar"), weight="length")]),
-    ):
-        with pytest.raises(ValueError, match="no problem in common"):
-            fl.ratio(runs)
-
-
-def test_shared_problems_pair_up_wherever_they_stand():
-    twin = fl.freeze(GRID.to_networkx())
-    twin.name = "another name"
-    runs = joined((GRID, PAIRS, "fringe"), (twin, PAIRS[::-5], "astar"))
-    row = fl.ratio(runs, measure="cost").iloc[0]
-    assert (row.ratio, row.pairs, row.left_out, row.unpaired) == (1, 4, 0, 16)
-
-
-def test_unnamed_spaces_are_told_apart():
-    grids = [fl.Grid(np.ones((3, 3), bool), costs=np.full((3, 3), n)) for n in range(1, 41)]
-    pair = [((0, 0), (2, 2))]
-    runs = joined(*((g, pair, "fringe") for g in grids), *((g, pair, "astar") for g in grids[::-1]))
-    row = fl.ratio(runs, measure="cost").iloc[0]
-    assert (row.geomean_low, row.geomean_high, row.resampled) == (1, 1, "spaces")
-
-
-def test_runs_without_ids_give_their_ratios_alone_or_joined():
-    old = fl.load_runs(DATA / "sample_runs.csv").sample(frac=1, random_state=0)
-    old["heuristic"] = "default"  # now only their costs tell tiles from octiles
-    totals = old.groupby("algorithm").visited.sum()
-    row = fl.ratio(old, measure="visited").iloc[0]
-    assert (row.ratio, row.pairs, row.unpaired) == (totals.fringe / totals.astar, 360, 0)
-    assert fl.ratio(old, measure="cost").geomean_high[0] == 1
-
-    tiles = GRID.with_moves("tiles")
-    old = joined((GRID, PAIRS, "fringe")).drop(columns="space_id")
-    row = fl.ratio(pd.concat([old, joined((GRID, PAIRS[::2], "astar"))]), measure="cost").iloc[0]
-    assert (row.ratio, row.pairs) == (1, 10)
-    with pytest.raises(ValueError, match="spaces that differ"):
-        fl.ratio(pd.concat([old, joined((tiles, PAIRS, "astar"))]))

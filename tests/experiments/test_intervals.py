@@ -50,3 +50,17 @@ def test_values_with_no_logarithm():
     assert row["low"] == pytest.approx(-row["high"]) and 2.5 < row["high"] < 4
     row = typical_ratio(units, units, units, units)
     assert row["geomean"] == row["median"] == 1
+
+
+@pytest.mark.parametrize("outlier", [2e3, 1e9])
+def test_one_outlier_does_not_stretch_an_interval_beyond_the_data(outlier):
+    units, usual = np.arange(100), 1.0 + np.arange(100) % 3
+    slow = np.where(units == 0, outlier, usual)
+    row = total_ratio(slow, usual, 0 * units, units)
+    assert 0.5 <= row["low"] <= 1 < row["ratio"] < row["high"] <= 2 * outlier
+    row = total_ratio(usual, slow, 0 * units, units)
+    assert 0.5 / outlier <= row["low"] < row["ratio"] < 1 <= row["high"] <= 2
+    row = total_ratio(slow, usual * (units > 0), 0 * units, units)
+    assert row["ratio"] < row["high"] <= 2 * outlier
+    row = typical_ratio(slow[:2], usual[:2], units[:2], units[:2])
+    assert (row["geomean_low"], row["geomean_high"]) == pytest.approx((0.5, 2 * outlier))

@@ -1,0 +1,73 @@
+"""The columns of a table of runs, and the plain ways to check and group them."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import TypeAlias
+
+import pandas as pd
+
+By: TypeAlias = str | Sequence[str] | None
+
+COUNTERS = (
+    "visited",
+    "expanded",
+    "generated",
+    "reexpanded",
+    "iterations",
+    "visited_last",
+    "expanded_last",
+    "peak_frontier",
+    "stored",
+)
+COUNTS = ("length", *COUNTERS)  # whole numbers, which may be missing
+# These only grow as a search goes on, so one that was stopped has given a lower bound.
+WORK = {*COUNTERS, "seconds"} - {"visited_last", "expanded_last"}
+# These describe a path, which an anytime search can have even though it was stopped.
+OF_PATH = {"cost", "length", "suboptimality"}
+
+NO_HEURISTIC = "none"  # the heuristic_id of an algorithm that takes none
+
+
+def own_counters(runs: pd.DataFrame) -> list[str]:
+    """The columns that hold counters which the algorithms declared for themselves."""
+    if "own_counters" not in runs:
+        return []
+    declared = " ".join(runs["own_counters"].dropna().unique()).split()
+    return [name for name in dict.fromkeys(declared) if name in runs]
+
+
+def check_columns(runs: pd.DataFrame, columns: Sequence[str]) -> None:
+    for column in columns:
+        if column not in runs:
+            raise ValueError(f"the runs have no column {column!r}; they have {', '.join(runs)}")
+
+
+def names(by: By) -> list[str]:
+    if by is None:
+        return []
+    return [by] if isinstance(by, str) else list(by)
+
+
+def groups(
+    table: pd.DataFrame, keys: list[str]
+) -> Iterator[tuple[dict[str, Hashable], pd.DataFrame]]:
+    """Each group's values of the keys, and its rows. With no keys, the table is one group."""
+    if not keys:
+        yield {}, table
+        return
+    for values, some in table.groupby(keys, sort=False, dropna=False, observed=True):
+        yield dict(zip(keys, values, strict=True)), some
+
+
+def group_numbers(table: pd.DataFrame, keys: list[str]) -> pd.Series:
+    """For each row, the number of its group in `groups`."""
+    if not keys:
+        return pd.Series(0, table.index)
+    return table.groupby(keys, sort=False, dropna=False, observed=True).ngroup()
+
+
+def varies(table: pd.DataFrame, column: str, within: list[str]) -> bool:
+    """Has the column more than one value in any group?"""
+    if column not in table:
+        return False
+    values = table[column].groupby(group_numbers(table, within).to_numpy())
+    return bool((values.nunique(dropna=False) > 1).any())

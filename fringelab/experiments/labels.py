@@ -1,0 +1,182 @@
+"""What each run is of: names for people to read, and ids that tell apart things of one name.
+
+An id is "recipe:data". The recipe is a built-in thing's own name, or else a hash of the code and
+its settings. The data is a hash of all that it reads, and a built-in algorithm has none. A recipe
+may have other tables on each map, and is still one thing.
+"""
+
+import functools
+import re
+from collections.abc import Callable
+from typing import TypeAlias
+
+import pandas as pd
+
+from fringelab import search
+from fringelab.experiments.columns import NO_HEURISTIC, By, names, varies
+from fringelab.experiments.fingerprint import fingerprint
+
+# An algorithm or a heuristic, or its name.
+Named: TypeAlias = str | Callable[..., object]
+
+
+def name_of(function: object) -> str:
+    """A function's name, with the options that a `partial` gives it."""
+    if isinstance(function, functools.partial) and not function.args:
+        settings = [
+            f"{key}={getattr(value, '__name__', value)}" for key, value in function.keywords.items()
+        ]
+        name = name_of(function.func)
+        return f"{name}({', '.join(settings)})" if settings else name
+    return getattr(function, "__name__", type(function).__name__)
+
+
+def id_of(thing: object) -> str:
+    """The id of an algorithm, a heuristic, or a function that makes heuristics."""
+    name = name_of(thing)
+    if search.ALGORITHMS.get(name) is thing:
+        return name
+    return f"{fingerprint(thing, {})}:{fingerprint(thing)}"
+
+
+def tell_apart(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs, with "#1", "#2" and so on after any name that stands for several things.
+
+    The numbers follow the order of the rows, so call this on a whole table before selecting
+    from it. A second call changes nothing.
+    """
+    for column in ("algorithm", "heuristic"):
+        if f"{column}_id" in runs:
+            runs = runs.assign(**{column: _numbered(runs[column], _things(runs, column))})
+    if "space_kind" in runs and runs["space_kind"].hasnans:
+        kinds = runs["space_kind"].astype(object)
+        known = kinds.groupby(_space_ids(runs).to_numpy()).transform("first")
+        runs = runs.assign(space_kind=kinds.where(kinds.notna(), known.to_numpy()))
+    return runs
+
+
+def split(runs: pd.DataFrame, by: By, timed: bool) -> tuple[pd.DataFrame, list[str]]:
+    """The runs told apart, and the columns to group by so that each group holds one thing.
+
+    With `timed`, the engine is among them whenever the runs have more than one.
+    """
+    runs, by = tell_apart(runs), names(by)
+    searched = runs[runs["status"] != "blocked"]
+    keys = [*by, "algorithm"]
+    keys += [name for name in ("heuristic", "space_kind") if varies(searched, name, by)]
+    if varies(searched, "engine", [] if timed else by):
+        keys.append("engine")
+    keys = list(dict.fromkeys(keys))
+    return tell_spaces_apart(runs, keys), keys
+
+
+def tell_spaces_apart(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Where groups go by the space's name, number those spaces that would still share a group."""
+    if "space" in keys and varies(runs, "space_id", keys):
+        return runs.assign(space=_numbered(runs["space"], _space_ids(runs)))
+    return runs
+
+
+def label_of(runs: pd.DataFrame, thing: Named) -> str:
+    """What `tell_apart` calls an algorithm or a heuristic that is given by name or as itself."""
+    runs = tell_apart(runs)
+    known = list(dict.fromkeys([*runs["algorithm"].unique(), *runs["heuristic"].unique()]))
+    if isinstance(thing, str):
+        name = thing
+        numbered = re.compile(re.escape(name) + r" #\d+")
+        labels = [label for label in known if numbered.fullmatch(str(label))]
+    else:
+        name = getattr(thing, "name", None) or name_of(thing)
+        labels = _labels_with_id(runs, id_of(thing), name)
+    if name in known and (isinstance(thing, str) or name in labels):
+        return name
+    if len(labels) == 1 and not isinstance(thing, str):
+        return labels[0]
+    if labels:
+        raise ValueError(f"{name!r} could be any of {', '.join(map(repr, labels))}; name one")
+    if name in known:
+        raise ValueError(
+            f"the runs called {name!r} were made with other code or settings; to use them all the "
+            "same, pass that name"
+        )
+    raise ValueError(
+        f"there are no runs of {name!r}; there are runs of {', '.join(map(str, known))}"
+    )
+
+
+def identify(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs, with numbers for each one's `_space` and `_problem`, and the `_map` that it is on.
+
+    A problem is a space's content and two ends. A map is what an interval treats as one
+    independent sample: spaces with the same content, or with the same name, as one map has under
+    two kinds of moves.
+    """
+    runs = runs.reset_index(drop=True)
+    space, name = _space_ids(runs), runs["space"].fillna("").astype(str)
+    unnamed = [text for text in name.unique() if re.fullmatch(r"(#\d+)?", text)]  # as sweep calls
+    first_name = name.mask(name.isin(unnamed)).groupby(space).transform("first")
+    maps = first_name.astype(object).where(first_name.notna(), space)
+    ends = [pd.factorize(runs[end].astype(object))[0] for end in ("source", "target")]
+    return runs.assign(
+        _space=pd.factorize(space)[0],
+        _problem=space.groupby([space, *ends], sort=False).ngroup(),
+        _map=pd.factorize(maps)[0],
+    )
+
+
+def _space_ids(runs: pd.DataFrame) -> pd.Series:
+    """A run without a `space_id` has only its space's name and kind to go by."""
+    if "space_id" in runs and not runs["space_id"].hasnans:
+        return runs["space_id"]
+    known = runs.reindex(columns=["space_id", "space", "space_kind"]).astype(object)
+    by_name = "named " + known["space"].map(str) + ", " + known["space_kind"].map(str)
+    return known["space_id"].where(known["space_id"].notna(), by_name.to_numpy())
+
+
+def _ids(runs: pd.DataFrame, column: str) -> pd.Series:
+    """A run without an id has only its name to go by."""
+    if f"{column}_id" not in runs:
+        return runs[column]
+    ids = runs[f"{column}_id"].astype(object)
+    return ids.where(ids.notna() & (ids != NO_HEURISTIC), runs[column].to_numpy())
+
+
+def _recipe(identifier: object) -> str:
+    return str(identifier).partition(":")[0]
+
+
+def _things(runs: pd.DataFrame, column: str) -> pd.Series:
+    """Each run's recipe; or its whole id, if the recipe has two sets of data on one space."""
+    ids = _ids(runs, column)
+    table = pd.DataFrame({"name": runs[column], "space": _space_ids(runs), "id": ids})
+    distinct = table.drop_duplicates()
+    distinct = distinct.assign(recipe=distinct["id"].map(_recipe))
+    distinct = distinct[distinct["id"] != distinct["recipe"]]  # a bare name says nothing of data
+    ambiguous = set(distinct.loc[distinct.duplicated(["name", "space", "recipe"]), "recipe"])
+    things = {each: each if _recipe(each) in ambiguous else _recipe(each) for each in ids.unique()}
+    return ids.map(things)
+
+
+def _numbered(labels: pd.Series, things: pd.Series) -> pd.Series:
+    table = pd.DataFrame({"label": labels.to_numpy(), "thing": things.to_numpy()})
+    distinct = table.drop_duplicates()
+    shared = distinct[distinct["label"].duplicated(keep=False)]
+    if shared.empty:
+        return labels
+    numbers = shared.groupby("label", dropna=False).cumcount() + 1
+    shared = shared.assign(new=shared["label"].map(str) + " #" + numbers.map(str))
+    table = table.merge(shared, how="left")
+    return table["new"].fillna(table["label"]).set_axis(labels.index)
+
+
+def _labels_with_id(runs: pd.DataFrame, wanted: str, name: str) -> list[str]:
+    """The labels of the runs with this id; or else with its recipe; or else with its name alone."""
+    known = [
+        pair
+        for column in ("algorithm", "heuristic")
+        for pair in dict.fromkeys(zip(runs[column], _ids(runs, column), strict=True))
+    ]
+    exact = [label for label, each in known if each == wanted]
+    alike = [label for label, each in known if _recipe(each) == _recipe(wanted)]
+    by_name = [label for label, each in known if label == each == name]
+    return list(dict.fromkeys(exact or alike or by_name))
