@@ -3,16 +3,16 @@
 Every use of numba's internals is in this folder.
 """
 
+from fringelab.jit.failures import NotCompilable, warn_interpreted
 from fringelab.jit.forms import both_speeds, by_type, compiled_form, compiled_methods, is_integer
 from fringelab.jit.intrinsics import (
     lowest_bit,
     nanoseconds,
-    poll,
     precedes,
-    this_thread,
     tick,
     with_item,
 )
 from fringelab.jit.kernels import ENABLED, SOURCE_DIGEST, clock, entry_point
 from fringelab.jit.nodes import node_at, node_properties, opaque
+from fringelab.jit.polling import MemoryGuard, poll, this_thread
 from fringelab.jit.records import borrowed, compiled_iterator

@@ -2,7 +2,6 @@
 
 import ctypes
 import sys
-import threading
 import time
 from typing import Any
 
@@ -12,11 +11,10 @@ from numba.cpython.unsafe.tuple import tuple_setitem
 from numba.extending import intrinsic, lower_builtin, type_callable
 
 from fringelab.jit.forms import compiled_form
+from fringelab.jit.polling import POLL_NANOSECONDS, poll
 
-TICKS, POLL_NANOSECONDS = 2048, 20_000_000  # between looks at the clock, and between polls
+TICKS = 2048  # between looks at the clock
 INT64 = ir.IntType(64)
-
-this_thread = threading.local()
 
 # The C function behind time.perf_counter_ns: it is on every platform, and needs no GIL.
 _FILLS_POINTER = sys.version_info >= (3, 13)
@@ -40,16 +38,10 @@ type_callable(nanoseconds)(lambda context: lambda: types.int64)
 lower_builtin(nanoseconds)(lambda context, builder, signature, arguments: _emit_clock(builder))
 
 
-def poll() -> None:
-    """Give Ctrl-C its chance. Signals reach the main thread alone, so a worker sets a hook."""
-    if hook := getattr(this_thread, "on_poll", None):
-        hook()
-
-
 def _emit_poll(context: Any, builder: Any) -> None:
     python = context.get_python_api(builder)
     gil = python.gil_ensure()
-    module = python.import_module(context.insert_const_string(builder.module, __name__))
+    module = python.import_module(context.insert_const_string(builder.module, poll.__module__))
     result = cgutils.alloca_once_value(builder, python.get_null_object())
     with builder.if_then(cgutils.is_not_null(builder, module)):
         builder.store(python.call_method(module, "poll"), result)

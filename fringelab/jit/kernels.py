@@ -12,11 +12,12 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache
 
+from fringelab.jit.failures import not_compilable
 from fringelab.jit.forms import OPTIONS
-from fringelab.jit.intrinsics import this_thread
+from fringelab.jit.polling import MemoryGuard, this_thread
+from fringelab.jit.sources import PACKAGE
 
 ENABLED = not numba.config.DISABLE_JIT
-PACKAGE = Path(__file__).parents[1]
 
 
 def _source_digest() -> str:
@@ -52,12 +53,17 @@ class _Cache(FunctionCache):
 
 
 def entry_point(
-    function: Callable[..., Any], name: str | None, **options: Any
+    function: Callable[..., Any],
+    name: str | None,
+    blame: Callable[..., Any] | None = None,
+    **options: Any,
 ) -> Callable[..., Any]:
     """Compile `function` on its first call, to run without the GIL.
 
     With a `name`, which must say what it closes over, it is cached on disk. numba's cache
     notices edits to one file only, so the entry is also named after all that a loop draws on.
+
+    Any failure to compile is a `NotCompilable`. If no line is at fault, it names `blame`.
     """
     if not ENABLED:
         return np.errstate(all="ignore")(function)  # sums of bits wrap on purpose
@@ -75,8 +81,12 @@ def entry_point(
 
     def call(*arguments: Any) -> Any:
         if not compiled.overloads:
-            compiling(build, tuple(map(numba.typeof, arguments)))
-        return compiled(*arguments)
+            try:
+                compiling(build, tuple(map(numba.typeof, arguments)))
+            except Exception as error:
+                raise not_compilable(error, (blame or function).__code__) from error
+        with MemoryGuard():
+            return compiled(*arguments)
 
     return call
 
@@ -99,4 +109,4 @@ def compiling(work: Callable[..., Any], *arguments: Any) -> Any:
 
 def clock() -> float:
     """Seconds, on a clock that stands still while this thread waits for the compiler."""
-    return time.perf_counter() - getattr(this_thread, "compiling", 0.0)
+    return time.perf_counter() - this_thread.compiling

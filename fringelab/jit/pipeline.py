@@ -13,6 +13,7 @@ from numba.core.typed_passes import NopythonTypeInference
 from numba.core.untyped_passes import IRProcessing
 
 from fringelab.jit import integers
+from fringelab.jit.failures import NotCompilable, not_compilable
 from fringelab.jit.intrinsics import tick
 from fringelab.jit.kernels import compiling
 from fringelab.jit.nodes import NodeType, is_handle
@@ -48,11 +49,12 @@ def number_returned(compiled: Any, *examples: Any) -> Any:
     signature = tuple(map(numba.typeof, examples))
     try:
         compiling(compiled.get_call_template, signature, {})
-    except COMPILER_ERRORS as error:
-        raise TypeError(explain(error, compiled.py_func)) from None
+    except Exception as error:
+        raise not_compilable(error, compiled.py_func.__code__) from error
     kind = compiled.nopython_signatures[0].return_type
     if not isinstance(kind, types.Integer | types.Float | types.Boolean):
-        raise TypeError(f"{compiled.__name__} must always return a number, not {kind}")
+        code = compiled.py_func.__code__
+        raise NotCompilable("it may not return a number", code.co_filename, code.co_firstlineno)
     return kind
 
 
@@ -73,8 +75,8 @@ class _Pipeline(compiler.CompilerBase):
         _under_way.append(function)
         try:
             return super().compile_extra(function)
-        except (AssertionError, KeyError, NotImplementedError) as error:
-            raise errors.TypingError(f"numba fails on it, with {error!r}") from None
+        except Exception as error:
+            raise not_compilable(error, function.__code__) from error
         finally:
             _under_way.pop()
 
