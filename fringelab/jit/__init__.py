@@ -13,6 +13,7 @@ from fringelab.jit.intrinsics import (
     with_item,
 )
 from fringelab.jit.kernels import ENABLED, SOURCE_DIGEST, clock, entry_point
+from fringelab.jit.memory import MemoryGuard
 from fringelab.jit.nodes import node_at, node_properties, opaque
-from fringelab.jit.polling import MemoryGuard, poll, this_thread
+from fringelab.jit.polling import poll, this_thread
 from fringelab.jit.records import borrowed, compiled_iterator

@@ -6,7 +6,7 @@ import traceback
 import warnings
 from types import CodeType
 
-from fringelab.jit.sources import INSTALLED
+from fringelab.errors import is_users
 
 _warned: set[tuple[str, int, str, str]] = set()
 
@@ -57,6 +57,6 @@ def warn_interpreted(error: Exception) -> None:
 def _last_line_of_user(error: Exception) -> tuple[str, int]:
     """The deepest line of the user's that the error passed, or else the one that is running."""
     frames = traceback.extract_stack() + traceback.extract_tb(error.__traceback__)
-    users = [frame for frame in frames if not frame.filename.startswith((*INSTALLED, "<frozen"))]
+    users = [frame for frame in frames if is_users(frame.filename)]
     last = (users or frames)[-1]
     return last.filename, last.lineno or 0

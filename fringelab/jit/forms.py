@@ -44,9 +44,15 @@ def compiled_methods(protocol: Class) -> Class:
     return protocol
 
 
+def call_type(typing_context: Any, function: Any, kinds: Any) -> Any:
+    """The signature with which compiled code calls `function` on these types."""
+    kind = typing_context.resolve_value_type(function)
+    return kind.get_call_type(typing_context, tuple(kinds), {})
+
+
 def emit_call(context: Any, builder: Any, function: Any, kinds: Any, arguments: Any) -> Any:
     kind = context.typing_context.resolve_value_type(function)
-    signature = kind.get_call_type(context.typing_context, tuple(kinds), {})
+    signature = call_type(context.typing_context, function, kinds)
     return context.get_function(kind, signature)(builder, arguments)
 
 

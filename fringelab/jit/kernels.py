@@ -14,10 +14,11 @@ from numba.core.caching import FunctionCache
 
 from fringelab.jit.failures import not_compilable
 from fringelab.jit.forms import OPTIONS
-from fringelab.jit.polling import MemoryGuard, this_thread
-from fringelab.jit.sources import PACKAGE
+from fringelab.jit.memory import MemoryGuard
+from fringelab.jit.polling import this_thread
 
 ENABLED = not numba.config.DISABLE_JIT
+PACKAGE = Path(__file__).parents[1]
 
 
 def _source_digest() -> str:

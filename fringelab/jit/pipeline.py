@@ -10,7 +10,7 @@ from typing import Any
 import numba
 from numba.core import analysis, compiler, compiler_machinery, errors, ir, ir_utils, types
 from numba.core.typed_passes import NopythonTypeInference
-from numba.core.untyped_passes import IRProcessing
+from numba.core.untyped_passes import InlineClosureLikes
 
 from fringelab.jit import integers
 from fringelab.jit.failures import NotCompilable, not_compilable
@@ -33,13 +33,14 @@ type_of = numba.typeof
 _under_way: list[Any] = []  # the functions that are being compiled, outermost first
 
 
-def compile_safely(function: Callable[..., Any]) -> Any:
+def compile_safely(function: Callable[..., Any], rewrite: Any = None) -> Any:
     """`function` for compiled code to call, with the plain functions that it calls in turn.
 
     Indices, divisors and overflow are checked, and every loop can be stopped with Ctrl-C.
     """
     return numba.njit(
-        pipeline_class=_Pipeline, _nrt=True, boundscheck=True, error_model="python",
+        pipeline_class=type("Pipeline", (_Pipeline,), {"rewrite": staticmethod(rewrite)}),
+        _nrt=True, boundscheck=True, error_model="python",
         forceinline=True, no_cfunc_wrapper=True, no_cpython_wrapper=True,
     )(function)  # fmt: skip
 
@@ -61,7 +62,8 @@ def number_returned(compiled: Any, *examples: Any) -> Any:
 class _Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(_CompileHelpers, IRProcessing)
+        self.state.rewrite = self.rewrite
+        passes.add_pass_after(_CompileHelpers, InlineClosureLikes)
         passes.add_pass_after(_TickInLoops, NopythonTypeInference)
         passes.add_pass_after(_RefuseSilentFaults, NopythonTypeInference)
         passes.add_pass_after(_CompareByIdentity, NopythonTypeInference)
@@ -103,6 +105,9 @@ def _statements(state: Any, kind: Any) -> list[Any]:
 @_pass
 def _CompileHelpers(state: Any) -> None:
     helpers: dict[Any, Any] = {}
+    if state.rewrite:
+        state.rewrite(state)
+        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
     for assignment in _statements(state, ir.Assign):
         value = unwrapped(ir_utils.guard(_named_value, state, assignment.value))
         value = integers.SPELT_OUT.get(id(value), value)
@@ -121,6 +126,9 @@ def _CompileHelpers(state: Any) -> None:
 
 def _is_compiled_by_user(value: Any) -> bool:
     code = getattr(getattr(value, "__wrapped__", None), "__code__", None)
+    if "pipeline_class" in vars(getattr(value, "_compiler", object)):
+        if issubclass(value._compiler.pipeline_class, _Pipeline):
+            return False
     is_numbas = type(value).__module__.startswith("numba.")
     return is_numbas and code is not None and not code.co_filename.startswith(INSTALLED)
 

@@ -7,7 +7,7 @@ from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from fringelab.jit.forms import emit_call
+from fringelab.jit.forms import call_type, emit_call
 from fringelab.jit.nodes import NodeType
 
 
@@ -32,16 +32,16 @@ def borrowed(typing_context: Any, fields: Any) -> Any:
 
 
 class EdgesType(types.SimpleIteratorType):
-    def __init__(self, step: Callable[..., Any], search: Any, node: Any, item: Any) -> None:
-        self.step, self.search, self.node = step, search, node
-        super().__init__(f"{step.__name__}({search})", item)
+    def __init__(self, step: Callable[..., Any], arguments: tuple[Any, ...], item: Any) -> None:
+        self.step, self.arguments = step, arguments
+        super().__init__(f"{step.__name__}{arguments}", item)
 
 
 @register_model(EdgesType)
 class _IteratorModel(models.StructModel):
     def __init__(self, manager: Any, kind: EdgesType) -> None:
-        edges = types.EphemeralPointer(types.uint32)
-        members = [("search", kind.search), ("node", kind.node), ("edges", edges)]
+        search, node, cursor = kind.arguments
+        members = [("search", search), ("node", node), ("cursor", types.EphemeralPointer(cursor))]
         super().__init__(manager, kind, members)
 
 
@@ -50,17 +50,17 @@ def compiled_iterator(
 ) -> None:
     """Compile `for item in function(s, node)`, for which numba's generators are far too slow.
 
-    `begin(s, node)` gives the node's edges, as 32 bits. `step(s, node, edges)` says whether there
-    is another item, and gives it and the edges that are left.
+    `begin(s, node)` gives a cursor, which is a number or a tuple of them. `step(s, node, cursor)`
+    says whether there is another item, and gives it and the next cursor.
     """
 
     @type_callable(function)
     def type_call(context: Any) -> Any:
         def typer(s: Any, node: Any) -> Any:
             node = node.type if isinstance(node, types.Optional) else node
-            kind = context.resolve_value_type(step)
-            returned = kind.get_call_type(context, (s, node, types.uint32), {}).return_type
-            return EdgesType(step, s, node, returned[1])(s, node)
+            cursor = call_type(context, begin, (s, node)).return_type
+            _, item, _ = call_type(context, step, (s, node, cursor)).return_type
+            return EdgesType(step, (s, node, cursor), item)(s, node)
 
         return typer
 
@@ -68,8 +68,8 @@ def compiled_iterator(
     def start(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         iterator = context.make_helper(builder, signature.return_type)
         iterator.search, iterator.node = arguments
-        edges = emit_call(context, builder, begin, signature.args, arguments)
-        iterator.edges = cgutils.alloca_once_value(builder, edges)
+        cursor = emit_call(context, builder, begin, signature.args, arguments)
+        iterator.cursor = cgutils.alloca_once_value(builder, cursor)
         return iterator._getvalue()
 
 
@@ -78,9 +78,10 @@ def compiled_iterator(
 def _next(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
     (kind,) = signature.args
     iterator = context.make_helper(builder, kind, arguments[0])
-    state = iterator.search, iterator.node, builder.load(iterator.edges)
-    step = emit_call(context, builder, kind.step, (kind.search, kind.node, types.uint32), state)
-    found, item, edges = cgutils.unpack_tuple(builder, step)
-    builder.store(edges, iterator.edges)
+    state = iterator.search, iterator.node, builder.load(iterator.cursor)
+    step = emit_call(context, builder, kind.step, kind.arguments, state)
+    found, item, cursor = cgutils.unpack_tuple(builder, step)
+    returned = call_type(context.typing_context, kind.step, kind.arguments).return_type
+    builder.store(context.cast(builder, cursor, returned[2], kind.arguments[2]), iterator.cursor)
     result.set_valid(found)
     result.yield_(item)
