@@ -23,7 +23,7 @@ def execute(path: Path, maps: str) -> None:
         store_widget_state=False,
         resources={"metadata": {"path": path.parent}},
     )
-    client.execute(env=os.environ | {"FRINGELAB_MAPS": maps})
+    client.execute(env=os.environ | {"FRINGELAB_MAPS": maps, "FRINGELAB_PROGRESS": "0"})
     for cell in notebook.cells:
         for output in list(cell.get("outputs", [])):
             if output.get("name") == "stderr":

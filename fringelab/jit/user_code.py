@@ -5,10 +5,8 @@ import functools
 import importlib
 import io
 import linecache
-import os
-import site
-import sysconfig
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable, Iterator
+from contextlib import suppress
 from numbers import Number
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -16,10 +14,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from fringelab.jit.kernels import PACKAGE
-
-OURS = f"{PACKAGE}{os.sep}"
-INSTALLED = OURS, sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()
+from fringelab.errors import INSTALLED, OURS, traceback_at
 
 
 class Wrapper:
@@ -29,11 +24,11 @@ class Wrapper:
 
     def __init__(self, function: Any, *settings: Any) -> None:
         functools.update_wrapper(self, function, updated=())  # type: ignore[arg-type]
-        self._settings, self._import = settings, function.__globals__.get("__spec__")
+        self.settings, self._import = settings, function.__globals__.get("__spec__")
 
     def __reduce__(self) -> Any:
         """By value, since a worker lacks what a cell defines, or has older code of that name."""
-        return _load, (dumps((type(self), self.current(), *self._settings)),)
+        return _load, (dumps((type(self), self.current(), *self.settings)),)
 
     def current(self) -> Any:
         """The function. IPython's autoreload updates one imported by name, but no wrapper."""
@@ -98,35 +93,84 @@ def variables_of(function: FunctionType) -> dict[str, Any]:
     """The globals that it names, those of the functions round it, and its defaults."""
     code, defaults = function.__code__, function.__defaults__ or ()
     named = {n: function.__globals__.get(n) for n in _names(code, "LOAD_GLOBAL", "LOAD_NAME")}
-    cells = (cell.cell_contents for cell in function.__closure__ or ())
-    named |= zip(code.co_freevars, cells, strict=True)
+    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # the function round it has yet to assign this one
+            named[name] = cell.cell_contents
     named |= zip(code.co_varnames[: code.co_argcount][::-1], defaults[::-1], strict=False)
     return named | (function.__kwdefaults__ or {})
 
 
-@functools.cache
+def check_names(function: Any) -> None:
+    """Raise Python's NameError now for a global that the user's function, or a helper, lacks."""
+    functions = [unwrapped(function)]
+    for each in functions:  # it grows as helpers are found
+        if not isinstance(each, FunctionType) or each.__code__.co_filename.startswith(INSTALLED):
+            continue
+        for name in _names(each.__code__, "LOAD_GLOBAL"):
+            if name not in each.__globals__ and name not in each.__builtins__:
+                _refuse_name(name, each)
+        for value in variables_of(each).values():
+            if isinstance(value, (FunctionType, Wrapper)) and unwrapped(value) not in functions:
+                functions.append(unwrapped(value))
+
+
+def _refuse_name(name: str, function: FunctionType) -> None:
+    """Unless the code expects it to be missing, or has a `global` statement that will define it."""
+    if "NameError" in _names(function.__code__, "LOAD_GLOBAL"):
+        return
+    for neighbour in (function, *map(unwrapped, function.__globals__.values())):
+        if isinstance(neighbour, FunctionType):
+            if name in _names(neighbour.__code__, "STORE_GLOBAL"):
+                return
+    for code, step in _instructions(function.__code__):
+        if step.opname == "LOAD_GLOBAL" and step.argval == name and step.positions:
+            line = step.positions.lineno or code.co_firstlineno
+            error = NameError(f"name {name!r} is not defined", name=name)
+            raise error.with_traceback(traceback_at(code.co_filename, line, code.co_name))
+
+
+def _instructions(code: CodeType) -> Iterator[tuple[CodeType, dis.Instruction]]:
+    """Its own, and those of the functions and comprehensions inside it."""
+    for step in dis.get_instructions(code):
+        yield code, step
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)
+
+
+@functools.lru_cache(maxsize=4096)
 def _names(code: CodeType, *operations: str) -> tuple[str, ...]:
-    own = tuple(step.argval for step in dis.get_instructions(code) if step.opname in operations)
-    return sum((_names(c, *operations) for c in code.co_consts if isinstance(c, CodeType)), own)
+    steps = (step for _, step in _instructions(code) if step.opname in operations)
+    return tuple(dict.fromkeys(step.argval for step in steps))
 
 
-def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple[Any, ...] = ()) -> Any:
+def snapshot(value: Any, without: Collection[str] = ()) -> Hashable:
     """All that compiling a function freezes: its code, and the values that it names, as of now.
 
-    Of a library, only the attributes in `names` count. This runs before every search.
+    It leaves out the function's own variables in `without`. This runs before every search.
     """
+    return _frozen(value, (), (), without)
+
+
+def _frozen(
+    value: Any, attributes: tuple[str, ...], within: tuple[Any, ...], without: Collection[str] = ()
+) -> Hashable:
+    """Of a library, only the `attributes` that the code names count."""
     value = unwrapped(value)
     if isinstance(value, FunctionType):
         code = value.__code__
-        if value in within or (code.co_filename.startswith(INSTALLED) and not value.__closure__):
+        if value in within:
+            return within.index(value)
+        if code.co_filename.startswith(INSTALLED) and not value.__closure__:
             return value
-        names, inner = _names(code, "LOAD_ATTR", "LOAD_METHOD"), (*within, value)
-        return code, *(snapshot(each, names, inner) for each in variables_of(value).values())
+        attributes, within = _names(code, "LOAD_ATTR", "LOAD_METHOD"), (*within, value)
+        read = [each for name, each in variables_of(value).items() if name not in without]
+        return code, *(_frozen(each, attributes, within) for each in read)
     if isinstance(value, ModuleType) and value not in within:
-        read = _constants(value).values() if _is_users(value) else map(vars(value).get, names)
-        return value, snapshot(tuple(read), names, (*within, value))
+        own = _constants(value).values() if _is_users(value) else map(vars(value).get, attributes)
+        return value, _frozen(tuple(own), attributes, (*within, value))
     if isinstance(value, tuple):
-        return type(value), *(snapshot(item, names, within) for item in value)
+        return type(value), *(_frozen(item, attributes, within) for item in value)
     if isinstance(value, np.ndarray):
         # numba copies a small, dense array into the code, but reads any other where it lies.
         copied = value.nbytes <= 10**6 and value.flags.forc
