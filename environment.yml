@@ -9,12 +9,13 @@ dependencies:
   - jinja2>=3.1
   - lazy-loader>=0.4
   - matplotlib-base>=3.10
-  - networkx>=3.3
+  - networkx>=3.3,<4
   - numba>=0.61,<0.69
   - numpy>=2.0
   - pandas>=2.2
   - pillow>=10.1
   - platformdirs>=4
+  - psutil>=5.9
   - py-cpuinfo>=9
   - requests>=2.31
   - scipy>=1.15

@@ -10,7 +10,7 @@ from .datasets.scenarios import read_scenario as read_scenario
 from .engine.algorithm import Algorithm as Algorithm
 from .engine.algorithm import algorithm as algorithm
 from .engine.records import AlgorithmError as AlgorithmError
-from .engine.result import Counters as Counters
+from .engine.counters import Counters as Counters
 from .engine.result import Result as Result
 from .experiments.check import check_algorithm as check_algorithm
 from .experiments.cig05 import reproduce as reproduce

@@ -8,6 +8,7 @@ import sys
 import sysconfig
 from collections.abc import Callable
 from pathlib import Path
+from traceback import clear_frames
 from types import TracebackType
 from typing import ParamSpec, TypeVar
 
@@ -31,6 +32,8 @@ def short_traceback(function: Callable[Parameters, Returned]) -> Callable[Parame
         try:
             return function(*arguments, **keywords)
         except (Exception, KeyboardInterrupt) as error:
+            if isinstance(error, MemoryError):  # a notebook keeps the frames of its last error
+                clear_frames(error.__traceback__)
             error.__traceback__ = shortened(error)
             raise
 

@@ -13,6 +13,8 @@ A binary heap          push, pop
 A bucket queue         put_in_bucket, take_from_bucket
 Depth-first search     descend, next_child
 A frontier of your own hold, write, read
+Anytime search         incumbent
+Storing less           forget
 =====================  =========================================================
 
 A node is in one of these places at most: putting it in one takes it out of any other.
@@ -22,19 +24,30 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import networkx as nx
 
-from fringelab.engine import arrays, buckets, children, heap, interpreted, records, table
+from fringelab.engine import (
+    arrays,
+    buckets,
+    children,
+    events,
+    finish,
+    heap,
+    interpreted,
+    records,
+    table,
+)
 from fringelab.engine.algorithm import algorithm
 from fringelab.engine.frontier import link, measure, move
+from fringelab.engine.limits import start_clock, stop_clock
 from fringelab.engine.records import AlgorithmError, Node, Search
 from fringelab.engine.rounding import loosened
-from fringelab.engine.trace import ADD, ITERATION, LEAVE, VISIT, note, record
-from fringelab.heuristics.choice import choose, in_python
+from fringelab.engine.trace import note, note_add, note_values
+from fringelab.engine.work import current_work
+from fringelab.heuristics.choice import Choice, choose
 from fringelab.jit import both_speeds, compiled_iterator
-from fringelab.spaces import Cost, Space, state_space
+from fringelab.spaces import Cost, Label, Space, Weight, state_space
 
 __all__ = [
     "Node",
@@ -43,7 +56,9 @@ __all__ = [
     "algorithm",
     "descend",
     "expand",
+    "forget",
     "hold",
+    "incumbent",
     "is_goal",
     "iteration",
     "loosened",
@@ -92,9 +107,10 @@ def iteration(s: Search, limit: Cost) -> Cost:
     """
     count = s.count
     count.iterations += 1
-    count.visited_earlier, count.expanded_earlier = count.visited, count.expanded
+    count._visited_earlier, count._expanded_earlier = count.visited, count.expanded
+    count._turned_back = False
     if s.tracing:
-        record(s, ITERATION, s.start, 0, limit, math.nan, s.start)
+        note_values(s, events.ITERATION, s.start, 0, limit)
     return loosened(limit)
 
 
@@ -119,14 +135,14 @@ def visit(s: Search, node: Node, f: Cost | None = None) -> None:
     s.count.visited += 1
     if s.tracing:
         if f is None:
-            note(s, VISIT, node)
+            note(s, events.VISIT, node)
         else:
-            record(s, VISIT, node, f - node.h, f, math.nan, node)
+            note_values(s, events.VISIT, node, f - node.h, f)
 
 
 @both_speeds
 def is_goal(s: Search, node: Node) -> bool:
-    """Is this the target? A loop ends by returning the node for which that is so.
+    """Is this the target, or one of the targets? A loop ends by returning such a node.
 
     Parameters
     ----------
@@ -143,9 +159,9 @@ def is_goal(s: Search, node: Node) -> bool:
     >>> is_goal(s, s.start)
     False
     """
-    if node._state != s.goal or node == s.head:
+    if not finish.at_goal(s, node):
         return False
-    s.count.saw_goal = True
+    s.count._saw_goal = True
     measure(s, node)
     return True
 
@@ -153,8 +169,8 @@ def is_goal(s: Search, node: Node) -> bool:
 def expand(s: Search, node: Node) -> Iterator[Node]:
     """Count an expansion, and give each child that is new or is now reached more cheaply.
 
-    Each child has its `g` and `parent` set, and the loop should put it on the frontier. Once
-    `max_expansions` is reached, this step ends the search with the status "limit".
+    Each child has its `g` and `parent` set, and the loop should put it on the frontier. At
+    `max_expansions` or `max_seconds`, this step ends the search with the status "limit".
 
     Parameters
     ----------
@@ -194,14 +210,14 @@ def neighbours(s: Search, node: Node) -> Iterator[tuple[Node, Cost]]:
     >>> [(child.state, cost) for child, cost in neighbours(s, s.start)]
     [('a', 1), ('b', 2)]
     """
-    found, item, edges = children.next_neighbour(s, node, children.edges_of(s, node))
+    found, item, cursor = children.next_neighbour(s, node, children.first_neighbour(s, node))
     while found:
         yield item
-        found, item, edges = children.next_neighbour(s, node, edges)
+        found, item, cursor = children.next_neighbour(s, node, cursor)
 
 
-compiled_iterator(expand, children.begin_expansion, children.next_improved)
-compiled_iterator(neighbours, children.edges_of, children.next_neighbour)
+compiled_iterator(expand, children.first_improved, children.next_improved)
+compiled_iterator(neighbours, children.first_neighbour, children.next_neighbour)
 
 
 @both_speeds
@@ -221,9 +237,9 @@ def remove(s: Search, node: Node) -> None:
     >>> s.start.open
     False
     """
+    if s.tracing and node.open:
+        note(s, events.LEAVE, node)
     move(s, node, node._place & records.REMOVED)
-    if s.tracing and not node.expanded:
-        note(s, LEAVE, node)
 
 
 # Fringe's linked list
@@ -253,8 +269,7 @@ def put_after(s: Search, left: Node, node: Node) -> None:
         move(s, node, records.IN_LIST)
         link(left, node)
     if s.tracing:
-        before = node if node._prev == s.head else node._prev
-        record(s, ADD, node, node.g, node.f, math.nan, before)
+        note_add(s, node, events.LIST, math.nan)
 
 
 @both_speeds
@@ -307,7 +322,7 @@ def push(s: Search, node: Node, key: Cost) -> None:
     move(s, node, records.IN_HEAP)
     heap.insert(s, node, key, s.by_g, s.by_age)
     if s.tracing:
-        record(s, ADD, node, node.g, node.f, key, node)
+        note_add(s, node, events.HEAP, key)
 
 
 @both_speeds
@@ -335,6 +350,8 @@ def pop(s: Search) -> Node:
         if current:
             node._place = records.NOWHERE
             s.count.frontier -= 1
+            if s.tracing:
+                note(s, events.TAKE, node)
             return node
 
 
@@ -367,7 +384,7 @@ def put_in_bucket(s: Search, node: Node, key: Cost, front: bool = False, unit: i
     """
     buckets.insert(s, node, key, front, unit)
     if s.tracing:
-        record(s, ADD, node, node.g, node.f, key, node)
+        note_add(s, node, events.BUCKET_FRONT if front else events.BUCKET_BACK, key)
 
 
 @both_speeds
@@ -393,6 +410,8 @@ def take_from_bucket(s: Search) -> Node:
     node = buckets.take(s)
     node._place = records.NOWHERE
     s.count.frontier -= 1
+    if s.tracing:
+        note(s, events.TAKE, node)
     return node
 
 
@@ -403,7 +422,7 @@ def take_from_bucket(s: Search) -> Node:
 def descend(s: Search, node: Node) -> None:
     """Count an expansion, and add the node to the current path, for `next_child` to go below it.
 
-    Once `max_expansions` is reached, this step ends the search with the status "limit".
+    At `max_expansions` or `max_seconds`, this step ends the search with the status "limit".
 
     Parameters
     ----------
@@ -450,12 +469,13 @@ def next_child(s: Search, node: Node) -> Node:
     ('a', 'b', <head>)
     """
     if node._place != records.ON_PATH:  # the loop turned back at this node
+        s.count._turned_back = True
         if node == s.start:
             return s.head
         node = children.back_up(s, node)
     while node._place == records.ON_PATH:
         while node._edges:
-            found, state, cost, node._edges = children.next_edge(s, node, node._edges)
+            found, state, cost, node._edges = children.next_edge(s, node._state, node._edges)
             if found:
                 s.count.generated += 1
                 child = table.node_for(s, state)
@@ -463,8 +483,9 @@ def next_child(s: Search, node: Node) -> Node:
                     return child
         node._place = records.NOWHERE
         s.count.frontier -= 1
+        s.count._completed += 1
         if s.tracing:
-            note(s, LEAVE, node)
+            note(s, events.LEAVE, node)
         if node == s.start:
             return s.head
         node = children.back_up(s, node)
@@ -493,7 +514,7 @@ def hold(s: Search, node: Node) -> None:
     """
     move(s, node, records.HELD)
     if s.tracing:
-        note(s, ADD, node)
+        note_add(s, node, events.HELD, math.nan)
 
 
 @both_speeds
@@ -542,17 +563,101 @@ def read(s: Search, array: int, index: int) -> tuple[Node, Cost]:
     return arrays.get_item(s, array, index)
 
 
+# Anytime search
+
+
+@both_speeds
+def incumbent(s: Search, node: Node) -> Cost:
+    """Keep a goal's path as the answer so far, unless there is one that costs no more.
+
+    The loop can then go on to look for a better one. However the search ends, its result has the
+    best path, and `Result.solutions` lists each that was kept.
+
+    Parameters
+    ----------
+    s : Search
+    node : Node
+        A goal. Its path is copied, so its nodes may then be changed or forgotten.
+
+    Returns
+    -------
+    number
+        The cost of the best path so far, by the space's edges. It can be below ``node.g``, if a
+        node on the path has since been reached more cheaply.
+
+    Examples
+    --------
+    >>> s = start_search(target="b")
+    >>> a, b = expand(s, s.start)
+    >>> incumbent(s, b)
+    2
+    """
+    known = s.count._solutions
+    states = finish.retrace(s, node)
+    stop_clock(s)  # as for any search, the check of a path is not timed
+    finish.keep_if_best(s, states)
+    start_clock(s)
+    if s.tracing and s.count._solutions > known:
+        note_values(s, events.INCUMBENT, node, s.count._cost, s.count._cost)
+    return s.count._cost
+
+
+# Storing less
+
+
+@both_speeds
+def forget(s: Search, node: Node) -> None:
+    """Take a node off the frontier and out of memory, so that it no longer counts as stored.
+
+    Its state is then as if it had never been reached. Do not use the node again, and forget any
+    children of it too, since their paths lead through it.
+
+    Parameters
+    ----------
+    s : Search
+    node : Node
+        Any but the start.
+
+    Examples
+    --------
+    >>> s = start_search()
+    >>> a, b = expand(s, s.start)
+    >>> forget(s, b)
+    >>> s.count.stored, list(expand(s, s.start))
+    (2, [<Node 'b': g=2, h=0>])
+    """
+    if node == s.start:
+        raise AlgorithmError("the start cannot be forgotten")
+    if s.memory == records.PATH:
+        raise AlgorithmError('with memory="path", nodes are forgotten as the search backs up')
+    move(s, node, records.FORGOTTEN)
+    if s.tracing:
+        note(s, events.FORGET, node)
+    count = s.count
+    count._peak_stored = max(count._peak_stored, count.stored)
+    count.stored -= 1
+    if node.expanded:
+        count._forgot_expanded = True
+    table.delete(s, node)
+
+
 def start_search(
-    space: Space | None = None, source: Any = "s", target: Any = "t", heuristic: Any = None
+    space: Space | None = None,
+    source: Label = "s",
+    target: object = "t",
+    heuristic: Choice = None,
+    weight: Weight = "weight",
 ) -> Search:
-    """An interpreted search that has not begun, on which to try the steps one at a time.
+    """An interpreted search that has not begun, on which to take the steps one at a time.
+
+    Use it to try the steps, or to run several searches side by side, as a bidirectional search
+    does. In a function that `compare` runs, the work of each is counted.
 
     Parameters
     ----------
     space : any space, optional
         By default, a graph with the edges s-a and a-t, which cost 1, and s-b, which costs 2.
-    source, target : node
-    heuristic : function or str, optional
+    source, target, heuristic, weight
         As for any search.
 
     Returns
@@ -566,9 +671,16 @@ def start_search(
     """
     if space is None:
         space = nx.DiGraph([("s", "a"), ("a", "t"), ("s", "b", {"weight": 2})])
-    states, h = state_space(space), choose(heuristic, space, "weight")
-    source, target = states.checked(source), states.checked(target)
-    plan = algorithm(lambda s: None).plan(states, h)
-    s = interpreted.new_search(plan, source, target, False, in_python(h, target))
+    states, h = state_space(space, weight), choose(heuristic, space, weight)
+    plan = _STEPPED.plan(states, h)
+    if work := current_work():
+        plan = work.limited(plan)
+    s = interpreted.new_search(plan, *states.checked_pair(source, target), trace=False)
+    if work:
+        work.follow(s)
+    start_clock(s)
     children.improve(s, s.start, s.start, 0)
     return s
+
+
+_STEPPED = algorithm(lambda s: None)  # it has the default settings, and no loop

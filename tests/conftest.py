@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from fringelab.datasets import download
 
 matplotlib.use("Agg")
+os.environ["FRINGELAB_PROGRESS"] = "0"
 settings.register_profile(
     "seeded",
     derandomize=True,

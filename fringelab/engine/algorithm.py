@@ -2,33 +2,63 @@
 
 from __future__ import annotations
 
-import functools
 import inspect
+import keyword
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from inspect import Parameter
 from numbers import Integral, Real
 from types import FunctionType
-from typing import Any
+from typing import NamedTuple, overload
 
 import numpy as np
 
-from fringelab.engine.plan import Plan
-from fringelab.engine.records import PATH, TABLE, TREE
+from fringelab.engine.counters import Counters, counters_of
+from fringelab.engine.limits import NO_LIMIT
+from fringelab.engine.pairs import Pairs
+from fringelab.engine.plan import MEMORIES, TIES, Loop, Plan
 from fringelab.engine.result import Result
 from fringelab.engine.solve import solve
-from fringelab.heuristics.choice import choose
+from fringelab.engine.tally import NAMES, STATUSES, UNREACHABLE
+from fringelab.errors import short_traceback
+from fringelab.heuristics.choice import Choice, choose
+from fringelab.heuristics.heuristic import Estimator
 from fringelab.jit import user_code
-from fringelab.spaces import Node, Space, Weight, state_space
-from fringelab.spaces.base import LARGEST_INTEGER
+from fringelab.spaces import Cost, Label, Space, StateSpace, Weight, state_space
 
 FRONTIERS = ("open/closed", "now/later", "path")
-MEMORIES = {"table": TABLE, "tree": TREE, "path": PATH}
-TIES = {"high_g": (-1, 1), "low_g": (1, 1), "fifo": (0, 1), "lifo": (0, -1)}
-CHOICES: dict[str, Any] = {"ties": "high_g", "reopen": True}  # an algorithm may offer these
-USUAL: dict[str, Any] = dict.fromkeys(("space", "source", "target"), Parameter.empty)
-USUAL |= {"heuristic": None, "weight": "weight"}
-SHARED = {"cutoff": None, "max_expansions": None, "trace": False, "engine": None}
+CHOICES = ("ties", "reopen")  # the standard options, which an algorithm may offer
+# The parameters that every algorithm has before its own options and after them, with defaults.
+POSITIONAL = {
+    "space": Parameter.empty,
+    "source": Parameter.empty,
+    "target": Parameter.empty,
+    "heuristic": None,
+    "weight": "weight",
+}
+KEYWORDS = {
+    "cutoff": None,
+    "max_expansions": None,
+    "max_seconds": None,
+    "trace": False,
+    "engine": None,
+}
+
+
+class Declaration(NamedTuple):
+    """What was said to `algorithm`. An option, or `prepare`, can change a field for one search."""
+
+    optimal: bool
+    frontier: str
+    memory: str
+    counters: tuple[str, ...]
+    takes_heuristic: bool
+    max_expansions: int | None
+    prepare: Callable[..., Mapping[str, object]] | None
+    offers: tuple[str, ...]  # which of the next two are options
+    ties: str = "high_g"
+    reopen: bool | None = True
 
 
 class Algorithm(user_code.Wrapper):
@@ -41,7 +71,7 @@ class Algorithm(user_code.Wrapper):
         The loop itself, which another loop can call.
     options : dict
         Its own keywords, with their defaults.
-    optimal, frontier, takes_heuristic
+    optimal, frontier, counters, takes_heuristic
         As they were declared to `algorithm`.
 
     Examples
@@ -51,50 +81,44 @@ class Algorithm(user_code.Wrapper):
     (True, {'ties': 'high_g', 'reopen': True})
     """
 
-    def __init__(self, loop: Callable[..., Any], declared: dict[str, Any]) -> None:
+    def __init__(self, loop: Loop, declared: Declaration) -> None:
         super().__init__(loop, declared)
-        self.loop, self.declared, self.name = loop, declared, loop.__name__
-        self.optimal, self.frontier = declared["optimal"], declared["frontier"]
-        self.takes_heuristic = declared["takes_heuristic"]
-        parameters = [*inspect.signature(loop).parameters.values()]
-        self._own = {parameter.name: parameter.default for parameter in parameters[1:]}
-        plain = {parameter.kind for parameter in parameters} == {Parameter.POSITIONAL_OR_KEYWORD}
-        if not plain or len(loop.__defaults__ or ()) < len(self._own):
-            raise TypeError(f"write it as {self.name}(s), or {self.name}(s, option=default, ...)")
-        if taken := self._own.keys() & {*USUAL, *SHARED, *CHOICES, *declared}:
-            raise TypeError(f"the name {min(taken)!r} is taken, so it cannot be an option")
-        self.options = self._own | {name: declared[name] for name in CHOICES if name in declared}
-
-        usual = {n: d for n, d in USUAL.items() if self.takes_heuristic or n != "heuristic"}
-        shown = [Parameter(n, Parameter.POSITIONAL_OR_KEYWORD, default=d) for n, d in usual.items()]
-        for name, default in (self.options | SHARED).items():
-            shown.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default))
-        self.__signature__ = inspect.Signature(shown)
+        self.name, self.loop, self.declared = loop.__name__, loop, declared
+        self.optimal, self.frontier = declared.optimal, declared.frontier
+        self.counters, self.takes_heuristic = declared.counters, declared.takes_heuristic
+        self._loop_options = _options_of(loop)
+        offered = {name: getattr(declared, name) for name in declared.offers}
+        self.options = self._loop_options | offered
+        self.__signature__ = _signature(self.options, self.takes_heuristic)
         self.__doc__ = _docstring(inspect.getdoc(loop) or self.name, self.__signature__)
 
     def __repr__(self) -> str:
         return f"<algorithm {self.name}>"
 
-    def __reduce__(self) -> Any:
+    def __reduce__(self) -> str | tuple[object, ...]:
         return self.name if user_code.is_ours(self.loop.__code__) else super().__reduce__()
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Result:
-        if self.takes_heuristic:
-            return self._search(*arguments, **keywords)
-        named = self.__signature__.bind(*arguments, **keywords).arguments
-        return self._search(heuristic="zero", **named)
+    @short_traceback
+    def __call__(self, *arguments: object, **keywords: object) -> Result:
+        if not self.takes_heuristic:
+            keywords = self.__signature__.bind(*arguments, **keywords).arguments
+            arguments, keywords["heuristic"] = (), "zero"
+        return self._search(*arguments, **keywords)  # type: ignore[arg-type]
 
     def _search(
         self,
         space: Space,
-        source: Node,
-        target: Node,
-        heuristic: Any = None,
+        source: Label,
+        target: object,
+        heuristic: Choice = None,
         weight: Weight = "weight",
         *,
+        cutoff: Cost | None = None,
+        max_expansions: int | None = None,
+        max_seconds: float | None = None,
         trace: bool = False,
         engine: str | None = None,
-        **settings: Any,
+        **options: object,
     ) -> Result:
         """The help that all algorithms share. Each takes from it the parameters that it has.
 
@@ -103,7 +127,10 @@ class Algorithm(user_code.Wrapper):
         space : networkx graph, Grid, FrozenGraph, JumpPoints, SlidingTiles or Implicit
             Searches of a networkx graph or an Implicit space are interpreted. The rest are
             compiled, unless the heuristic is a plain Python function.
-        source, target : node
+        source : node
+        target : node, set or function
+            One node; or a set of them, of which the nearest is wanted; or a goal test,
+            ``is_goal(node)``. A search for a set or by a test is interpreted.
         heuristic : function or str, optional
             ``h(node, target)``, as in networkx, or one from `fringelab.heuristics`, or its name.
             The default is the obstacle-free distance on a grid, Manhattan on sliding tiles, and
@@ -121,57 +148,94 @@ class Algorithm(user_code.Wrapper):
             Prune nodes with g + h above this.
         max_expansions : int, optional
             Stop with the status "limit" after this many.
+        max_seconds : number, optional
+            Stop with the status "limit" after this time.
         trace : bool
             Record every event, for `draw`, `replay` and `Result.steps`.
         engine : "interpreted", optional
             Run as plain Python, where `print` and the debugger work.
         """
         states, h = state_space(space, weight), choose(heuristic, space, weight)
-        found = solve(self.plan(states, h, **settings), source, target, trace, engine)
-        found |= {"frontier": self.frontier, "ties": settings.get("ties", self.options.get("ties"))}
-        return Result(self.name, space=space, heuristic=h, weight=weight, **found)
+        plan = self.plan(states, h, cutoff, max_expansions, max_seconds, **options)
+        pairs = Pairs.of(states, [(source, target)])
+        outcomes = solve(plan, pairs, trace=bool(trace), engine=engine)
+        tally, (source, target) = outcomes.tally(0), pairs.ends[0]
+        return Result(
+            algorithm=self.name,
+            status=STATUSES[tally._status],
+            cost=tally._cost if outcomes.path else math.inf,
+            path=outcomes.path or None,
+            counters=counters_of(tally, self.counters),
+            seconds=tally._nanoseconds / 1e9,
+            engine=outcomes.engine,
+            reason=states.why_unreachable(source, target) if tally._status == UNREACHABLE else None,
+            space=space,
+            source=source,
+            target=target,
+            heuristic=h,
+            weight=weight,
+            frontier=self.frontier,
+            memory=plan.memory,
+            ties=plan.ties,
+            events=outcomes.events,
+            _solutions=outcomes.solutions,
+        )
 
     def plan(
-        self, space: Any, h: Any, cutoff: Any = None, max_expansions: Any = None, **options: Any
+        self,
+        space: StateSpace,
+        h: Estimator | None,
+        cutoff: Cost | None = None,
+        max_expansions: int | None = None,
+        max_seconds: float | None = None,
+        **options: object,
     ) -> Plan:
         """Check the settings, and decide those that depend on each other or on the space."""
         loop = self.current()
         if unknown := options.keys() - self.options.keys():
-            known = ", ".join([*self.options, *SHARED])
+            known = ", ".join([*self.options, *KEYWORDS])
             raise TypeError(f"{self.name} has no option {min(unknown)!r}; it has {known}")
         options = self.options | options
-        chosen = CHOICES | self.declared | options
-        if chosen["prepare"]:
-            chosen |= chosen["prepare"](space, h, **options)
-        ties, reopen = chosen["ties"], bool(chosen["reopen"])
-        if ties not in TIES:
-            raise ValueError(f"ties is one of {list(TIES)}, not {ties!r}")
-        if cutoff is not None:
-            if not isinstance(cutoff, Real) or cutoff != cutoff:
-                raise ValueError(f"cutoff must be a number or None, not {cutoff!r}")
-            cutoff = int(cutoff) if isinstance(cutoff, Integral) else max(float(cutoff), -1e308)
+        if self.declared.prepare:
+            options |= self.declared.prepare(space, h, **options)
+        changes = {name: options[name] for name in options.keys() & Declaration._fields}
+        chosen = self.declared._replace(**changes)  # type: ignore[arg-type]
+        if chosen.ties not in TIES:
+            raise ValueError(f"ties is one of {list(TIES)}, not {chosen.ties!r}")
         if max_expansions is None:
-            max_expansions = space.max_expansions or chosen["max_expansions"] or LARGEST_INTEGER
-        elif not isinstance(max_expansions, Real) or max_expansions % 1 or max_expansions < 0:
-            raise ValueError(f"max_expansions must be a whole number, not {max_expansions!r}")
+            max_expansions = space.max_expansions or chosen.max_expansions or NO_LIMIT
         return Plan(
-            loop, tuple(_read_only(chosen[name]) for name in self._own), space, h, cutoff,
-            min(int(max_expansions), LARGEST_INTEGER), reopen, TIES[ties],
-            MEMORIES[chosen["memory"]], chosen["optimal"] and reopen,
-        )  # fmt: skip
+            loop=loop,
+            options=tuple(_read_only(options[name]) for name in self._loop_options),
+            own_counters=self.counters,
+            space=space,
+            heuristic=h,
+            cutoff=_checked_cutoff(cutoff),
+            max_expansions=_checked_expansions(max_expansions),
+            max_seconds=_checked_seconds(max_seconds),
+            reopen=bool(chosen.reopen),
+            ties=chosen.ties,
+            memory=chosen.memory,
+            optimal=bool(chosen.optimal and chosen.reopen),
+        )
 
 
-def algorithm(
-    loop: Callable[..., Any] | None = None,
+@overload
+def algorithm(loop: Loop, **declarations: object) -> Algorithm: ...
+@overload
+def algorithm(**declarations: object) -> Callable[[Loop], Algorithm]: ...
+def algorithm(  # type: ignore[misc]
+    loop: Loop | None = None,
     *,
     optimal: bool = False,
     frontier: str = "open/closed",
     memory: str = "table",
+    counters: Iterable[str] = (),
     takes_heuristic: bool = True,
     max_expansions: int | None = None,
-    prepare: Callable[..., dict[str, Any]] | None = None,
-    **choices: Any,
-) -> Any:
+    prepare: Callable[..., Mapping[str, object]] | None = None,
+    **choices: object,
+) -> Algorithm | Callable[[Loop], Algorithm]:
     """Make a search algorithm from a loop that is written in the steps of `fringelab.kit`.
 
     The result is called as `fringelab.fringe` is. It runs compiled and interpreted, and works in
@@ -189,6 +253,9 @@ def algorithm(
     memory : "table", "tree" or "path"
         It keeps a node for each state; or one for each path, so that it sees no duplicates; or,
         in a depth-first search, only those on the current path.
+    counters : tuple of str
+        Counters of its own, which start at 0. The loop adds to one with ``s.count.name += 1``. Each
+        is an attribute of `Result.counters`, and a column in `compare`.
     takes_heuristic : bool
         If False, it has no such parameter, and h is zero.
     max_expansions : int, optional
@@ -224,26 +291,88 @@ def algorithm(
     """
     if frontier not in FRONTIERS or memory not in MEMORIES:
         raise ValueError(f"frontier is one of {FRONTIERS}, and memory one of {tuple(MEMORIES)}")
-    if unknown := choices.keys() - CHOICES.keys():
+    if unknown := choices.keys() - CHOICES:
         raise TypeError(f"algorithm has no parameter {min(unknown)!r}")
-    declared: dict[str, Any] = choices | {
-        "optimal": optimal,
-        "frontier": frontier,
-        "memory": memory,
-    }
-    declared |= {"takes_heuristic": takes_heuristic, "max_expansions": max_expansions}
-    if loop is None:
-        return functools.partial(algorithm, prepare=prepare, **declared)
-    if not isinstance(loop, FunctionType):
-        raise TypeError(f"algorithm takes a plain function, not {loop!r}")
-    return Algorithm(loop, declared | {"prepare": prepare})
+    declared = Declaration(
+        optimal=optimal,
+        frontier=frontier,
+        memory=memory,
+        counters=_checked_counters(counters),
+        takes_heuristic=takes_heuristic,
+        max_expansions=max_expansions,
+        prepare=prepare,
+        offers=tuple(name for name in CHOICES if name in choices),
+        **choices,  # type: ignore[arg-type]
+    )
+
+    def declare(loop: Loop) -> Algorithm:
+        if not isinstance(loop, FunctionType):
+            raise TypeError(f"algorithm takes a plain function, not {loop!r}")
+        return Algorithm(loop, declared)
+
+    return declare if loop is None else declare(loop)
 
 
-def _read_only(option: Any) -> Any:
-    """A search may be run again, to time it or to give it more memory, so it must leave no mark."""
+def _options_of(loop: Loop) -> dict[str, object]:
+    """The loop's parameters after `s`, with their defaults."""
+    parameters = list(inspect.signature(loop).parameters.values())
+    options = {parameter.name: parameter.default for parameter in parameters[1:]}
+    plain = {parameter.kind for parameter in parameters} == {Parameter.POSITIONAL_OR_KEYWORD}
+    if not plain or any(default is Parameter.empty for default in options.values()):
+        name = loop.__name__
+        raise TypeError(f"write it as {name}(s), or {name}(s, option=default, ...)")
+    if taken := options.keys() & {*POSITIONAL, *KEYWORDS, *Declaration._fields}:
+        raise TypeError(f"the name {min(taken)!r} is taken, so it cannot be an option")
+    return options
+
+
+def _checked_counters(counters: Iterable[str]) -> tuple[str, ...]:
+    names = (counters,) if isinstance(counters, str) else tuple(dict.fromkeys(counters))
+    for name in names:
+        if not str(name).isidentifier() or keyword.iskeyword(name) or name.startswith("_"):
+            raise ValueError(f"a counter needs a name such as 'raises', not {name!r}")
+        if name in NAMES or hasattr(Counters, name):
+            raise ValueError(f"the name {name!r} is taken, so it cannot be a counter of your own")
+    return names
+
+
+def _checked_cutoff(cutoff: object) -> Cost | None:
+    if cutoff is None:
+        return None
+    if not isinstance(cutoff, Real) or cutoff != cutoff:
+        raise ValueError(f"cutoff must be a number or None, not {cutoff!r}")
+    return int(cutoff) if isinstance(cutoff, Integral) else max(float(cutoff), -1e308)
+
+
+def _checked_expansions(limit: object) -> int:
+    if not isinstance(limit, Real) or limit % 1 or limit < 0:
+        raise ValueError(f"max_expansions must be a whole number, not {limit!r}")
+    return min(math.floor(limit), NO_LIMIT)
+
+
+def _checked_seconds(limit: object) -> float | None:
+    if limit is None:
+        return None
+    if not isinstance(limit, Real) or not float(limit) >= 0:
+        raise ValueError(f"max_seconds must be a number, 0 or more, not {limit!r}")
+    return float(limit)
+
+
+def _read_only(option: object) -> object:
+    """A search may be run again, to time it or with more memory, so it must change nothing."""
     if isinstance(option, np.ndarray):
         return np.broadcast_to(option, option.shape)
     return tuple(map(_read_only, option)) if type(option) is tuple else option
+
+
+def _signature(options: Mapping[str, object], takes_heuristic: bool) -> inspect.Signature:
+    parameters = []
+    for name, default in POSITIONAL.items():
+        if takes_heuristic or name != "heuristic":
+            parameters.append(Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=default))
+    for name, default in {**options, **KEYWORDS}.items():
+        parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default))
+    return inspect.Signature(parameters)
 
 
 def _docstring(own: str, signature: inspect.Signature) -> str:

@@ -25,14 +25,14 @@ compiled_form(_head)(lambda s, slot: node_at(s.nodes, s.buckets + slot))
 def insert(s: Search, node: Node, key: Cost, front: bool, unit: int) -> None:
     count = s.count
     bucket = int(key if unit == 1 else key * (1 / unit) + 0.5) if -(2**50) < key < 2**50 else 0
-    if not count.low <= bucket <= count.high:
-        if count.low > count.high:  # the ring is empty, so its window can go anywhere
-            count.low, count.high, count.unit = bucket, bucket, unit
-        elif count.high - RING < bucket < count.low + RING:
-            count.low, count.high = min(count.low, bucket), max(count.high, bucket)
+    if not count._low <= bucket <= count._high:
+        if count._low > count._high:  # the ring is empty, so its window can go anywhere
+            count._low, count._high, count._unit = bucket, bucket, unit
+        elif count._high - RING < bucket < count._low + RING:
+            count._low, count._high = min(count._low, bucket), max(count._high, bucket)
         else:
             return _overflow(s, node, key, front)
-    if bucket * count.unit != key:
+    if bucket * count._unit != key:
         return _overflow(s, node, key, front)
     move(s, node, IN_BUCKET)
     slot = bucket & RING - 1
@@ -53,14 +53,14 @@ def _overflow(s: Search, node: Node, key: Cost, front: bool) -> None:
 @both_speeds
 def take(s: Search) -> Node:
     count = s.count
-    while count.low <= count.high:
-        slot = count.low & RING - 1
+    while count._low <= count._high:
+        slot = count._low & RING - 1
         bits, head = s.occupied[slot // WORD] >> slot % WORD, _head(s, slot)
         if not bits & 1:
-            count.low += lowest_bit(bits) if bits else WORD - slot % WORD
+            count._low += lowest_bit(bits) if bits else WORD - slot % WORD
         elif head._next == head:
             s.occupied[slot // WORD] ^= 1 << slot % WORD
-        elif heap.is_empty(s) or not heap.has_key_below(s, count.low * count.unit):
+        elif heap.is_empty(s) or not heap.has_key_below(s, count._low * count._unit):
             node = head._next  # of equal keys, the ring's are the newer
             head._next, node._next._prev = node._next, head
             return node

@@ -8,32 +8,37 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from fringelab.engine import records
+from fringelab.engine.events import EXPAND
 from fringelab.engine.frontier import NOT_A_NODE, measure
-from fringelab.engine.records import HEAD, NOWHERE, PATH, TREE, WHOLE_INFINITY, Node, Search
+from fringelab.engine.limits import check_limits, stop
+from fringelab.engine.records import NOWHERE, PATH, TREE, WHOLE_INFINITY, Edges, Node, Search
 from fringelab.engine.rounding import is_rounding, loosened
-from fringelab.engine.table import exchange, forget, new_node, node_for
-from fringelab.engine.trace import EXPAND, note
+from fringelab.engine.table import delete_last, exchange, new_node, node_for
+from fringelab.engine.trace import note
 from fringelab.heuristics.choice import checked_estimate
-from fringelab.jit import both_speeds, by_type, compiled_form, is_integer, nanoseconds, poll
-from fringelab.spaces import Cost
+from fringelab.jit import both_speeds, by_type, compiled_form, is_integer
+from fringelab.spaces import Cost, Label
+
+# How far a loop is through a node's edges. It has the state, since the node may get forgotten.
+Cursor = tuple[Label, Edges]
 
 
-def first_edge(s: Search, node: Node) -> Any:
+def first_edge(s: Search, node: Node) -> Edges:
     """The edges that are left to try, which are false once there is none."""
-    if not s.count.expanded % 256:
-        poll()
     return iter(s.space.children(node._state, node._parent._state, s.goal))
 
 
-def next_edge(s: Search, node: Node, edges: Any) -> tuple[bool, Any, Cost, Any]:
+def next_edge(s: Search, state: Label, edges: Edges) -> tuple[bool, Label, Cost, Edges]:
     """Whether there was another edge, its state and cost, and the edges that are left."""
-    for state, cost in edges:
-        return True, state, cost, edges
+    for child, cost in edges or ():
+        return True, child, cost, edges
     return False, None, 0, None
 
 
-def estimate(s: Search, state: Any) -> Cost:
+def estimate(s: Search, state: Label) -> Cost:
     if s.heuristic is None:
         return 0
     h = s.heuristic(state, s.goal)
@@ -45,34 +50,50 @@ def estimate(s: Search, state: Any) -> Cost:
 compiled_form(first_edge)(
     lambda s, node: s.space.first_edge(node._state, node._parent._state, s.goal)
 )
-compiled_form(next_edge)(lambda s, node, edges: s.space.next_edge(node._state, edges, s.goal))
 compiled_form(estimate)(lambda s, state: s.heuristic.estimate(state, s.goal))
 
 
-@both_speeds
-def stop(s: Search) -> None:
-    s.count.nanoseconds += nanoseconds()  # it holds minus the time of the start
-    s.count.pruned = True
-    raise records.LimitReached
+@by_type(next_edge)
+def _next_edge(s: Any, state: Any, edges: Any) -> Any:
+    types = dict(zip(s.fields, s, strict=True))
+    whole = is_integer(types["nodes"].dtype.typeof("g"))
+
+    def by_users_rules(s: Any, state: Any, edges: Any) -> Any:
+        found, child, cost, edges = s.space.next_edge(state, edges, s.goal)
+        if found and not (child >= 0 and np.uint64(child) <= s.last_state):
+            raise IndexError("the rules gave a node number that the space does not have")
+        if found and not (0 <= cost < WHOLE_INFINITY and (not whole or cost % 1 == 0)):
+            raise ValueError("the rules gave a cost that the space cannot have")
+        return found, child, cost, edges
+
+    if are_ours(types["space"].instance_class):
+        return lambda s, state, edges: s.space.next_edge(state, edges, s.goal)
+    return by_users_rules
+
+
+def are_ours(rules: type) -> bool:
+    return rules.__module__.startswith("fringelab.")
 
 
 @both_speeds
-def edges_of(s: Search, node: Node) -> Any:
-    if node._place == HEAD:
+def edges_of(s: Search, node: Node) -> Edges:
+    if node._place & records.NO_NODE:
         raise records.AlgorithmError(NOT_A_NODE)
     return first_edge(s, node)
 
 
 @both_speeds
-def begin_expansion(s: Search, node: Node) -> Any:
+def begin_expansion(s: Search, node: Node) -> Edges:
     """Count an expansion, and return the node's edges."""
     count, edges = s.count, edges_of(s, node)
     measure(s, node)
-    if count.expanded == s.max_expansions:
-        stop(s)
+    if count.expanded == count._next_check:
+        check_limits(s)
     count.expanded += 1
-    if node.expanded or (s.memory == TREE and exchange(s, node._state, node) != node):
+    if node.expanded:
         count.reexpanded += 1
+    elif s.memory == TREE and exchange(s, node._state, node) != node:
+        count._duplicates += 1
     node.expanded = True
     if s.tracing:
         note(s, EXPAND, node)
@@ -82,7 +103,7 @@ def begin_expansion(s: Search, node: Node) -> Any:
 @both_speeds
 def prune(s: Search, f: Cost) -> bool:
     if f < s.infinity:  # an infinite h rules the node out whatever the cutoff
-        s.count.pruned = True
+        s.count._pruned = True
     return False
 
 
@@ -90,7 +111,7 @@ def prune(s: Search, f: Cost) -> bool:
 def store(s: Search, node: Node, h: Cost) -> None:
     """Count a node as reached."""
     if s.memory != PATH:  # or else it holds the frontier and no more
-        if 0 <= s.max_stored == s.count.stored:
+        if s.hashed and s.count.stored == s.max_stored:
             stop(s)
         s.count.stored += 1
     node._stamp, node._place, node.expanded, node.h = s.stamp, NOWHERE, False, h
@@ -101,11 +122,11 @@ def improve(s: Search, node: Node, parent: Node, g: Cost) -> bool:
     """Record a way to a node that is new or had a higher g, unless it is of no use."""
     if node._stamp != s.stamp:
         if s.memory == TREE and g < 0:  # round a cycle, g has no bound
-            raise OverflowError
+            raise records.CostsTooLargeError
         h = estimate(s, node._state)
         if g + h > s.cutoff:
             if g + h >= s.infinity == WHOLE_INFINITY:
-                raise OverflowError
+                raise records.CostsTooLargeError
             return prune(s, g + h)
         store(s, node, h)
     elif is_rounding(g, node.g) or (not s.reopen and node.expanded and not node.open):
@@ -116,10 +137,10 @@ def improve(s: Search, node: Node, parent: Node, g: Cost) -> bool:
     return True
 
 
-def improved(s: Search, node: Node, edges: Any) -> Iterator[Node]:
+def improved(s: Search, node: Node, edges: Edges) -> Iterator[Node]:
     """Each child that `node` reaches more cheaply than was known, interpreted."""
     count, known, here = s.count, s.nodes.get, node.g
-    for state, cost in edges:
+    for state, cost in edges or ():
         count.generated += 1
         child = known(state)
         if child is None:
@@ -128,14 +149,21 @@ def improved(s: Search, node: Node, edges: Any) -> Iterator[Node]:
             continue
         if improve(s, child, node, here + cost):
             yield child
+    count._completed += 1
 
 
 @both_speeds
-def next_improved(s: Search, node: Node, edges: Any) -> tuple[bool, Node, Any]:
-    """One step of the same, compiled: is there another child, which, and the edges left."""
+def first_improved(s: Search, node: Node) -> Cursor:
+    return node._state, begin_expansion(s, node)
+
+
+@both_speeds
+def next_improved(s: Search, node: Node, cursor: Cursor) -> tuple[bool, Node, Cursor]:
+    """One step of `improved`, compiled: is there another child, which, and how far it has come."""
+    own_state, edges = cursor
     here, looked = node.g, 0
     while edges:
-        found, state, cost, edges = next_edge(s, node, edges)
+        found, state, cost, edges = next_edge(s, own_state, edges)
         if found:
             looked += 1
             child = node_for(s, state)
@@ -143,24 +171,31 @@ def next_improved(s: Search, node: Node, edges: Any) -> tuple[bool, Node, Any]:
                 s.count.generated += looked
                 looked = 0
                 if improve(s, child, node, here + cost):
-                    return True, child, edges
+                    return True, child, (own_state, edges)
     s.count.generated += looked
-    return False, node, edges
+    s.count._completed += 1
+    return False, node, (own_state, edges)
 
 
 @both_speeds
-def next_neighbour(s: Search, node: Node, edges: Any) -> tuple[bool, tuple[Node, Cost], Any]:
+def first_neighbour(s: Search, node: Node) -> Cursor:
+    return node._state, edges_of(s, node)
+
+
+@both_speeds
+def next_neighbour(s: Search, node: Node, cursor: Cursor) -> tuple[bool, tuple[Node, Cost], Cursor]:
+    own_state, edges = cursor
     while edges:
-        found, state, cost, edges = next_edge(s, node, edges)
+        found, state, cost, edges = next_edge(s, own_state, edges)
         if found:
             s.count.generated += 1
             child = node_for(s, state)
             if child._stamp != s.stamp:
                 store(s, child, estimate(s, state))
                 child.g, child._parent = unreached(s, node.g), node
-                s.count.dead_ends += child.h >= s.infinity
-            return True, (child, cost), edges
-    return False, (node, node.g), edges
+                s.count._dead_ends += child.h >= s.infinity
+            return True, (child, cost), (own_state, edges)
+    return False, (node, node.g), (own_state, edges)
 
 
 def unreached(s: Search, g: Cost) -> Cost:
@@ -183,7 +218,7 @@ def enter(s: Search, node: Node, parent: Node, g: Cost) -> bool:
             return False
         entered = improve(s, node, parent, g)
         if not entered:
-            forget(s, node)
+            delete_last(s, node)
         return entered
     if node._stamp != s.stamp:
         if not improve(s, node, parent, g):
@@ -199,5 +234,5 @@ def enter(s: Search, node: Node, parent: Node, g: Cost) -> bool:
 @both_speeds
 def back_up(s: Search, node: Node) -> Node:
     if s.memory == PATH:
-        forget(s, node)
+        delete_last(s, node)
     return node._parent

@@ -2,197 +2,198 @@
 
 import math
 import sys
-from collections.abc import Callable
-from concurrent.futures import CancelledError
-from typing import Any, NoReturn
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 
 import numpy as np
 
-from fringelab import jit
-from fringelab.engine import finish, interpreted, records
-from fringelab.engine.children import improve
-from fringelab.engine.frontier import make_head
-from fringelab.engine.plan import Plan
-from fringelab.engine.records import AlgorithmError, CompiledSearch, OutOfRoomError
+from fringelab import jit, progress
+from fringelab.engine import events
+from fringelab.engine.children import are_ours
+from fringelab.engine.kernel import Batch, Settings, compile_kernel
+from fringelab.engine.outcomes import Outcomes
+from fringelab.engine.pairs import Pairs
+from fringelab.engine.plan import MEMORIES, TIES, Plan
+from fringelab.engine.records import (
+    WHOLE_INFINITY,
+    CostsTooLargeError,
+    LimitReached,
+    OutOfRoomError,
+)
 from fringelab.engine.rounding import SAFE_INTEGER, loosened
-from fringelab.engine.table import FIRST_SLOTS, node_for
-from fringelab.engine.trace import MAX_EVENTS, TOO_LONG, event_dtype
-from fringelab.engine.workspace import HEADS, Workspace
+from fringelab.engine.tally import LIMIT, tally_dtype
+from fringelab.engine.workspace import UNBOUNDED, Layout, Workspace
 from fringelab.heuristics.heuristic import Heuristic
-from fringelab.jit import both_speeds, nanoseconds, node_at, pipeline, user_code
+from fringelab.jit import pipeline, user_code
 from fringelab.spaces.base import Encoded
 
-EVENTS = {state: event_dtype(state) for state in (np.uint32, np.uint64)}
-# For a whole and a real f: its type, its infinity, and the highest value that is not pruned.
-WHOLE = np.int64, records.WHOLE_INFINITY, records.WHOLE_INFINITY - 1
-REAL = np.float64, math.inf, sys.float_info.max
-_kernels: dict[Any, Callable[..., int]] = {}
+RULES = "first_edge", "next_edge", "moves_between"
+FIRST_EVENTS = 4096
+# A search that fills a buffer begins again. Under a time limit it may lose only this much so.
+MOST_LOST_SECONDS = 0.003
 
 
-def can_run(plan: Plan) -> bool:
-    ready = isinstance(plan.space, Encoded) and isinstance(plan.heuristic, Heuristic)
-    return ready and jit.ENABLED and _kind(plan.options) is not None
+@dataclass
+class Kernel:
+    """One loop, compiled for one kind of space, heuristic and options."""
+
+    function: Callable[..., None]
+    is_users: bool  # is any of the code in it a user's?
+    checked: int = 0  # the expansions in which it has been seen to agree with Python
+    refusal: Exception | None = None  # why it must not be used
 
 
-def run(plan: Plan, pairs: np.ndarray, trace: bool = False) -> tuple[Any, ...] | None:
-    """Search between each pair of node numbers. A per-target heuristic needs them to share one.
+_kernels: dict[Hashable, Kernel] = {}
 
-    It returns the tallies, the costs, and the last search's path and events. Or it returns None,
-    if the costs are too large to be exact except in Python's own ints.
-    """
-    space, h = plan.space, plan.heuristic
-    g_type, state = np.int64 if space.integer else np.float64, space.number_type
-    h_type, infinity, cutoff = WHOLE if h.whole and space.integer else REAL
-    if plan.cutoff is not None:
-        cutoff = max(-1, min(cutoff, loosened(plan.cutoff)))
-        cutoff = math.floor(cutoff) if h_type is np.int64 else float(cutoff)
-    for goal in set(pairs[:, 1].tolist()) if h.targets else [pairs.item(0, 1)]:
-        form = h.form(space, goal)
-    hashed = space.size is None or plan.memory == records.TREE
-    kinds = type(space.rules), g_type, h.kind, type(form), _kind(plan.options)
-    kernel = _kernel(plan.loop, plan.memory, bool(trace), hashed, kinds)
-    settings = infinity, cutoff, space.max_stored, plan.max_expansions, plan.reopen, *plan.ties
-    tallies, costs = np.zeros(len(pairs), records.TALLY), np.zeros(len(pairs), g_type)
-    if space.size is None:
-        possible = [space.may_reach(*space.labels(pair)) for pair in pairs]
-        tallies["outcome"] = np.where(possible, 0, finish.EXHAUSTED)
-    events = np.empty(4096 if trace else 0, EVENTS[state])
-    try:
-        workspace = space.workspaces.pop()
-    except IndexError:
-        workspace = Workspace(space.size)
-    try:
-        while True:
-            try:
-                length = kernel(
-                    space.rules, form, plan.options, settings, pairs, tallies, costs, events,
-                    workspace.state, *workspace.arrays(g_type, h_type, state, hashed),
-                )  # fmt: skip
-                break
-            except records.LimitReached:
-                tallies["outcome"][tallies["outcome"].argmin()] = finish.STOPPED
-            except OverflowError:
-                return None
-            except OutOfRoomError as full:
-                tallies[tallies["outcome"].argmin()] = 0
-                if full.args[0] != "events":
-                    workspace.make_room(full.args[0])
-                elif len(events) < MAX_EVENTS:
-                    events = np.empty(len(events) * 8, events.dtype)
-                else:
-                    raise ValueError(TOO_LONG) from None
-            except Exception as error:
-                _explain(error, plan, pairs[tallies["outcome"].argmin()])
-        path = workspace.arrays(g_type, h_type, state, hashed)[-1][:length][::-1].copy()
-    finally:
-        space.workspaces.append(workspace)
-    if space.integer and not h.whole and costs.max() > SAFE_INTEGER:
+
+def kernel_for(plan: Plan, pairs: Pairs, trace: bool) -> Kernel | None:
+    """The kernel for these searches, unless they are of a kind that is always interpreted."""
+    space, h, option_types = plan.space, plan.heuristic, _compiled_type(plan.options)
+    if not jit.ENABLED or pairs.numbers is None or option_types is None:
         return None
-    return tallies, costs, path, events
+    if not (isinstance(space, Encoded) and isinstance(h, Heuristic)):
+        return None
+    layout, form = _layout(plan), h.form(space, pairs.numbers.item(0, 1))
+    rules = type(space.rules)
+    types = rules, layout, h.kind, type(form), option_types, plan.own_counters
+    methods = () if are_ours(rules) else tuple(getattr(rules, name) for name in RULES)
+    key = user_code.snapshot(plan.loop), user_code.snapshot(methods), plan.memory, trace, types
+    if key not in _kernels:
+        function = compile_kernel(plan.loop, MEMORIES[plan.memory], trace, layout.hashed)
+        ours = user_code.is_ours(plan.loop.__code__) and all(term.form is None for term in h.terms)
+        ours = ours and are_ours(rules)
+        _kernels[key] = Kernel(function, is_users=not ours)
+    return _kernels[key]
 
 
-def _explain(error: Exception, plan: Plan, pair: np.ndarray) -> NoReturn:
-    """Compiled code has no traceback. Most mistakes show again interpreted, with their line."""
-    if isinstance(error, CancelledError | MemoryError):
-        raise error
-    if uncompiled := isinstance(error, pipeline.COMPILER_ERRORS):
-        plan = plan._replace(max_expansions=min(plan.max_expansions, 1000))
-    source, target = plan.space.labels(pair)
-    try:
-        interpreted.run(plan, source, target, trace=False)
-    except Exception as clearer:
-        raise clearer from None
-    if uncompiled:
-        advice = 'Rewrite that line, or run it as plain Python with engine="interpreted".'
-        raise AlgorithmError(f"{pipeline.explain(error, plan.loop)}\n{advice}") from None
-    raise error
-
-
-def _kind(option: Any) -> Any:
+def _compiled_type(option: object) -> Hashable | None:
     """What decides an option's compiled type, or None if it has none."""
     if type(option) is tuple:
-        kinds = tuple(map(_kind, option))
-        return None if None in kinds else kinds
+        types = tuple(map(_compiled_type, option))
+        return None if None in types else types
     if isinstance(option, np.ndarray):
         return pipeline.type_of(option) if option.dtype.kind in "biuf" else None
     known = option is None or isinstance(option, int | float | str | np.number | np.bool_)
     return type(option) if known else None
 
 
-def _kernel(loop: Any, memory: int, tracing: bool, hashed: bool, kinds: Any) -> Callable[..., int]:
-    key = user_code.snapshot(loop), memory, tracing, kinds
-    if key in _kernels:
-        return _kernels[key]
-    search = pipeline.compile_safely(loop)
-
-    def run_batch(  # type: ignore[no-untyped-def]
-        space, form, options, settings, pairs, tallies, costs, events,
-        state, nodes, slots, heap, arrays, path,
-    ):  # fmt: skip
-        infinity, cutoff, max_stored, max_expansions, reopen, by_g, by_age = settings
-        length = 0
-        head = node_at(nodes, 0 if hashed else len(nodes) - HEADS)
-        for row in range(len(pairs)):
-            count, source, target = tallies[row], pairs[row, 0], pairs[row, 1]
-            if count.outcome:  # done before the kernel last stopped
-                continue
-            if state[0] == 0xFFFF:
-                raise OutOfRoomError("stamps")
-            state[0] += 1
-            for word in range(1, len(state)):
-                state[word] = 0
-            for slot in range(FIRST_SLOTS if hashed else 0):
-                slots[slot] = 0
-            make_head(head)
-            count.low, count.rows, count.mask = 1, HEADS, FIRST_SLOTS - 1
-            count.estimate = form.estimate(source, target)
-            s = jit.borrowed(CompiledSearch(
-                node_at(nodes, HEADS if hashed else source), head, count, infinity, space, form,
-                target, memory, nodes, np.uint16(state[0]), slots, heap, head._number + 1,
-                state[1:], arrays, tracing, events, cutoff, max_stored if hashed else -1,
-                max_expansions, reopen, by_g, by_age,
-            ))  # fmt: skip
-            length, count.nanoseconds = 0, -nanoseconds()
-            if improve(s, node_for(s, source), s.start, costs[row]):
-                length = _finish(s, search(s, *options), path)
-            else:
-                count.outcome = finish.STOPPED if count.pruned else finish.EXHAUSTED
-            count.nanoseconds += nanoseconds()
-            if length:
-                outcome, count.outcome = count.outcome, 0  # until it is sure to stand
-                costs[row] = _add_up(s, path, length, costs[row])
-                count.outcome = outcome
-            jit.tick()
-        return length
-
-    cached = user_code.is_ours(loop.__code__)
-    name = f"{loop.__module__}.{loop.__qualname__} {memory} {tracing}" if cached else None
-    return _kernels.setdefault(key, jit.entry_point(run_batch, name))
+def _layout(plan: Plan) -> Layout:
+    space, h = plan.space, plan.heuristic
+    assert isinstance(space, Encoded) and isinstance(h, Heuristic)
+    return Layout(
+        g=np.int64 if space.integer else np.float64,
+        h=np.int64 if space.integer and h.whole else np.float64,
+        state=space.number_type,
+        hashed=space.size is None or plan.memory == "tree",
+    )
 
 
-@both_speeds
-def _finish(s: Any, goal: Any, path: Any) -> int:
-    """The number of states on the path, for a loop that may return a node, None or either."""
-    if goal is None:
-        s.count.outcome = finish.without_a_path(s)
-        return 0
-    return finish.retrace(s, node_at(s.nodes, goal._number), path)
+class Run:
+    """A batch of compiled searches. A heuristic for each target needs them to share one."""
 
+    def __init__(self, kernel: Kernel, plan: Plan, pairs: Pairs, trace: bool = False) -> None:
+        assert isinstance(plan.space, Encoded) and pairs.numbers is not None
+        self.kernel, self.plan, self.space, self.trace = kernel, plan, plan.space, trace
+        self.layout = _layout(plan)
+        self.batch = Batch(
+            pairs=pairs.numbers,
+            tallies=np.zeros(len(pairs), tally_dtype(plan.own_counters, self.layout.g)),
+            events=np.empty(FIRST_EVENTS if trace else 0, events.event_dtype(self.layout.state)),
+            paused=progress.this_thread.paused,
+        )
+        if self.space.size is None:
+            unsolvable = [not self.space.may_reach(*pair) for pair in pairs.ends]
+            self.batch.tallies["_unsolvable"] = unsolvable
 
-@both_speeds
-def _add_up(s: Any, path: Any, length: int, total: Any) -> Any:
-    """The path's cost, from the space's own edges, since a loop may have left g out of date."""
-    if length > len(path):
-        raise OutOfRoomError("path")
-    s.count.length = 1
-    for step in range(length - 1, 0, -1):
-        state, wanted, joined = path[step], path[step - 1], False
-        edges = s.space.first_edge(state, state, s.goal)
-        while edges and not joined:
-            found, child, cost, edges = s.space.next_edge(state, edges, s.goal)
-            if found and child == wanted:
-                total, joined = total + cost, True
-        if not joined:
-            raise AlgorithmError("no edge leads from a node's parent to the node")
-        s.count.length += s.space.moves_between(state, wanted)
-    return total
+    @property
+    def row(self) -> int:
+        """The first search that has not ended."""
+        return int(self.batch.tallies["_status"].argmin())
+
+    def show_progress(self, task: progress.Task) -> None:
+        task.done = self.row
+        task.note = f"{self.batch.tallies['expanded'][task.done]:,} expansions"
+
+    def compile(self) -> None:
+        """Compile the kernel, if that is still to do, and search nothing."""
+        self.batch.tallies["_status"] = LIMIT  # it passes over a search that has ended
+        self.outcomes()
+
+    def outcomes(self) -> Outcomes:
+        """Search. Whatever the compiled code raises passes through."""
+        try:
+            workspace = self.space.workspaces.pop()
+        except IndexError:
+            workspace = Workspace(self.space.size)
+        try:
+            self._search(workspace)
+            return self._read(workspace)
+        finally:
+            self.space.workspaces.append(workspace)
+
+    def _search(self, workspace: Workspace) -> None:
+        plan, h = self.plan, self.plan.heuristic
+        assert isinstance(h, Heuristic)
+        targets = self.batch.pairs[:, 1]
+        for goal in set(targets.tolist()) if h.targets else [targets.item(0)]:
+            form = h.form(self.space, goal)
+        fixed = self.space.rules, form, plan.options, self._settings()
+        while True:
+            buffers = workspace.buffers(self.layout)
+            try:
+                self.kernel.function(*fixed, self.batch, buffers)
+                return
+            except LimitReached:
+                pass  # the kernel goes on with the next pair
+            except OutOfRoomError as full:
+                self._make_room(workspace, full.args[0])
+
+    def _settings(self) -> Settings:
+        plan, whole = self.plan, self.layout.h is np.int64
+        cutoff = WHOLE_INFINITY - 1 if whole else sys.float_info.max  # an infinite f is pruned
+        if plan.cutoff is not None:
+            cutoff = max(-1, min(cutoff, loosened(plan.cutoff)))
+        by_g, by_age = TIES[plan.ties]
+        return Settings(
+            infinity=WHOLE_INFINITY if whole else math.inf,
+            last_state=np.uint64((self.space.size or 2**64) - 1),
+            cutoff=math.floor(cutoff) if whole else float(cutoff),
+            max_stored=self.space.max_stored,
+            max_expansions=plan.max_expansions,
+            max_nanoseconds=plan.max_nanoseconds,
+            reopen=plan.reopen,
+            by_g=by_g,
+            by_age=by_age,
+        )
+
+    def _make_room(self, workspace: Workspace, name: str) -> None:
+        """Enlarge a buffer, and get the search that filled it ready to begin again."""
+        tallies, row, limit = self.batch.tallies, self.row, self.plan.max_seconds
+        lost = (tallies["_nanoseconds"].item(row) + progress.nanoseconds()) / 1e9
+        unsolvable = tallies["_unsolvable"][row]
+        tallies[row] = 0
+        tallies["_unsolvable"][row] = unsolvable
+        if name == "events":
+            if len(self.batch.events) >= events.MAX_EVENTS:
+                raise events.TraceTooLongError from None
+            longer = np.empty(8 * len(self.batch.events), self.batch.events.dtype)
+            self.batch = self.batch._replace(events=longer)
+            return
+        workspace.make_room(name)
+        if name in UNBOUNDED and limit is not None and MOST_LOST_SECONDS < lost < limit:
+            workspace.reserve(2 * limit / lost)
+
+    def _read(self, workspace: Workspace) -> Outcomes:
+        tallies, buffers, space = self.batch.tallies, workspace.buffers(self.layout), self.space
+        if self.layout.g is not self.layout.h and tallies["_cost"].max() > SAFE_INTEGER:
+            raise CostsTooLargeError
+        last = tallies[-1]
+        trace = self.batch.events[: last["_events"]]
+        return Outcomes(
+            engine="compiled",
+            tallies=tallies,
+            own_counters=self.plan.own_counters,
+            path=space.unfold(space.labels(buffers.path[: last["_states"]])),
+            solutions=buffers.solutions[: last["_solutions"]].tolist(),
+            events=events.columns(trace, space.labels) if self.trace else None,
+        )

@@ -1,9 +1,9 @@
 """Putting nodes on the frontier and taking them off, whichever structure holds them."""
 
-from fringelab.engine.records import HEAD, LINKED, OPEN, AlgorithmError, Node, Search
+from fringelab.engine.records import HEAD, LINKED, NO_NODE, OPEN, AlgorithmError, Node, Search
 from fringelab.jit import both_speeds
 
-NOT_A_NODE = "s.head marks the ends of the list, and is no node"
+NOT_A_NODE = "it is no node, but s.head, which marks the ends of the list, or a forgotten one"
 
 
 @both_speeds
@@ -19,7 +19,7 @@ def move(s: Search, node: Node, place: int) -> None:
     if old & LINKED:
         left, right = node._prev, node._next
         left._next, right._prev = right, left
-    elif old == HEAD:
+    elif old & NO_NODE:
         raise AlgorithmError(NOT_A_NODE)
     s.count.frontier += (place & OPEN) - (old & OPEN)
     node._place = place

@@ -19,8 +19,8 @@ from fringelab.spaces import Cost
 
 def insert(s: Search, node: Node, key: Cost, by_g: int, by_age: int) -> None:
     count, g = s.count, node.g
-    count.tickets += 1
-    ticket = node._ticket = by_age * count.tickets
+    count._tickets += 1
+    ticket = node._ticket = by_age * count._tickets
     if type(key) is not int or type(g) is not int:
         key, g = sort_key(key), sort_key(g)
     heappush(s.heap, (key, by_g * g, ticket, node))
@@ -71,37 +71,37 @@ def _sift_up(heap: Any, hole: Any, entry: Any) -> None:
 @compiled_form(insert)
 def _insert(s: Search, node: Any, key: Cost, by_g: int, by_age: int) -> None:
     heap, count = s.heap, s.count
-    count.tickets += 1
-    ticket = node._ticket = np.uint32(2**31 + by_age * count.tickets)
+    count._tickets += 1
+    ticket = node._ticket = np.uint32(2**31 + by_age * count._tickets)
     tie = np.uint64(by_g * sort_key(node.g)) ^ MIDDLE
     entry = sort_word(key), tie, np.uint64(ticket) << HALF | node._number
-    if count.front:
+    if count._front:
         front = _read(heap, 0)
         if precedes(entry, front):
             _write(heap, 0, entry)
             entry = front
-    elif count.heap_size == 0 or precedes(entry, _read(heap, 1)):
+    elif count._heap_size == 0 or precedes(entry, _read(heap, 1)):
         _write(heap, 0, entry)
-        count.front = True
+        count._front = True
         return
-    count.heap_size += 1
-    if count.heap_size == len(heap):
+    count._heap_size += 1
+    if count._heap_size == len(heap):
         raise OutOfRoomError("heap")
-    _sift_up(heap, np.uint64(count.heap_size), entry)
+    _sift_up(heap, np.uint64(count._heap_size), entry)
 
 
 @compiled_form(extract)
 def _extract(s: Search) -> tuple[Node, bool]:
     heap, count = s.heap, s.count
-    word = heap[0 if count.front else 1].rest
-    if count.front:
-        count.front = False
-    elif not count.heap_size:
+    word = heap[0 if count._front else 1].rest
+    if count._front:
+        count._front = False
+    elif not count._heap_size:
         raise AlgorithmError("the heap is empty")
     else:
         # Sink the hole to a leaf with one comparison a level; the last entry fills it.
-        size = np.uint64(count.heap_size)
-        count.heap_size -= 1
+        size = np.uint64(count._heap_size)
+        count._heap_size -= 1
         hole, child = ONE, ONE + ONE
         while child < size:
             child += np.uint64(precedes(_read(heap, child + ONE), _read(heap, child)))
@@ -112,5 +112,5 @@ def _extract(s: Search) -> tuple[Node, bool]:
     return node, node._ticket == word >> HALF and node._place == IN_HEAP
 
 
-compiled_form(is_empty)(lambda s: not s.count.front | s.count.heap_size)
-compiled_form(has_key_below)(lambda s, key: s.heap[1 - s.count.front].key < sort_word(key))
+compiled_form(is_empty)(lambda s: not s.count._front | s.count._heap_size)
+compiled_form(has_key_below)(lambda s, key: s.heap[1 - s.count._front].key < sort_word(key))

@@ -1,28 +1,37 @@
-"""What a search remembers and counts.
+"""What a search remembers.
 
 Each record has two forms with the same fields: a class for the interpreted engine, and a NumPy
-dtype or a named tuple for the compiled one.
+dtype, or the named tuple in kernel.py, for the compiled one.
 """
 
 from __future__ import annotations
 
-from collections import namedtuple
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
+from fringelab.engine.events import Recorder
+from fringelab.engine.tally import Tally
 from fringelab.jit import node_properties, opaque
-from fringelab.spaces import Cost
+from fringelab.spaces import Cost, Label, StateSpace, Target
 
 # What a search remembers: a node for each state, a node for each path, or only the current path.
 TABLE, TREE, PATH = range(3)
 
 # Where a node is. It is in one place at most, so the structures can share its bytes.
-OPEN, LINKED, HAS_NEXT, TAKES_NEXT = 1, 2, 4, 8
-NOWHERE, REMOVED, HEAD = 0, HAS_NEXT, HAS_NEXT | TAKES_NEXT
-IN_LIST, IN_BUCKET = OPEN | LINKED | HEAD, OPEN | LINKED
-HELD, IN_HEAP, ON_PATH = OPEN, OPEN | 16, OPEN | 32
+OPEN, LINKED, HAS_NEXT, TAKES_NEXT, NO_NODE = 1, 2, 4, 8, 16  # what the places have in common
+NOWHERE = 0
+REMOVED = HAS_NEXT
+IN_LIST = OPEN | LINKED | HAS_NEXT | TAKES_NEXT
+IN_BUCKET = OPEN | LINKED
+IN_HEAP = OPEN | 32
+ON_PATH = OPEN | 64
+HELD = OPEN
+HEAD = NO_NODE | HAS_NEXT | TAKES_NEXT
+FORGOTTEN = NO_NODE
+
+Edges = Iterator[tuple[Label, Cost]] | None  # a node's, that are still to be tried; compiled, bits
 
 # Compiled, where f is a whole number. A loop can add to it without wrapping round, and a search
 # whose f gets this high is run again interpreted.
@@ -44,6 +53,10 @@ class AlgorithmError(ValueError):
 
 class LimitReached(Exception):
     """Ends a search from inside a step."""
+
+
+class CostsTooLargeError(Exception):
+    """Only Python's own integers could keep this search exact."""
 
 
 class OutOfRoomError(Exception):
@@ -82,13 +95,13 @@ class Node:
     h: Cost
     expanded: bool
     _parent: Node  # the start is its own
-    _state: Any
+    _state: Label
     _stamp: int  # the search that last wrote here; any other number means "not reached yet"
     _place: int
     _next: Node  # in a list or bucket
     _prev: Node
     _ticket: int  # in the heap: which of its entries there is the current one
-    _edges: Any  # on the path: those that are still to be tried
+    _edges: Edges  # on the path
     _iteration: int  # in a depth-first search: when it was last entered
 
     @property
@@ -108,7 +121,7 @@ class Node:
         self._parent = self if node is None else node
 
     @property
-    def state(self) -> Any:
+    def state(self) -> Label:
         return opaque(self._state)
 
     def __repr__(self) -> str:
@@ -118,51 +131,27 @@ class Node:
 node_properties(Node.f, Node.open, Node.parent, Node.state)
 
 
-def node_dtype(g: type, h: type, state: Any) -> np.dtype:
+def node_dtype(g: type, h: type, state: type | None) -> np.dtype:
     """32 bytes, and 8 more where a row's number does not say its state."""
-    layout: Any = {"g": (g, 0), "h": (h, 8), "_parent": ("u4", 24), "_stamp": ("u2", 28)}
-    layout |= {"_place": ("u1", 30), "expanded": ("?", 31)}
-    layout |= dict.fromkeys(("_next", "_ticket", "_edges"), ("u4", 16))
-    layout |= dict.fromkeys(("_prev", "_iteration"), ("u4", 20))
-    return np.dtype(layout | ({"_state": (state, 32)} if state else {}), align=True)
+    layout: dict[str, tuple[type, int]] = {  # each field's type and offset
+        "g": (g, 0),
+        "h": (h, 8),
+        "_next": (np.uint32, 16),
+        "_ticket": (np.uint32, 16),
+        "_edges": (np.uint32, 16),
+        "_prev": (np.uint32, 20),
+        "_iteration": (np.uint32, 20),
+        "_parent": (np.uint32, 24),
+        "_stamp": (np.uint16, 28),
+        "_place": (np.uint8, 30),
+        "expanded": (np.bool_, 31),
+    }
+    if state:
+        layout["_state"] = state, 32
+    return np.dtype(layout, align=True)  # type: ignore[call-overload]
 
 
-@dataclass(slots=True)
-class Tally:
-    """The counters so far, and the rest of one search's bookkeeping."""
-
-    visited: int = 0
-    expanded: int = 0
-    generated: int = 0
-    frontier: int = 0  # the nodes that are open now
-    stored: int = 0
-    reexpanded: int = 0
-    iterations: int = 0
-    visited_earlier: int = 0  # before the last iteration
-    expanded_earlier: int = 0
-    peak_frontier: int = 0
-    pruned: int = 0  # did the cutoff turn anything away?
-    dead_ends: int = 0  # stored by `neighbours`, though their h is infinite
-    saw_goal: int = 0
-    events: int = 0
-    tickets: int = 0  # the heap's: how many entries it has ever had,
-    heap_size: int = 0  # how many it has now,
-    front: int = 0  # and whether one is held outside it
-    low: int = 1  # the buckets': the range in use,
-    high: int = 0
-    unit: int = 1  # and the step in key from one to the next
-    rows: int = 0  # the hash table's: the rows in use,
-    mask: int = 0  # and its size, less one
-    outcome: int = 0
-    length: int = 0
-    nanoseconds: int = 0
-    estimate: float = 0  # h(start)
-
-
-TALLY = np.dtype([(f.name, "f8" if f.name == "estimate" else "i8") for f in fields(Tally)], True)
-
-
-@dataclass(slots=True, repr=False)
+@dataclass(slots=True, weakref_slot=True, repr=False, eq=False)
 class Search:
     """One running search: the `s` that a loop is given, and hands to each step.
 
@@ -173,8 +162,8 @@ class Search:
     head : Node
         Stands before the first node of the list, and after the last.
     count
-        The counters so far, such as ``s.count.expanded``. ``s.count.frontier`` is the number of
-        nodes that are open now.
+        The counters so far, such as ``s.count.expanded``, and those that the algorithm declared.
+        ``s.count.frontier`` is the number of nodes that are open now.
     infinity : number
         More than any f, and of the same type.
 
@@ -190,26 +179,28 @@ class Search:
     head: Node
     count: Tally
     infinity: Cost
-    # The rest is the engine's.
-    space: Any
-    heuristic: Any
-    goal: Any  # a state
+    # The rest is the engine's. Where the two forms differ, the type is the interpreted one.
+    space: StateSpace
+    heuristic: Callable[[Label, Target], Cost] | None
+    goal: Target
     memory: int
-    nodes: Any
-    stamp: int
-    slots: Any  # the hash table, compiled; interpreted, the node last expanded for each state
-    heap: Any
-    buckets: Any  # their heads; compiled, those are rows of `nodes`
-    occupied: Any  # a bit for each bucket
-    arrays: Any
-    tracing: bool
-    events: Any
     cutoff: Cost
+    hashed: bool  # are nodes made as it goes? Only then can they pass `max_stored`
     max_stored: int
     max_expansions: int
+    max_nanoseconds: int
     reopen: bool
     by_g: int  # ties in the heap: the factor on g,
     by_age: int  # and on the order of arrival
-
-
-CompiledSearch = namedtuple("CompiledSearch", [field.name for field in fields(Search)])  # type: ignore[misc]
+    nodes: dict[Label, Node]
+    stamp: int
+    slots: dict[Label, Node]  # the node last expanded for each state; compiled, the hash table
+    heap: list[tuple[Cost, Cost, int, Node]]
+    buckets: dict[int, Node]  # their heads; compiled, the row of the first
+    occupied: list[int]  # a bit for each bucket
+    arrays: tuple[dict[int, tuple[Node, Cost]], ...]
+    candidate: list[Label]  # the states of a path that has just been found, from the goal back
+    path: list[Label]  # those of the best path so far
+    solutions: list[tuple[int, int, Cost]]  # expansions, nanoseconds and cost, for each best path
+    tracing: bool
+    events: Recorder

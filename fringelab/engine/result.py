@@ -2,72 +2,36 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
-from fringelab.engine.trace import EVENT_NAMES
-from fringelab.spaces import Cost, Node, Space, Weight
+from fringelab.engine.counters import Counters
+from fringelab.engine.events import EVENT_NAMES, PLACE_NAMES, Events
+from fringelab.heuristics.heuristic import Estimator
+from fringelab.spaces import Cost, Label, Space, Target, Weight
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class Counters(NamedTuple):
-    """The work that a search did.
-
-    Attributes
-    ----------
-    visited : int
-        Times that a node was examined: each item that Fringe sweeps past, each node that A* takes
-        from its heap, and each node that IDA* steps on to.
-    expanded : int
-        Times that a node's successors were generated. The goal is visited, but not expanded.
-    generated : int
-        Successors that were looked at. The start is not one.
-    reexpanded : int or None
-        Expansions of a node that had been expanded before. Plain IDA* cannot know.
-    iterations : int
-        Limits on f, or bands, that were used. For best-first searches, the times that the value
-        taken from the heap reached a new high.
-    visited_last, expanded_last : int
-        The same as `visited` and `expanded`, within the last iteration.
-    peak_frontier : int
-        The most nodes that were open at once; for IDA* and ME-IDA*, the longest path.
-    stored : int
-        The most nodes that were held at once, in the table and the frontier together.
-
-    Examples
-    --------
-    >>> from fringelab import Grid, astar
-    >>> counters = astar(Grid("....", "tiles"), (0, 0), (3, 0)).counters
-    >>> counters.visited, counters.expanded, counters.stored
-    (4, 3, 4)
-    """
-
-    visited: int
-    expanded: int
-    generated: int
-    reexpanded: int | None
-    iterations: int
-    visited_last: int
-    expanded_last: int
-    peak_frontier: int
-    stored: int
-
-
-@dataclass
+@dataclass(kw_only=True)
 class Result:
     """The outcome of one search.
 
     Attributes
     ----------
     algorithm : str
-    status : "found", "unreachable" or "limit"
-        "limit" means that `cutoff` pruned something, or that `max_expansions` ran out.
+    status : "found", "unreachable", "limit" or "gave_up"
+        "limit" means that `cutoff` pruned something, or that `max_expansions` or `max_seconds` ran
+        out. "gave_up" means that the loop ended with no path, and no proof that there is none.
     path, cost, length
         The nodes from source to target, their cost and their number; None, inf and 0 if no path
-        was found.
+        was found. An anytime search that reached a limit has its best path so far.
+    solutions : DataFrame
+        Each path that was the best so far.
+    reason : str or None
+        Why there is no path, where the space knows that without a search.
     counters : Counters
     seconds : float
         The search alone, without compilation or set-up.
@@ -76,10 +40,9 @@ class Result:
         With ``trace=True``: a table of events, and the nodes in the order of their expansion.
     space, source, target, heuristic, weight
         What was searched.
-    frontier : "open/closed", "now/later" or "path"
-        The algorithm's kind of frontier.
-    ties : str or None
-        How its heap broke ties, if it has that option.
+    frontier, memory, ties : str
+        As the algorithm declared them, or as its options chose them: its kind of frontier, what it
+        remembers, and how its heap breaks ties.
 
     Examples
     --------
@@ -92,42 +55,72 @@ class Result:
     algorithm: str
     status: str
     cost: Cost
-    path: list[Node] | None = field(repr=False)
+    path: list[Label] | None = field(repr=False)
     counters: Counters
     seconds: float
     engine: str
+    reason: str | None = field(repr=False)
     space: Space = field(repr=False)
-    source: Node = field(repr=False)
-    target: Node = field(repr=False)
-    events: dict[str, Any] | None = field(default=None, repr=False, compare=False)
-    frontier: str = field(default="open/closed", repr=False)
-    heuristic: Any = field(default=None, repr=False, compare=False)
-    weight: Weight = field(default="weight", repr=False)
-    ties: str | None = field(default=None, repr=False)
+    source: Label = field(repr=False)
+    target: Target = field(repr=False)
+    heuristic: Estimator | None = field(repr=False, compare=False)
+    weight: Weight = field(repr=False)
+    frontier: str = field(repr=False)
+    memory: str = field(repr=False)
+    ties: str = field(repr=False)
+    events: Events | None = field(repr=False, compare=False)
+    _solutions: list[tuple[int, int, Cost]] = field(repr=False, compare=False)
+
+    def __repr__(self) -> str:
+        shown = [f"{each.name}={getattr(self, each.name)!r}" for each in fields(self) if each.repr]
+        if self.reason:
+            shown.append(f"reason={self.reason!r}")
+        return f"Result({', '.join(shown)})"
 
     @property
     def length(self) -> int:
         """The number of nodes in the path."""
         return len(self.path or ())
 
+    @property
+    def solutions(self) -> pd.DataFrame:
+        """A row for each path that was the best so far: `expanded`, `seconds` and `cost`.
+
+        An anytime search has one for each `incumbent` that was better than the last.
+        """
+        import pandas as pd
+
+        rows = [(expanded, time / 1e9, cost) for expanded, time, cost in self._solutions]
+        return pd.DataFrame(rows, columns=["expanded", "seconds", "cost"])
+
     @cached_property
     def trace(self) -> pd.DataFrame | None:
-        """With `trace=True`, a row for each event: iteration, add, visit, expand or leave.
+        """With `trace=True`, a row for each event.
 
-        An iteration's `f` is its limit. An added node has its `key` in the heap or the buckets, or
-        else the node that it was put `after` in the list, which is itself if there is none.
+        An "iteration" has its limit as `f`. An "add" has the `place` where the node was put, with
+        its `key` in the heap or the buckets, or else the node that it was put `after` in the list,
+        which is itself if there is none. A node comes off the frontier by "take", from the heap or
+        the buckets, or by "leave". The others are "visit", "expand", "forget" and "incumbent".
         """
         import pandas as pd
 
         if self.events is None:
             return None
-        columns = dict(self.events)
-        kind = columns.pop("kind")
-        for name in ("node", "parent", "after"):
-            columns[name] = pd.Series(columns[name], dtype=object)
-        event = pd.Categorical.from_codes(kind, EVENT_NAMES)
+        events = self.events
+        event = pd.Categorical.from_codes(events["kind"], EVENT_NAMES)
         return pd.DataFrame(
-            {"event": event, **columns, "iteration": (event == "iteration").cumsum()}
+            {
+                "event": event,
+                "node": pd.Series(events["node"], dtype=object),
+                "parent": pd.Series(events["parent"], dtype=object),
+                "g": events["g"],
+                "f": events["f"],
+                "generated": events["generated"],
+                "key": events["key"],
+                "after": pd.Series(events["after"], dtype=object),
+                "iteration": (event == "iteration").cumsum(),
+                "place": pd.Categorical.from_codes(events["place"], PLACE_NAMES),
+            }
         )
 
     def steps(self, nodes: int | None = 20) -> pd.DataFrame:
@@ -158,17 +151,17 @@ class Result:
         3       B  1  0  1  expanded        G: 2  S, A, B
         4       G  2  0  2      goal              S, A, B
         """
-        from fringelab.views.steps import steps
+        from fringelab.views.display import step_table
 
-        return steps(self, nodes)
+        return step_table(self, nodes)
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        from fringelab.views.thumbnail import thumbnail
+    def _repr_mimebundle_(self, **options: object) -> dict[str, str]:
+        from fringelab.views.display import mime_bundle
 
-        return thumbnail(self)
+        return mime_bundle(self)
 
     @property
-    def expansions(self) -> list[Node]:
+    def expansions(self) -> list[Label]:
         """With `trace=True`, the nodes in the order of their expansion."""
         if self.trace is None:
             raise ValueError("this result has no trace; search again with trace=True")

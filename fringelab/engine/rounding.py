@@ -15,6 +15,7 @@ from fringelab.jit import both_speeds, by_type, is_integer
 from fringelab.spaces import Cost
 
 TOLERANCE = 1e-12
+SAME_COST = 1e-9  # two paths whose costs differ by less than this share are equally good
 SAFE_INTEGER = 2**38  # below this, the tolerance is well under 1
 DROPPED_BITS = 13  # of a float's 53: what is left resolves about the tolerance
 SPLITTER = 2.0**DROPPED_BITS + 1

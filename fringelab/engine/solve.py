@@ -1,22 +1,46 @@
-"""Send a plan to the engine that can run it, and read what comes back."""
+"""The one way to run searches: compiled where that is known to be right, and else interpreted."""
 
-import math
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
 
-import numpy as np
-
-from fringelab.engine import compiled, interpreted
-from fringelab.engine.finish import STATUSES
+from fringelab import jit
+from fringelab.engine import interpreted
+from fringelab.engine.compiled import Kernel, Run, kernel_for
+from fringelab.engine.cross_check import cross_check
+from fringelab.engine.events import TraceTooLongError
+from fringelab.engine.outcomes import Outcomes
+from fringelab.engine.pairs import Pairs
 from fringelab.engine.plan import Plan
-from fringelab.engine.records import PATH, Tally
-from fringelab.engine.result import Counters
-from fringelab.engine.trace import columns
-from fringelab.spaces import Node
+from fringelab.engine.records import CostsTooLargeError
+from fringelab.engine.work import current_work
+from fringelab.jit import user_code
 
 _interpreting = ContextVar("interpreting", default=False)
+
+
+def solve(plan: Plan, pairs: Pairs, trace: bool = False, engine: str | None = None) -> Outcomes:
+    """Search between each of one or more pairs. One engine does them all."""
+    if work := current_work():
+        plan = work.limited(plan)
+    user_code.check_names(plan.loop)
+    kernel = None if wants_python(engine) else kernel_for(plan, pairs, trace)
+    if kernel is None:
+        outcomes = interpreted.run(plan, pairs, trace)
+    else:
+        outcomes = _by_kernel(kernel, plan, pairs, trace)
+    if work:
+        work.compiled = work.compiled or outcomes.engine == "compiled"
+        for row in range(len(pairs)):
+            work.add(outcomes.tally(row), plan.own_counters)
+    return outcomes
+
+
+def is_compiled(plan: Plan, pairs: Pairs) -> bool:
+    """Would `solve` try to run these compiled?"""
+    kernel = None if wants_python(None) else kernel_for(plan, pairs, trace=False)
+    return kernel is not None and kernel.refusal is None
 
 
 def wants_python(engine: str | None) -> bool:
@@ -35,48 +59,28 @@ def using(engine: str | None) -> Iterator[None]:
         _interpreting.reset(token)
 
 
-def is_compiled(plan: Plan, engine: str | None = None) -> bool:
-    return not wants_python(engine) and compiled.can_run(plan)
-
-
-def solve(plan: Plan, source: Node, target: Node, trace: bool, engine: str | None) -> Any:
-    """The fields of a `Result` that depend on the search."""
-    space, batch = plan.space, None
-    if is_compiled(plan, engine):
-        pair = np.array([[space.number(source), space.number(target)]], space.number_type)
-        batch = compiled.run(plan, pair, trace)
-    if batch:
-        tallies, costs, numbers, events = batch
-        tally, labels = Tally(*tallies.item()), space.labels
-        path = space.unfold(labels(numbers))
-        source, target = (path[0], path[-1]) if path else labels(pair[0])
-        cost, events = costs.item() if path else math.inf, events[: tally.events]
-    else:
-        source, target, labels = space.checked(source), space.checked(target), np.ndarray.tolist
-        tally, cost, path, events = interpreted.run(plan, source, target, trace)
-    return {
-        "status": STATUSES[tally.outcome],
-        "cost": cost,
-        "path": path or None,
-        "counters": read_counters(plan, tally),
-        "seconds": tally.nanoseconds / 1e9,
-        "engine": "compiled" if batch else "interpreted",
-        "source": source,
-        "target": target,
-        "events": columns(events, labels) if trace else None,
-    }
-
-
-def read_counters(plan: Plan, tally: Any, greater: Any = max) -> Counters:
-    """From one search's tally; or from a column for each field, with ``greater=np.maximum``."""
-    return Counters(
-        tally.visited,
-        tally.expanded,
-        tally.generated,
-        None if plan.memory == PATH else tally.reexpanded,
-        tally.iterations,
-        tally.visited - tally.visited_earlier,
-        tally.expanded - tally.expanded_earlier,
-        greater(tally.peak_frontier, tally.frontier),
-        greater(tally.peak_frontier, tally.stored),
-    )
+def _by_kernel(kernel: Kernel, plan: Plan, pairs: Pairs, trace: bool) -> Outcomes:
+    """Compiled if it can be. Wherever that fails, Python decides what should happen."""
+    cross_check(kernel, plan, pairs, trace)
+    failure: Exception | None = kernel.refusal
+    if not failure:
+        run = Run(kernel, plan, pairs, trace)
+        try:
+            with plan.task(len(pairs)) as task:
+                task.refresh = run.show_progress
+                return run.outcomes()
+        except CostsTooLargeError:
+            return interpreted.run(plan, pairs, trace)
+        except (CancelledError, MemoryError, TraceTooLongError, jit.NotCompilable):
+            raise
+        except Exception as error:
+            failure = error
+        if run.row > 0:  # compiled code has no traceback, but a real mistake shows again at once
+            interpreted.run(plan, pairs[run.row : run.row + 1])
+    try:
+        outcomes = interpreted.run(plan, pairs, trace)
+    except KeyboardInterrupt:
+        jit.warn_interpreted(failure)
+        raise
+    jit.warn_interpreted(failure)  # only now, since a mistake in the code gets its error alone
+    return outcomes

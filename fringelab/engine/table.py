@@ -10,18 +10,22 @@ from typing import Any
 
 import numpy as np
 
+from fringelab.engine.limits import check_time
 from fringelab.engine.records import PATH, TABLE, Node, OutOfRoomError, Search
 from fringelab.jit import both_speeds, by_type, node_at
+from fringelab.spaces import Label
 
 FIRST_SLOTS = 1024
+BETWEEN_CHECKS = 2**14  # rows or slots, for a large table takes long to enlarge
+ONE = np.uint64(1)
 
 
-def node_for(s: Search, state: Any) -> Node:
+def node_for(s: Search, state: Label) -> Node:
     """The state's node, whose stamp says whether the search has reached it."""
     return s.nodes.get(state) or new_node(s, state)
 
 
-def new_node(s: Search, state: Any) -> Node:
+def new_node(s: Search, state: Label) -> Node:
     node = Node()
     node._state, node._stamp, node.g = state, 0, math.inf
     if s.memory == TABLE or (s.memory == PATH and s.space.checks_cycles):
@@ -29,12 +33,19 @@ def new_node(s: Search, state: Any) -> Node:
     return node
 
 
-def forget(s: Search, node: Node) -> None:
-    """Give up the node that `node_for` made last, of those that are left."""
+def delete_last(s: Search, node: Node) -> None:
+    """Where only the path is kept: give up the newest of the nodes that are left."""
     s.nodes.pop(node._state, None)
 
 
-def exchange(s: Search, state: Any, node: Node) -> Node:
+def delete(s: Search, node: Node) -> None:
+    """Give up any node. Its state is then as if it had not been reached."""
+    s.nodes.pop(node._state, None)
+    if s.slots.get(node._state) is node:
+        del s.slots[node._state]
+
+
+def exchange(s: Search, state: Label, node: Node) -> Node:
     """In a tree search: make `node` stand for the state, and return the one that did, if any."""
     former, s.slots[state] = s.slots.get(state, node), node
     return former
@@ -52,29 +63,46 @@ def _node_for(s: Any, state: Any) -> Any:
             slot = _slot(s, state)
             if s.slots[slot]:
                 return node_at(s.nodes, s.slots[slot])
-        if count.rows == len(s.nodes):
+        if s.memory != PATH and count._free_row:
+            node = node_at(s.nodes, count._free_row)
+            count._free_row = node._ticket
+        elif count._rows == len(s.nodes):
             raise OutOfRoomError("rows")
-        node = node_at(s.nodes, count.rows)
+        else:
+            node = node_at(s.nodes, count._rows)
+            count._rows += 1
         node._state, node._stamp = state, 0
-        count.rows += 1
         if s.memory == TABLE:
             s.slots[slot] = node._number
-        if s.memory != PATH and 3 * count.rows > 2 * count.mask:
+        if s.memory != PATH and 3 * count._rows > 2 * count._mask:
             _enlarge(s)
         return node
 
     return (lambda s, state: node_at(s.nodes, state)) if _has_a_row_for_each_state(s) else by_hash
 
 
-@by_type(forget)
-def _forget(s: Any, node: Any) -> Any:
-    def unstamp(s: Any, node: Any) -> None:
-        node._stamp = 0
-
+@by_type(delete_last)
+def _delete_last(s: Any, node: Any) -> Any:
     def hand_back(s: Any, node: Any) -> None:
-        s.count.rows = node._number
+        s.count._rows = node._number
 
-    return unstamp if _has_a_row_for_each_state(s) else hand_back
+    return _unstamp if _has_a_row_for_each_state(s) else hand_back
+
+
+@by_type(delete)
+def _delete(s: Any, node: Any) -> Any:
+    def free_row(s: Any, node: Any) -> None:
+        slot = _slot(s, node._state)
+        if s.slots[slot] == node._number:
+            _empty(s, slot)
+        node._ticket = s.count._free_row  # the free rows are chained through this field
+        s.count._free_row = node._number
+
+    return _unstamp if _has_a_row_for_each_state(s) else free_row
+
+
+def _unstamp(s: Any, node: Any) -> None:
+    node._stamp = 0
 
 
 @by_type(exchange)
@@ -88,22 +116,48 @@ def _exchange(s: Any, state: Any, node: Any) -> Any:
 
 
 @both_speeds
+def _home(s: Any, state: Any) -> Any:
+    """The slot at which the probing for a state begins."""
+    bits = np.uint64(state)
+    mixed = (bits ^ bits >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15)
+    return mixed >> np.uint64(32) & np.uint64(s.count._mask)
+
+
+@both_speeds
 def _slot(s: Any, state: Any) -> Any:
     """The slot that holds the state's row, or else the empty one that would."""
-    mask, bits = np.uint64(s.count.mask), np.uint64(state)
-    slot = (bits ^ bits >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32) & mask
+    slot, mask = _home(s, state), np.uint64(s.count._mask)
     while s.slots[slot] and node_at(s.nodes, s.slots[slot])._state != state:
-        slot = (slot + np.uint64(1)) & mask
+        slot = (slot + ONE) & mask
     return slot
+
+
+@both_speeds
+def _empty(s: Any, hole: Any) -> None:
+    """Empty a slot, and move back any row that a probe would no longer find (Knuth's 6.4R)."""
+    mask = np.uint64(s.count._mask)
+    slot = (hole + ONE) & mask
+    while s.slots[slot]:
+        home = _home(s, node_at(s.nodes, s.slots[slot])._state)
+        if (slot - home) & mask >= (slot - hole) & mask:
+            s.slots[hole] = s.slots[slot]
+            hole = slot
+        slot = (slot + ONE) & mask
+    s.slots[hole] = 0
 
 
 @both_speeds
 def _enlarge(s: Any) -> None:
     """Each search starts with a small table, so that its time does not depend on earlier ones."""
-    s.count.mask = 2 * s.count.mask + 1
-    for slot in range(s.count.mask + 1):
-        s.slots[slot] = 0
-    for row in range(s.start._number, s.count.rows):
+    s.count._mask = 2 * s.count._mask + 1
+    for first in range(0, s.count._mask, BETWEEN_CHECKS):
+        check_time(s)
+        for slot in range(first, min(first + BETWEEN_CHECKS, s.count._mask + 1)):
+            s.slots[slot] = 0
+    # The table grows only when no row is free, so each of these is in use.
+    for row in range(s.start._number, s.count._rows):
+        if row % BETWEEN_CHECKS == 0:
+            check_time(s)
         node = node_at(s.nodes, row)
         if s.memory == TABLE or (node._stamp and node.expanded):
             s.slots[_slot(s, node._state)] = row

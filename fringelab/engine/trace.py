@@ -1,51 +1,49 @@
-"""The record of events that pictures are drawn from."""
+"""Recording the events that pictures are drawn from."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from fringelab.engine.records import Node, OutOfRoomError, Search
+from fringelab.engine import events
+from fringelab.engine.records import ON_PATH, Node, OutOfRoomError, Search
 from fringelab.jit import both_speeds, compiled_form
 from fringelab.spaces import Cost
-
-EVENT_NAMES = ["iteration", "add", "visit", "expand", "leave"]
-ITERATION, ADD, VISIT, EXPAND, LEAVE = range(5)
-MAX_EVENTS = 2**24
-TOO_LONG = f"the trace would pass {MAX_EVENTS:,} events; set a lower max_expansions"
-
-
-def event_dtype(state: Any) -> np.dtype:
-    names = "kind", "node", "parent", "g", "f", "generated", "key", "after"
-    formats = "u4", state, state, "f8", "f8", "i8", "f8", state
-    return np.dtype({"names": names, "formats": formats}, align=True)
-
-
-def columns(events: np.ndarray, labels: Callable[[np.ndarray], list[Any]]) -> dict[str, Any]:
-    """A trace as a result keeps it, with the nodes as the user knows them."""
-    table = {name: events[name].copy() for name in events.dtype.names or ()}
-    return table | {name: labels(table[name]) for name in ("node", "parent", "after")}
 
 
 @both_speeds
 def note(s: Search, kind: int, node: Node) -> None:
-    record(s, kind, node, node.g, node.f, math.nan, node)
+    descends = kind == events.EXPAND and node._place == ON_PATH
+    place = events.PATH if descends else events.NO_PLACE
+    _record(s, kind, node, (node.g, node.f, math.nan), place, node)
 
 
-def record(s: Search, kind: int, node: Node, g: Cost, f: Cost, key: Cost, after: Node) -> None:
-    if len(s.events) == MAX_EVENTS:
-        raise ValueError(TOO_LONG)
-    event = kind, node._state, node._parent._state, g, f, s.count.generated, key, after._state
-    s.events.append(event)
+@both_speeds
+def note_values(s: Search, kind: int, node: Node, g: Cost, f: Cost) -> None:
+    """An event whose g and f are not the node's present ones."""
+    _record(s, kind, node, (g, f, math.nan), events.NO_PLACE, node)
 
 
-@compiled_form(record)
-def _record(s: Search, kind: int, node: Node, g: Cost, f: Cost, key: Cost, after: Node) -> None:
-    if s.count.events == len(s.events):
+@both_speeds
+def note_add(s: Search, node: Node, place: int, key: Cost) -> None:
+    follows_a_node = place == events.LIST and node._prev != s.head
+    after = node._prev if follows_a_node else node
+    _record(s, events.ADD, node, (node.g, node.f, key), place, after)
+
+
+def _record(
+    s: Search, kind: int, node: Node, values: tuple[Cost, Cost, Cost], place: int, after: Node
+) -> None:
+    g, f, key = values
+    state, parent = node._state, node._parent._state
+    s.events.append((kind, place, state, parent, g, f, s.count.generated, key, after._state))
+
+
+@compiled_form(_record)
+def _compiled_record(s: Any, kind: int, node: Node, values: Any, place: int, after: Node) -> None:
+    if s.count._events == len(s.events):
         raise OutOfRoomError("events")
-    event = s.events[s.count.events]
-    event.kind, event.node, event.parent = kind, node._state, node._parent._state
-    event.g, event.f, event.generated = g, f, s.count.generated
-    event.key, event.after = key, after._state
-    s.count.events += 1
+    event = s.events[s.count._events]
+    event.kind, event.place = kind, place
+    event.node, event.parent, event.after = node._state, node._parent._state, after._state
+    event.g, event.f, event.key = values
+    event.generated = s.count.generated
+    s.count._events += 1

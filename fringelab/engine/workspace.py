@@ -1,8 +1,9 @@
 """The memory of a compiled search. The kernel allocates nothing: it asks for more, and reruns."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from fringelab.engine import heap
 from fringelab.engine.arrays import item_dtype
@@ -12,6 +13,32 @@ from fringelab.engine.table import FIRST_SLOTS
 
 HEADS = 1 + RING  # rows that head the list and the buckets
 MAX_BYTES = 2**32  # for any buffer that grows
+UNBOUNDED = {"rows", "heap", "arrays"}  # the buffers that fill in step with a search's time
+
+
+class Layout(NamedTuple):
+    """The types in which a search keeps its nodes."""
+
+    g: type
+    h: type
+    state: type
+    hashed: bool  # are rows handed out as it goes? If not, each state has its own
+
+
+class Buffers(NamedTuple):
+    last_stamp: np.ndarray  # one number
+    occupied: np.ndarray
+    nodes: np.ndarray
+    slots: np.ndarray
+    heap: np.ndarray
+    arrays: np.ndarray
+    candidate: np.ndarray
+    path: np.ndarray
+    solutions: np.ndarray
+
+
+def solution_dtype(cost: type) -> np.dtype:
+    return np.dtype([("expanded", "i8"), ("nanoseconds", "i8"), ("cost", cost)], align=True)
 
 
 class Workspace:
@@ -21,37 +48,71 @@ class Workspace:
         room = 2**14 if size is None else min(4 * size + 16, 2**14 + size // 64)
         # Where the nodes are many, memory matters more than the time that is lost in reruns.
         self.growth = 4 if size else 1.5
-        self.sizes = {"heap": room, "arrays": 2 * room, "path": room, "rows": HEADS + room}
-        self.sizes["table"] = (size or 0) + HEADS
-        self.state = np.zeros(1 + RING // WORD, np.int64)  # the last stamp, then the bitmap
-        self.buffers: dict[str, np.ndarray] = {}
-        self.views: dict[Any, tuple[np.ndarray, ...]] = {}
+        self.sizes = {
+            "table": HEADS + (size or 0),
+            "rows": HEADS + room,
+            "heap": room,
+            "arrays": 2 * room,
+            "paths": 2 * room,
+            "solutions": 16,
+        }
+        self.reserving = False
+        self.last_stamp = np.zeros(1, np.int64)
+        self.memory: dict[str, np.ndarray] = {}
+        self.views: dict[Layout, Buffers] = {}
 
-    def arrays(self, g: type, h: type, state: type, hashed: bool) -> tuple[np.ndarray, ...]:
-        """The nodes, slots, heap, arrays and path, for a search with these types."""
-        if (key := (g, h, hashed)) not in self.views:
-            # The hash table is at most two thirds full.
-            slots = max(FIRST_SLOTS, 1 << (3 * self.sizes["rows"] // 2 + 1).bit_length())
-            self.views[key] = (
-                self._view("rows" if hashed else "table", node_dtype(g, h, hashed and state)),
-                self._view("slots", np.uint32, slots) if hashed else np.empty(0, np.uint32),
-                self._view("heap", heap.ENTRY),
-                self._view("arrays", item_dtype(h)),
-                self._view("path", state),
+    def buffers(self, layout: Layout) -> Buffers:
+        if layout not in self.views:
+            if layout.hashed:
+                nodes = self._view("rows", node_dtype(layout.g, layout.h, layout.state))
+                # The hash table is at most two thirds full.
+                self.sizes["slots"] = max(FIRST_SLOTS, 1 << (3 * len(nodes) // 2 + 1).bit_length())
+                slots = self._view("slots", np.uint32)
+            else:
+                nodes = self._view("table", node_dtype(layout.g, layout.h, None))
+                slots = np.empty(0, np.uint32)
+            candidate, path = np.split(self._view("paths", layout.state), 2)
+            self.views[layout] = Buffers(
+                last_stamp=self.last_stamp,
+                occupied=np.zeros(RING // WORD, np.int64),
+                nodes=nodes,
+                slots=slots,
+                heap=self._view("heap", heap.ENTRY),
+                arrays=self._view("arrays", item_dtype(layout.h)),
+                candidate=candidate,
+                path=path,
+                solutions=self._view("solutions", solution_dtype(layout.g)),
             )
-        return self.views[key]
+        return self.views[layout]
 
     def make_room(self, name: str) -> None:
         if name == "stamps":  # nothing is cleared between searches, until these run out
-            self.state[0], spent = 0, {"table", "arrays"}
-        elif self.buffers[name].nbytes * self.growth > MAX_BYTES:
+            self.last_stamp[0] = 0
+            self._drop("table", "arrays")
+        elif self.memory[name].nbytes * self.growth > MAX_BYTES:
             raise MemoryError(f"the search's {name} would pass {MAX_BYTES >> 30} GiB")
         else:
-            self.sizes[name], spent = int(self.sizes[name] * self.growth), {name, "slots"}
-        self.views, self.buffers = {}, {n: b for n, b in self.buffers.items() if n not in spent}
+            self._scale(name, self.growth)
 
-    def _view(self, name: str, dtype: Any, size: int = 0) -> np.ndarray:
-        if name not in self.buffers:  # written now, so that no timed search pays for page faults
-            words = ((size or self.sizes[name]) * np.dtype(dtype).itemsize + 7) // 8
-            self.buffers[name] = np.full(words, 0, np.int64)
-        return self.buffers[name].view(dtype)
+    def reserve(self, factor: float) -> None:
+        """Enlarge all that a search can fill, at once. The system gives memory as it is used."""
+        self.reserving = True
+        for name in self.memory.keys() & UNBOUNDED:
+            self._scale(name, min(factor, MAX_BYTES / self.memory[name].nbytes))
+
+    def _scale(self, name: str, factor: float) -> None:
+        self.sizes[name] = int(self.sizes[name] * factor / 2) * 2
+        self._drop(name, "slots")
+
+    def _drop(self, *names: str) -> None:
+        self.views.clear()
+        for name in names:
+            self.memory.pop(name, None)
+
+    def _view(self, name: str, dtype: DTypeLike) -> np.ndarray:
+        if name not in self.memory:
+            words = (self.sizes[name] * np.dtype(dtype).itemsize + 7) // 8
+            self.memory[name] = np.zeros(words, np.int64)
+            if not self.reserving:  # written now, so that no timed search pays for page faults
+                self.memory[name].fill(0)
+        return self.memory[name].view(dtype)

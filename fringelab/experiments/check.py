@@ -12,6 +12,7 @@ import numpy as np
 
 from fringelab import heuristics
 from fringelab.engine.algorithm import Algorithm
+from fringelab.engine.pairs import Pairs
 from fringelab.engine.solve import is_compiled
 from fringelab.experiments.contestants import name_of
 from fringelab.heuristics.choice import choose
@@ -162,9 +163,16 @@ def check_algorithm(
                 problem = _shrunk(problem, fault)
                 reason = fault(problem) or ""
                 return AlgorithmCheck(
-                    name, count, is_compiled(plan), max(excesses), problem, reason
+                    name,
+                    count,
+                    is_compiled(plan, Pairs.of(grid, [((0, 0), (0, 0))])),
+                    max(excesses),
+                    problem,
+                    reason,
                 )
-    return AlgorithmCheck(name, count, is_compiled(plan), max(excesses))
+    return AlgorithmCheck(
+        name, count, is_compiled(plan, Pairs.of(grid, [((0, 0), (0, 0))])), max(excesses)
+    )
 
 
 def _problems(count: int, rng: np.random.Generator, directed: bool) -> Iterator[Problem]:

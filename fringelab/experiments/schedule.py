@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from fringelab.engine.result import Counters
+from fringelab.engine.counters import Counters
 from fringelab.experiments.contestants import Contestant, Task
 from fringelab.jit import poll
 

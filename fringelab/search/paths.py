@@ -7,18 +7,18 @@ import networkx as nx
 from fringelab.engine.result import Result
 from fringelab.heuristics.choice import Choice
 from fringelab.search.fringe import fringe
-from fringelab.spaces import Cost, Node, Space, Weight
+from fringelab.spaces import Cost, Label, Space, Weight
 from fringelab.spaces.weights import NoWeightError
 
 
 def fringe_path(
     G: Space,
-    source: Node,
-    target: Node,
+    source: Label,
+    target: Label,
     heuristic: Choice = None,
     weight: Weight = "weight",
     cutoff: Cost | None = None,
-) -> list[Node]:
+) -> list[Label]:
     """`networkx.astar_path`, by Fringe Search. It raises `NodeNotFound` and `NetworkXNoPath`.
 
     Parameters
@@ -46,8 +46,8 @@ def fringe_path(
 
 def fringe_path_length(
     G: Space,
-    source: Node,
-    target: Node,
+    source: Label,
+    target: Label,
     heuristic: Choice = None,
     weight: Weight = "weight",
     cutoff: Cost | None = None,
@@ -78,7 +78,7 @@ def fringe_path_length(
 
 
 def _found(
-    G: Space, source: Node, target: Node, heuristic: Choice, weight: Weight, cutoff: Cost | None
+    G: Space, source: Label, target: Label, heuristic: Choice, weight: Weight, cutoff: Cost | None
 ) -> Result:
     try:
         result = fringe(G, source, target, heuristic, weight, cutoff=cutoff)

@@ -15,8 +15,8 @@ from matplotlib.colors import ListedColormap, LogNorm, Normalize, to_rgb
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from fringelab.engine.events import ADD, EXPAND, ITERATION, VISIT
 from fringelab.engine.result import Result
-from fringelab.engine.trace import ADD, EXPAND, ITERATION, VISIT
 from fringelab.spaces import Space
 from fringelab.spaces.sliding_tiles import SlidingTiles
 from fringelab.style import (

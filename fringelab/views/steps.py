@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from fringelab.engine.algorithm import TIES
+from fringelab.engine.events import ADD, EXPAND, ITERATION, LEAVE, VISIT
+from fringelab.engine.plan import TIES
 from fringelab.engine.rounding import loosened
-from fringelab.engine.trace import ADD, EXPAND, ITERATION, LEAVE, VISIT
 from fringelab.spaces import Cost, Node
 
 if TYPE_CHECKING:

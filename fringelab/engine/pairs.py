@@ -1,0 +1,52 @@
+"""The problems that a batch of searches is given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fringelab.spaces import Goal, Label, StateSpace, Target
+from fringelab.spaces.base import Encoded
+
+
+@dataclass
+class Pairs:
+    """Sources and targets that a space has been found to have. `Pairs.of` makes them."""
+
+    space: StateSpace
+    # Node numbers, on a space that has them, if each target is one node. Or else, the labels.
+    numbers: np.ndarray | None
+    labelled: list[tuple[Label, Target]] | None
+
+    @classmethod
+    def of(cls, space: StateSpace, pairs: Iterable[tuple[object, object]]) -> Pairs:
+        pairs = list(pairs)
+        try:
+            ends = [end for source, target in pairs for end in (source, target)]
+        except (TypeError, ValueError):
+            raise ValueError("pairs must be a list of (source, target)") from None
+        if isinstance(space, Encoded) and set(map(type, ends)) == {tuple}:  # the usual case
+            return cls(space, space.numbers(ends).reshape(-1, 2), None)
+        checked = [space.checked_pair(source, target) for source, target in pairs]
+        if not isinstance(space, Encoded) or any(type(target) is Goal for _, target in checked):
+            return cls(space, None, checked)
+        numbers = space.numbers([end for pair in checked for end in pair])
+        return cls(space, numbers.reshape(-1, 2), checked)
+
+    @property
+    def ends(self) -> list[tuple[Label, Target]]:
+        """Each (source, target), as the space spells them."""
+        if self.labelled is None:
+            assert isinstance(self.space, Encoded) and self.numbers is not None
+            labels = self.space.labels(self.numbers.ravel())
+            self.labelled = list(zip(labels[::2], labels[1::2], strict=True))
+        return self.labelled
+
+    def __len__(self) -> int:
+        return len(self.ends if self.numbers is None else self.numbers)
+
+    def __getitem__(self, rows: slice) -> Pairs:
+        numbers = None if self.numbers is None else self.numbers[rows]
+        return Pairs(self.space, numbers, None if self.labelled is None else self.labelled[rows])
