@@ -1,94 +1,241 @@
-"""The reproduction's summary, figures and self-contained report."""
+"""What `fringelab reproduce` writes and prints: summaries, figures, a page and a short text."""
 
-from collections.abc import Iterator
+import base64
+import functools
+import textwrap
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
+import matplotlib.pyplot as plt
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from fringelab.datasets.files import PathLike
 from fringelab.experiments import cig05, claims
 from fringelab.experiments.cig05 import Reproduction
+from fringelab.experiments.claims import BASELINES, CROSSABLE, IMPASSABLE
+from fringelab.experiments.initial_error import BIN_EDGES, with_initial_error
 from fringelab.figures import plot
-from fringelab.figures.tables import cell_text, format_table, save_table
-from fringelab.style import TEMPLATES, data_uri, figure_of, picture, save_figure
+from fringelab.figures.tables import format_table, save_table
+from fringelab.progress import Task
+from fringelab.style import TEMPLATES, figure_of, save_figure
+
+SOURCES = (
+    "The claims come from the paper's abstract and from summaries of it. The protocol, with its "
+    "two obstacle models, is model-recalled, not checked against the paper."
+)
+TEXT_WIDTH = 80
+
+
+class ReportFigure(NamedTuple):
+    name: str  # of its files
+    caption: str
+    draw: Callable[[], Figure]
+
+
+class Picture(NamedTuple):
+    caption: str
+    png: str  # in base 64
+
+
+class Report:
+    """The results of a study, as files and as a short text."""
+
+    def __init__(self, study: Reproduction) -> None:
+        self.study = study
+        self.pairs = study.runs["problem"].nunique()
+        self.provenance = study.runs.attrs["provenance"]
+        self.verdicts = study.verdicts()
+        self.answers = claims.answers(self.verdicts)
+        self.timings = {obstacles: study.timings(obstacles) for obstacles in study.models}
+
+    def text(self) -> str:
+        """The result and the answer to each claim, on one screen of a terminal."""
+        introduction = (
+            f"On {self.study.maps.name} (pairs on each: {self.pairs}; seed: "
+            f"{self.provenance['seed']}), Fringe takes this share of A*'s total time, and in "
+            "brackets on the median problem:"
+        )
+        lines = [textwrap.fill(introduction, TEXT_WIDTH)]
+        lines += [_shares_of_time(self.timings).to_string(index=False, col_space=11), ""]
+        for row in self.answers.itertuples():
+            answer = f"{row.id}  {row.claim}. {row.answer}."
+            lines.append(textwrap.fill(answer, TEXT_WIDTH, subsequent_indent="    "))
+        notes = f"{SOURCES} {self.study.when_and_where()}"
+        lines += ["", textwrap.fill(notes, TEXT_WIDTH)]
+        return "\n".join(lines)
+
+    def write(self, folder: PathLike) -> Path:
+        """Write the two summaries, figures/ and report.html, and return the page's path."""
+        folder, study = Path(folder).expanduser(), self.study
+        means = {obstacles: study.summary(obstacles) for obstacles in study.models}
+        save_table(means[IMPASSABLE], folder / "summary.csv")
+        save_table(means[CROSSABLE], folder / "crossable_summary.csv")
+        error_figures, other_figures = _error_figures(study), _other_figures(study)
+        pictures = _save_all(error_figures + other_figures, folder / "figures")
+        against_heap = self.timings[IMPASSABLE].query("baseline == 'astar'")
+        reference = study.reference()
+        page = TEMPLATES.get_template("report.html").render(
+            maps=study.maps,
+            protocol=cig05,
+            pairs=self.pairs,
+            provenance=self.provenance,
+            sources=SOURCES,
+            timed=study.when_and_where(),
+            headline=against_heap.set_index("moves")["ratio"],
+            shares=format_table(_shares_of_time(self.timings), "html"),
+            answers=self.answers,
+            verdicts=self.verdicts.fillna({"obstacles": ""}),
+            lead=study.lead(),
+            error_pictures=[pictures[each.name] for each in error_figures],
+            other_pictures=[pictures[each.name] for each in other_figures],
+            means={model: _means_html(table) for model, table in means.items()},
+            timings={model: _timings_html(table) for model, table in self.timings.items()},
+            reference=None if reference is None else _reference(reference),
+        )
+        path = folder / "report.html"
+        path.write_text(page, encoding="utf-8")
+        return path
 
 
 def write_report(study: Reproduction, folder: PathLike) -> Path:
-    """Write summary.csv, figures/ and report.html, and return the report's path."""
-    folder = Path(folder).expanduser()
-    save_table(study.summary(), folder / "summary.csv")
+    return Report(study).write(folder)
+
+
+def _shares_of_time(timings: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Fringe's share of each A*'s total time, with that on the median problem in brackets."""
+    rows = []
+    for obstacles, table in timings.items():
+        for moves, some in table.groupby("moves", sort=False):
+            row = {"Obstacles": obstacles, "Moves": moves}
+            for baseline, name in BASELINES.items():
+                time = some.set_index("baseline").loc[baseline]
+                row[name] = f"{time['ratio']:.0%} ({time['median']:.0%})"
+            rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _means_html(means: pd.DataFrame) -> str:
+    """Without the columns that say nothing, so that it fits a phone."""
+    if means["found"].equals(means["runs"]):
+        means = means[["moves", "algorithm", "visited", "expanded", "cost", "seconds"]]
+    return format_table(means.drop(columns="maps", errors="ignore"), "html")
+
+
+def _timings_html(timings: pd.DataFrame) -> str:
+    if not timings["left_out"].any():
+        timings = timings[["moves", "baseline", "ratio", "low", "high", "resampled", "median"]]
+    return format_table(timings.drop(columns="maps", errors="ignore"), "html")
+
+
+class Reference(NamedTuple):
+    """The reference values, ready for the page."""
+
+    counts: str  # a table, as HTML
+    times: pd.DataFrame  # milliseconds, with a row for each kind of move
+    provenance: str | None  # unless the rows differ in it, and so each states its own
+
+
+def _reference(reference: pd.DataFrame) -> Reference:
+    is_time = reference["measure"] == "milliseconds"
+    times = reference[is_time].pivot(index="moves", columns="algorithm", values="reference")
+    counts = reference[~is_time]
+    table = counts[["moves", "algorithm"]].copy()
+    table["Mean"] = counts["measure"]
+    table["Here"] = counts["measured"].map("{:,.1f}".format)
+    table["Reference"] = counts["reference"].map("{:,.1f}".format)
+    table["Diff. (%)"] = counts["difference, %"].map("{:+.1f}".format)
+    if reference["provenance"].nunique() == 1:
+        return Reference(format_table(table, "html"), times, reference["provenance"].iloc[0])
+    table["Provenance"] = counts["provenance"]
+    return Reference(format_table(table, "html"), times, None)
+
+
+def _save_all(figures: list[ReportFigure], folder: Path) -> dict[str, Picture]:
+    """Draw and save each figure, and return its picture for the page."""
+    pictures = {}
+    with Task("Drawing", total=len(figures), unit="figures") as task:
+        for name, caption, draw in figures:
+            figure = draw()
+            save_figure(figure, folder / name)
+            plt.close(figure)
+            png = (folder / f"{name}.png").read_bytes()
+            pictures[name] = Picture(caption, base64.b64encode(png).decode())
+            task.advance()
+    return pictures
+
+
+def _error_figures(study: Reproduction) -> list[ReportFigure]:
     figures = []
-    for name, caption, axes in _figures(study.runs):
-        save_figure(axes, folder / "figures" / name)
-        figures.append((caption, [*map(data_uri, _panels(axes))]))
-    verdicts, timings, reference = study.verdicts(), study.timings(), study.reference()
-    tables = {"means": study.summary(), "timings": timings}
-    page = TEMPLATES.get_template("report.html").render(
-        study=study,
-        protocol=cig05,
-        verdicts=verdicts,
-        answers=claims.answers(verdicts),
-        headline=timings.set_index(["baseline", "moves"]),
-        tables={name: _html(table) for name, table in tables.items()},
-        reference=None if reference is None else _reference(reference),
-        figures=figures,
-        provenance=study.runs.attrs["provenance"],
-        pairs=study.runs["problem"].max() + 1,
-        text=cell_text,
-    )
-    path = folder / "report.html"
-    path.write_text(page, encoding="utf-8")
-    return path
+    for obstacles, runs in study.models.items():
+        for moves, some in runs.groupby("moves", sort=False):
+            caption = f"{obstacles.capitalize()} obstacles, {moves}."
+            draw = functools.partial(_against_initial_error, some)
+            figures.append(ReportFigure(f"initial_error_{obstacles}_{moves}", caption, draw))
+    return figures
 
 
-def _html(table: pd.DataFrame) -> str:
-    """Without the columns that the text around it makes needless, so that it fits a phone."""
-    table = table.drop(columns="maps")
-    if "found" in table and table["found"].equals(table["runs"]):
-        table = table[["moves", "algorithm", "visited", "expanded", "cost", "seconds"]]
-    elif "left_out" in table and not table["left_out"].any():
-        table = table[["moves", "baseline", "ratio", "low", "high", "resampled", "median"]]
-    return format_table(table, "html")
-
-
-def _reference(table: pd.DataFrame) -> dict[str, Any]:
-    """The table, and where its values come from: once, unless the rows differ in that."""
-    sources = table["provenance"].unique()
-    if len(sources) == 1:
-        table = table.drop(columns="provenance")
-    table = table.replace({"measure": {"milliseconds": "time (ms)"}})
-    table = table.assign(reference=table["reference"].astype(str))
-    names = {"measure": "Mean", "measured": "Here", "reference": "Paper"}
-    names["difference, %"] = "Diff. (%)"
-    return {"table": _html(table.rename(columns=names)), "sources": sources}
-
-
-def _panels(axes: Any) -> list[Any]:
-    """A picture of each panel, so that a narrow screen can stack them and keep them legible."""
-    figure: Any = figure_of(axes)
-    whole = picture(figure, 200)
-    if len(figure.axes) != 2:
-        return [whole]
-    cut = round(whole.width * figure.axes[1].get_tightbbox().x0 / figure.bbox.width) - 4
-    return [whole.crop((0, 0, cut, whole.height)), whole.crop((cut, 0, *whole.size))]
-
-
-def _figures(runs: pd.DataFrame) -> Iterator[tuple[str, str, Any]]:
-    others = ["fringe", "array_fringe", "bucket_astar"]
-    ax = plot.ratio(runs, others, by="moves", ax=plot.panels(columns=1, height=2.2))
-    yield "time_ratio", "Time relative to heap A*. Left of the line is faster.", ax
+def _other_figures(study: Reproduction) -> list[ReportFigure]:
+    runs = study.runs
     three = runs[runs["algorithm"].isin(["astar", "fringe", "me_ida_star"])]
-    for name, measure, caption in (
-        ("expansions", "expanded", "Expansions on each problem."),
-        ("visits", "visited", "Visits on each problem."),
-        ("times", "seconds", "Time on each problem. Below the diagonal, Fringe is faster."),
-        ("time_distribution", "seconds", "The share of problems solved within a given time."),
-    ):
-        axes = plot.panels(2)
-        for ax, moves in zip(axes, cig05.MOVES, strict=True):
-            if name == "time_distribution":
-                plot.distribution(three[three["moves"] == moves], measure, ax=ax)
-            else:
-                plot.scatter(runs[runs["moves"] == moves], measure=measure, ax=ax)
-        yield name, caption, axes
+    return [
+        ReportFigure(
+            "time_ratio",
+            "Time relative to heap A*, with impassable obstacles. Left of the line is faster.",
+            lambda: _time_ratio(runs, ["fringe", "array_fringe", "bucket_astar"]),
+        ),
+        ReportFigure(
+            "time_ratio_crossable",
+            "Time relative to heap A*, with crossable obstacles.",
+            lambda: _time_ratio(study.crossable, ["fringe", "bucket_astar"]),
+        ),
+        ReportFigure(
+            "expansions",
+            "Expansions on each problem.",
+            lambda: _for_each_kind_of_move(plot.scatter, runs, "expanded"),
+        ),
+        ReportFigure(
+            "visits",
+            "Visits on each problem.",
+            lambda: _for_each_kind_of_move(plot.scatter, runs, "visited"),
+        ),
+        ReportFigure(
+            "times",
+            "Time on each problem. Below the diagonal, Fringe is faster.",
+            lambda: _for_each_kind_of_move(plot.scatter, runs, "seconds"),
+        ),
+        ReportFigure(
+            "time_distribution",
+            "The share of problems solved within a given time.",
+            lambda: _for_each_kind_of_move(plot.distribution, three, "seconds"),
+        ),
+    ]
+
+
+# Each figure is one column wide, with its panels one above another, so that a phone can show it.
+
+
+def _against_initial_error(runs: pd.DataFrame) -> Figure:
+    runs = with_initial_error(runs[runs["algorithm"].isin(["fringe", *BASELINES])])
+    two = runs[runs["algorithm"] != "bucket_astar"]  # whose counts are nearly heap A*'s
+    visits, expansions, time = plot.panels(1, 3, height=1.7, sharex=True)
+    plot.scaling(two, "initial_error", "visited", bins=BIN_EDGES, ax=visits)
+    plot.scaling(two, "initial_error", "expanded", bins=BIN_EDGES, ax=expansions)
+    plot.scaling(runs, "initial_error", "seconds", baseline="astar", bins=BIN_EDGES, ax=time)
+    for upper, lower in ((visits, expansions), (expansions, time)):
+        upper.set_xlabel("")
+        lower.set_title("")
+    return figure_of(time)
+
+
+def _time_ratio(runs: pd.DataFrame, contenders: list[str]) -> Figure:
+    return figure_of(plot.ratio(runs, contenders, by="moves", ax=plot.panels(height=2.2)))
+
+
+def _for_each_kind_of_move(draw: Callable[..., Axes], runs: pd.DataFrame, measure: str) -> Figure:
+    panels = plot.panels(1, len(cig05.MOVES), height=2.3)
+    for ax, moves in zip(panels, cig05.MOVES, strict=True):
+        draw(runs[runs["moves"] == moves], measure=measure, ax=ax)
+    return figure_of(panels)

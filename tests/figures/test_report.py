@@ -1,41 +1,101 @@
-"""The HTML report, in a browser."""
+"""`fringelab reproduce`: what it prints, what it writes, and its page in a browser."""
 
+import io
 import os
+import re
 import shutil
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
 
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
 import fringelab as fl
+from fringelab.cli import main
 from fringelab.experiments import cig05
-from fringelab.figures.report import write_report
+from fringelab.figures.report import Report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+NAME = "the paper's 120 <i>Baldur's</i> maps"
+
+
+class Results(NamedTuple):
+    folder: Path
+    printed: str
+    study: cig05.Reproduction
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    """The command on small maps that pass for the paper's, with times that the test sets."""
+    grids = [fl.generate.caves(40, 40, seed=seed) for seed in range(2)]
+    folder, studies = tmp_path_factory.mktemp("results"), []
+
+    def with_set_times(*arguments, **options):
+        study = cig05.reproduce(*arguments, **options)
+        for runs, fringe in ((study.runs, 1e-5), (study.large, 1e-5), (study.crossable, 3e-5)):
+            runs["seconds"] = runs.algorithm.map({"fringe": fringe}).fillna(2e-5)
+        studies.append(study)
+        return study
+
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as printed:
+        patch.setattr(cig05, "LARGE_SIDE", 50)
+        patch.setattr(fl, "map_set", lambda maps: cig05.MapSet(NAME, "paper", grids))
+        patch.setattr(fl, "reproduce", with_set_times)
+        assert main(["reproduce", "--pairs", "12", "--out", str(folder)]) == 0
+    return Results(folder, printed.getvalue(), studies[0])
+
+
+def test_the_command_prints_six_answers_on_one_screen(results):
+    text = Report(results.study).text()
+    lines = text.splitlines()
+    assert len(lines) <= 23 and max(map(len, lines)) <= 80
+    assert re.findall(r"^C\d", text, re.MULTILINE) == ["C1", "C2", "C3", "C4", "C5", "C6"]
+    words = " ".join(text.split())
+    assert "impassable octiles 50% (50%) 50% (50%)" in words
+    assert "crossable tiles 150% (150%) 150% (150%)" in words
+    assert "Supported with impassable obstacles; not supported with crossable obstacles" in words
+    assert NAME in words and "two obstacle models, is model-recalled" in words
+
+
+def test_the_files(results):
+    folder, printed, study = results
+    assert len(fl.load_runs(folder / "crossable.csv")) == 2 * 2 * 12 * 3
+    assert str(folder / "report.html") in printed
+    for file, runs in (("summary.csv", study.runs), ("crossable_summary.csv", study.crossable)):
+        summary = pd.read_csv(folder / file).set_index(["moves", "algorithm"])
+        means = runs.groupby(["moves", "algorithm"]).expanded.mean()
+        assert summary.expanded.to_dict() == pytest.approx(dict(means))
+    assert len(list(folder.glob("figures/*"))) == 3 * 10
+    assert len(list(folder.glob("figures/initial_error_*.pdf"))) == 4
+    assert 'src="http' not in (folder / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
-def test_the_answers_are_on_the_first_screen_of_a_phone(tmp_path, monkeypatch):
-    monkeypatch.setattr(cig05, "LARGE_SIDE", 60)
-    maps = fl.map_set("generated")
-    maps = maps._replace(grids=maps.grids[:6], kind="paper", name="six <i>maps</i>")
-    study = fl.reproduce(maps, 3, progress=False)
-    for runs in (study.runs, study.large):
-        runs["seconds"] = runs.algorithm.map({"fringe": 1e-5}).fillna(2e-5)
-    path = write_report(study, tmp_path)
-
+def test_the_page_on_a_phone(results):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         page = browser.new_page(viewport={"width": 390, "height": 700})
-        page.goto(path.as_uri())
+        page.goto((results.folder / "report.html").as_uri())
         answers = page.locator(".answers li")
         assert answers.count() == 6
         last = answers.last.bounding_box()
         assert last["y"] + last["height"] < 700
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         marks = page.locator(".mark").all_inner_texts()
-        assert (marks[0], marks[1], marks[5]) == ("✓", "✓", "✗")
+        assert (marks[0], marks[1], marks[5]) == ("~", "✓", "✗")
         text = page.inner_text("body")
-        assert "six <i>maps</i>, Fringe takes 50% of heap A*'s total time" in text
-        assert text.count("model-recalled") == 2  # the protocol, and the table
+        assert f"{NAME}, Fringe takes 50% of heap A*'s total time" in text
+        assert text.count("model-recalled") == 3  # the protocol, the initial error, and the table
+
+        reference = page.locator("#reference ~ .wide table")
+        assert reference.count() == 1  # there is none for crossable obstacles
+        cells = reference.locator("tbody td:nth-child(4), tbody td:nth-child(5)")
+        assert "2,490.7" in cells.all_inner_texts()
+        assert all(re.fullmatch(r"[\d,]+\.\d", cell) for cell in cells.all_inner_texts())
+        alignments = cells.evaluate_all("cells => cells.map(c => getComputedStyle(c).textAlign)")
+        assert set(alignments) <= {"left", "right"}
         browser.close()

@@ -1,0 +1,117 @@
+"""On which problems Fringe's lead comes, by the heuristic's error at the source."""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import pandas as pd
+
+from fringelab.experiments.claims import BASELINES, FASTER, LEVEL, SLOWER, TOO_FEW, Ratio
+from fringelab.experiments.statistics import ratio
+
+# A straight move costs 100. The first bin holds the problems on which the estimate is exact.
+BIN_EDGES = (-1, 0, 200, 400, 800, 1600, 3200, 6400, 12_800, math.inf)
+PHRASES = {FASTER: FASTER, SLOWER: SLOWER, LEVEL: "level", TOO_FEW: "undecided"}
+
+
+class Bin(NamedTuple):
+    """The problems whose initial error is over `above` and at most `up_to`."""
+
+    above: float
+    up_to: float
+    share: float  # of all the problems
+    time: Ratio  # Fringe's over the baseline's
+    seconds_saved: float
+
+
+def with_initial_error(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs with a column `initial_error`: the least cost, less the estimate at the source."""
+    return runs.assign(initial_error=runs["optimal_cost"] - runs["estimate"])
+
+
+def describe_lead(runs: pd.DataFrame) -> str:
+    """Say at which initial errors Fringe is faster. The runs are of one kind of move."""
+    heap, buckets = _bins(runs, "astar"), _bins(runs, "bucket_astar")
+    sentences = [
+        f"Against {BASELINES['astar']}, Fringe is {_directions(heap)}.",
+        _extremes(heap),
+        _source_of_the_saving(heap),
+        f"Against {BASELINES['bucket_astar']}, it is {_directions(buckets)}.",
+    ]
+    return " ".join(sentence for sentence in sentences if sentence)
+
+
+def _bins(runs: pd.DataFrame, baseline: str) -> list[Bin]:
+    """The bins that hold any problems, in order of error."""
+    runs = with_initial_error(runs[runs["algorithm"].isin(["fringe", baseline])])
+    runs["bin"] = pd.cut(runs["initial_error"], BIN_EDGES, labels=False)
+    seconds = runs.groupby(["algorithm", "bin"])["seconds"].sum()
+    table = ratio(runs, "fringe", baseline, by="bin").set_index("bin").sort_index()
+    bins = []
+    for index, row in table.iterrows():
+        above, up_to = BIN_EDGES[index], BIN_EDGES[index + 1]
+        share = row["pairs"] / table["pairs"].sum()
+        saved = seconds[baseline, index] - seconds["fringe", index]
+        bins.append(Bin(above, up_to, share, Ratio.from_row(row), saved))
+    return bins
+
+
+def _directions(bins: list[Bin]) -> str:
+    """Where Fringe is faster, level and slower. Neighbouring bins that agree are joined."""
+    stretches = [list(same) for _, same in itertools.groupby(bins, _phrase)]
+    if len(stretches) == 1:
+        return f"{_phrase(bins[0])} at every initial error"
+    first, *others = stretches
+    parts = [
+        f"{_phrase(first[0])} where the error is {_errors(first)} ({_share(first)} of the problems)"
+    ]
+    for same in others:
+        parts.append(f"{_phrase(same[0])} where it is {_errors(same)} ({_share(same)})")
+    return f"{', '.join(parts[:-1])}, and {parts[-1]}"
+
+
+def _extremes(bins: list[Bin]) -> str | None:
+    decided = [each for each in bins if each.time.has_interval]
+    if len(decided) < 2:
+        return None
+    best = min(decided, key=lambda each: each.time.value)
+    worst = max(decided, key=lambda each: each.time.value)
+    return (
+        f"Its share of A*'s time runs from {best.time.value:.0%}, where the error is "
+        f"{_errors([best])}, to {worst.time.value:.0%}, where it is {_errors([worst])}."
+    )
+
+
+def _source_of_the_saving(bins: list[Bin]) -> str | None:
+    """The fewest bins, from the largest errors down, that give half of the time saved."""
+    if any(each.seconds_saved <= 0 for each in bins):  # shares of gains and losses would mislead
+        return None
+    total = sum(each.seconds_saved for each in bins)
+    for first in reversed(range(1, len(bins))):
+        saved = sum(each.seconds_saved for each in bins[first:])
+        if saved >= total / 2:
+            return (
+                f"The {_share(bins[first:])} of the problems with an error above "
+                f"{bins[first].above:,} give {saved / total:.0%} of the time that it saves."
+            )
+    return None
+
+
+def _phrase(one: Bin) -> str:
+    return PHRASES[one.time.direction()]
+
+
+def _errors(bins: list[Bin]) -> str:
+    above, up_to = bins[0].above, bins[-1].up_to
+    if up_to == 0:
+        return "0"
+    if above < 0:
+        return f"at most {up_to:,}"
+    if up_to == math.inf:
+        return f"above {above:,}"
+    return f"above {above:,} and up to {up_to:,}"
+
+
+def _share(bins: list[Bin]) -> str:
+    share = sum(each.share for each in bins)
+    return f"{share:.0%}" if 0.01 <= share <= 0.99 else f"{share:.2%}"

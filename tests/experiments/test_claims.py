@@ -1,0 +1,127 @@
+"""The rules for the verdicts, on runs whose times are set by the test."""
+
+import pandas as pd
+import pytest
+
+import fringelab as fl
+from fringelab.experiments import claims
+from fringelab.experiments.initial_error import describe_lead
+
+
+@pytest.fixture(scope="module")
+def runs():
+    grid = fl.generate.caves(40, 40, seed=2, moves="octiles")
+    algorithms = ["astar", "fringe", "bucket_astar", "me_ida_star"]
+    return fl.compare(grid, fl.sample_pairs(grid, 40), algorithms, repeats=1).assign(
+        moves="octiles"
+    )
+
+
+@pytest.mark.parametrize(
+    ("seconds", "verdict"),
+    [
+        (0.3, "faster, by more than claimed"),
+        (0.75, "faster, as claimed"),
+        (0.95, "faster, by less than claimed"),
+        (1.0, "no clear difference"),
+        (1.2, "slower"),
+    ],
+)
+def test_speed(runs, seconds, verdict):
+    timed = runs.assign(seconds=(runs.algorithm == "fringe").map({True: seconds, False: 1.0}))
+    assert [finding.verdict for finding in claims.speed(timed)] == [verdict, verdict]
+
+
+def test_too_few_problems_decide_nothing(runs):
+    findings = claims.speed(runs[runs.problem < 5]) + claims.visits(runs[runs.problem < 5])
+    assert {finding.verdict for finding in findings} == {"too few problems"}
+    assert not any("nan" in finding.evidence for finding in findings)
+
+
+def test_optimality(runs):
+    dear = runs.assign(cost=runs.cost + (runs.index == 1))
+    assert claims.optimality(runs)[0].verdict == "supported"
+    assert claims.optimality(dear)[0].verdict == "not supported"
+    assert "39 of 40" in claims.optimality(dear)[0].evidence
+
+
+def test_visits(runs):
+    steady = runs.assign(seconds=runs.visited * 1e-8)
+    growing = steady.assign(seconds=steady.seconds * runs.peak_frontier)
+    assert claims.visits(steady)[0].verdict == "supported"
+    assert claims.visits(growing)[0].verdict == "not supported"
+
+
+def test_each_share_of_repeats_names_its_algorithm(runs):
+    shares = runs.algorithm.map({"me_ida_star": 0.75, "fringe": 0.25})
+    runs = runs.assign(reexpanded=runs.expanded * shares)
+    ida = runs[runs.algorithm == "me_ida_star"].assign(
+        algorithm="ida_star", algorithm_id="ida_star"
+    )
+    (finding,) = claims.repetition(runs, ida)
+    assert "75.0% of ME-IDA*'s, and 25.0% of Fringe's" in finding.evidence
+    assert finding.verdict == "not supported"  # this IDA* expands no more than ME-IDA*
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "answer"),
+    [
+        (["supported", "faster, as claimed"], "Supported"),
+        (["faster, by more than claimed", "no clear difference"], "Supported in 1 of 2 cases"),
+        (["supported", "too few problems"], "Supported in 1 of 2 cases; 1 untested"),
+        (["supported", "not supported: slower", "slower"], "Not supported in 2 of 3 cases"),
+        (["not supported", "no clear difference"], "Not supported"),
+        (["too few problems"], "Undecided"),
+    ],
+)
+def test_one_answer_for_each_claim(verdicts, answer):
+    table = pd.DataFrame({"id": "C1", "claim": "It is so", "obstacles": None, "verdict": verdicts})
+    assert claims.answers(table).answer.tolist() == [answer]
+
+
+@pytest.mark.parametrize(
+    ("crossable", "holds", "answer"),
+    [
+        ("supported", "yes", "Supported under each obstacle model"),
+        (
+            "not supported",
+            "partly",
+            "Supported with impassable obstacles; not supported with crossable obstacles",
+        ),
+    ],
+)
+def test_an_answer_says_where_the_models_differ(crossable, holds, answer):
+    cases = {"obstacles": ["impassable", "crossable"], "verdict": ["supported", crossable]}
+    (row,) = claims.answers(pd.DataFrame({"id": "C2", "claim": "It is so", **cases})).itertuples()
+    assert (row.holds, row.answer) == (holds, answer)
+
+
+def with_times(runs, fringe, astar, bucket_astar):
+    """Ten problems at each of four initial errors, with a time for each error and algorithm."""
+    group = runs.problem // 10
+    times = {"fringe": fringe, "astar": astar, "bucket_astar": bucket_astar, "me_ida_star": astar}
+    return runs.assign(
+        estimate=runs.optimal_cost - group.map({0: 0, 1: 200, 2: 1000, 3: 20_000}),
+        seconds=[float(times[name][n]) for name, n in zip(runs.algorithm, group, strict=True)],
+    )
+
+
+def test_the_lead_is_described_by_initial_error(runs):
+    timed = with_times(runs, fringe=[3, 2, 4, 9], astar=[4, 4, 10, 20], bucket_astar=[4, 4, 4, 8])
+    assert describe_lead(timed) == (
+        "Against heap A*, Fringe is faster at every initial error. Its share of A*'s time runs "
+        "from 40%, where the error is above 800 and up to 1,600, to 75%, where it is 0. The 25% of "
+        "the problems with an error above 12,800 give 55% of the time that it saves. Against "
+        "bucket A*, it is faster where the error is at most 200 (50% of the problems), level where "
+        "it is above 800 and up to 1,600 (25%), and slower where it is above 12,800 (25%)."
+    )
+
+
+def test_no_saving_is_claimed_where_fringe_loses(runs):
+    timed = with_times(runs, fringe=[1, 3, 3, 3], astar=[2] * 4, bucket_astar=[0.5] * 4)
+    text = describe_lead(timed)
+    assert (
+        "faster where the error is 0 (25% of the problems), and slower where it is above 0" in text
+    )
+    assert text.endswith("it is slower at every initial error.") and "saves" not in text
+    assert "undecided at every initial error" in describe_lead(timed[timed.problem % 10 == 0])
