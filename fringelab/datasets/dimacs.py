@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from fringelab.datasets.edge_table import EdgeTable, check_count
+from fringelab.datasets.edge_table import EdgeTable, Name, Value, check_count
 from fringelab.datasets.files import FileFormatError, shown, text_lines, unzipped
+from fringelab.spaces.positions import DEGREES
 
 
 def read_dimacs(path: Path) -> EdgeTable:
@@ -13,7 +13,8 @@ def read_dimacs(path: Path) -> EdgeTable:
     _, (count, arcs) = next(rows)
     check_count(path, max(count, arcs))
     nodes = list(range(count + 1))  # so that the edges share one object for each node
-    tails, heads, costs = [], [], []
+    table = EdgeTable(directed=True)
+    costs: list[int] = []
     lines: list[int] = []
     for line, (tail, head, cost) in rows:
         if not (0 < tail <= count and 0 < head <= count):
@@ -21,17 +22,20 @@ def read_dimacs(path: Path) -> EdgeTable:
             raise FileFormatError(path, line, cause)
         if len(lines) == arcs:
             raise FileFormatError(path, line, f"too many arcs: the 'p' line says {arcs}")
-        tails.append(nodes[tail])
-        heads.append(nodes[head])
+        table.tails.append(nodes[tail])
+        table.heads.append(nodes[head])
         costs.append(cost)
         lines.append(line)
     if len(lines) < arcs:
         cause = f"too few arcs: the file ends after {len(lines)}, but the 'p' line says {arcs}"
         raise FileFormatError(path, None, cause)
-    places: dict[int, dict[str, Any]] = {node: {} for node in nodes[1:]}
+    table.columns["weight"] = costs
+    table.lines = lines
+    table.nodes = {node: {} for node in nodes[1:]}
     if companion := coordinates_file(path):
-        _read_places(companion, places)
-    return EdgeTable(True, tails, heads, {"weight": costs}, lines, nodes=places)
+        if _read_places(companion, table.nodes):
+            table.attributes["crs"] = DEGREES
+    return table
 
 
 def coordinates_file(path: Path) -> Path | None:
@@ -45,7 +49,9 @@ def coordinates_file(path: Path) -> Path | None:
     return next(filter(Path.is_file, names), None)
 
 
-def _read_places(path: Path, places: dict[int, dict[str, Any]]) -> None:
+def _read_places(path: Path, places: dict[Name, dict[str, Value]]) -> bool:
+    """Fill in the places. The format has them in degrees; say whether they can be."""
+    on_earth = True
     rows = _rows(path, "p aux sp co NODES", "v NODE X Y")
     line, (count,) = next(rows)
     if count != len(places):
@@ -57,19 +63,20 @@ def _read_places(path: Path, places: dict[int, dict[str, Any]]) -> None:
         if max(abs(x), abs(y)) > 2**53:
             raise FileFormatError(path, line, f"the position of node {node} is out of range")
         places[node] = {"x": x / 1e6, "y": y / 1e6}  # from millionths of a degree
+        on_earth = on_earth and abs(x) <= 180e6 and abs(y) <= 90e6
     if lacking := next((node for node, place in places.items() if not place), None):
         raise FileFormatError(path, None, f"node {lacking} has no position")
+    return on_earth
 
 
 def _rows(path: Path, first: str, others: str) -> Iterator[tuple[int, list[int]]]:
     """The numbers on each line. A line's form has its fixed words first, in lower case."""
-    form, words, size = first, [], 0
+    form = first
+    words, size = _parts_of(first)
     for line, text in enumerate(text_lines(path), 1):
         fields = text.lower().split()
         if not fields or fields[0].startswith("c"):
             continue
-        if not size:
-            words, size = list(filter(str.islower, form.split())), len(form.split())
         try:
             if len(fields) != size or fields[: len(words)] != words:
                 raise ValueError
@@ -79,6 +86,13 @@ def _rows(path: Path, first: str, others: str) -> Iterator[tuple[int, list[int]]
             raise FileFormatError(path, line, cause) from None
         yield line, numbers
         if form is first:
-            form, size = others, 0
+            form = others
+            words, size = _parts_of(others)
     if form is first:
         raise FileFormatError(path, None, f"there is no line {first!r}")
+
+
+def _parts_of(form: str) -> tuple[list[str], int]:
+    """Its fixed words, and the number of its fields."""
+    fields = form.split()
+    return [word for word in fields if word.islower()], len(fields)

@@ -1,66 +1,174 @@
-"""Edge lists: tables with a header, and plain rows as SNAP publishes them."""
+"""Edge lists: tables with a header, and plain rows as SNAP and KONECT publish them."""
 
-import csv
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fringelab.datasets.edge_table import NUMBER, EdgeTable, check_count, node_names
-from fringelab.datasets.files import PLAIN_SUFFIXES, FileFormatError, shown, suffix, text_lines
+from fringelab.datasets import lookalikes
+from fringelab.datasets.directions import is_directed
+from fringelab.datasets.edge_table import NUMBER, EdgeTable, Name, check_count, node_names
+from fringelab.datasets.files import TABLE_SUFFIXES, FileFormatError, shown, suffix
+from fringelab.datasets.rows import Row, read_rows
 
 END_COLUMNS = (("source", "target"), ("from", "to"), ("u", "v"), ("src", "dst"), ("start", "end"))
-_COMMENTS = ("#", "%")
-_SAYS_DIRECTION = re.compile(r"#\s*(directed|undirected) graph|%\s*(asym|sym)\b", re.IGNORECASE)
-_SAY_WHICH = "say --directed or --no-directed (in Python, directed=True or False)"
+_BIPARTITE = re.compile(r"%\s*bip\b", re.IGNORECASE)
+_COUNT = re.compile("[0-9]{1,12}")
+_SEVERAL_NUMBERS = re.compile(rf"{NUMBER.pattern}(\s+{NUMBER.pattern})+")
 
 
-def read_edge_list(path: Path, directed: bool | None, ends: Sequence[str] | None) -> EdgeTable:
+def read_edge_list(
+    path: Path, *, directed: bool | None, ends: Sequence[str] | None, counts: bool | None
+) -> EdgeTable:
     choices = [tuple(name.strip().lower() for name in ends)] if ends else END_COLUMNS
-    comments: list[str] = []
-    rows = _rows(path, choices, comments)
-    line, first = next(rows, (1, []))
-    if not first:
-        raise FileFormatError(path, line, "the file is empty")
-    header = [cell.lower() for cell in first]
-    headless = suffix(path) in PLAIN_SUFFIXES and not _ends(header, choices)
-    if headless:
-        if len(first) < 2 or any("{" in cell for cell in first):
-            cause = "a row is two nodes and any numbers, as nx.write_weighted_edgelist writes it"
+
+    def ends_in(fields: list[str]) -> Sequence[str]:
+        names = {field.strip().lower() for field in fields}
+        return next((pair for pair in choices if names.issuperset(pair)), ())
+
+    lookalikes.refuse_maze(path)
+    comments, separator, rows = read_rows(path, is_header=lambda fields: bool(ends_in(fields)))
+    # Enough rows to tell whether there are as many as there are columns.
+    top = list(itertools.islice(rows, lookalikes.ROWS_SAMPLED))
+    if not top:
+        raise FileFormatError(path, 1, "the file is empty")
+    line, first = top[0]
+    top += itertools.islice(rows, len(first))
+    rows = itertools.chain(top, rows)
+    sample = [fields for _, fields in top]
+
+    if pair := ends_in(first):
+        if counts:
+            raise FileFormatError(path, line, "this is a header, not a line of counts")
+        next(rows)
+        table = _table(path, [name.lower() for name in first], pair, rows, line)
+    else:
+        numbers = lookalikes.as_numbers(sample)
+        if numbers is None:
+            lookalikes.refuse_labelled_matrix(path, sample, separator)
+        if suffix(path) in TABLE_SUFFIXES:
+            if numbers is None:
+                raise FileFormatError(path, line, _no_ends(first, ends))
+            advice = "add a header such as source,target,weight, or end the file's name in .txt"
+            cause = f"{lookalikes.how_to_load(numbers, separator)}. If its rows are edges, {advice}"
             raise FileFormatError(path, line, cause)
-        rows = itertools.chain([(line, first)], rows)
-        width = max(2, *(place for place, cell in enumerate(first, 1) if cell))
-        header = [f"column{place + 1}" for place in range(width)]
-    pair = header[:2] if headless and not ends else _ends(header, choices)
-    if not pair:
-        raise FileFormatError(path, line, _no_ends(header, ends))
-    lines, columns = _columns(path, line, header, rows)
-    for name in pair:
-        if "" in columns[name]:
-            raise FileFormatError(path, lines[columns[name].index("")], f"the row has no {name}")
-    tails, heads = (columns.pop(name) for name in pair)
-    if headless and not NUMBER.fullmatch(tails[0]) and not NUMBER.fullmatch(heads[0]):
-        others = itertools.chain(tails[1:], heads[1:])
-        if len(tails) > 1 and all(map(NUMBER.fullmatch, others)):
-            raise FileFormatError(path, line, _no_ends(first, None))
-    name_of = node_names(path, set(), {*tails, *heads}).__getitem__
-    table = EdgeTable(False, [*map(name_of, tails)], [*map(name_of, heads)], columns, lines)
-    table.directed = _is_directed(path, table, comments) if directed is None else directed
+        declared = ends or counts is not None
+        if numbers is not None and not declared:
+            if lookalikes.is_matrix(numbers) or lookalikes.is_table_of_cells(numbers):
+                advice = "say --ends column1,column2 (in Python, ends=('column1', 'column2'))"
+                cause = lookalikes.how_to_load(numbers, separator)
+                raise FileFormatError(path, line, f"{cause}. If its rows are edges, {advice}")
+        if counts is None and any(re.match(r"%\s*(a?sym|bip)\b", text) for text in comments):
+            counts = False  # KONECT keeps its counts in a comment
+        table = _without_header(path, top, rows, choices[0] if ends else None, counts)
+
+    if any(map(_BIPARTITE.match, comments)):
+        _name_sides(table)
+    table.directed = is_directed(path, table, comments) if directed is None else directed
     return table
 
 
-def _ends(header: list[str], choices: Sequence[Sequence[str]]) -> Sequence[str]:
-    return next((pair for pair in choices if set(pair) <= set(header)), ())
+def _without_header(
+    path: Path, top: list[Row], rows: Iterator[Row], ends: Sequence[str] | None, counts: bool | None
+) -> EdgeTable:
+    """`top` is the first few of the `rows`. The very first may count the nodes and edges."""
+    line, first = top[0]
+    if len(first) < 2 or any("{" in field for field in first):
+        cause = "a row is two nodes and any numbers, as nx.write_weighted_edgelist writes it"
+        if _COUNT.fullmatch(first[0]) and len(first) == 1:
+            cause += "; if this line counts the nodes or the edges, remove it"
+        raise FileFormatError(path, line, cause)
+    may_count = len(first) <= 3 and all(map(_COUNT.fullmatch, first))
+    widths_below = {_width(fields) for _, fields in top[1:]}
+    if counts is None and may_count and len(widths_below) == 1 and len(first) not in widths_below:
+        counts = True
+    if counts:
+        if not may_count:
+            raise FileFormatError(path, line, "this line does not count the nodes and edges")
+        next(rows)
+
+    model = top[1][1] if counts and len(top) > 1 else first
+    header = [f"column{place + 1}" for place in range(_width(model))]
+    if ends and not set(ends) <= set(header):
+        raise FileFormatError(path, line, _no_ends(first, ends))
+    table = _table(path, header, ends or header[:2], rows, line)
+
+    if counts:
+        nodes = _counted_nodes(first, table.tails, table.heads)
+        if nodes is None:
+            cause = (
+                "this line is not read as an edge, but does not count the rows below it either "
+                f"(nodes: {len({*table.tails, *table.heads})}, edges: {len(table.tails)})"
+            )
+            raise FileFormatError(path, line, cause)
+        _declare_nodes(path, table, nodes)
+    elif counts is None and may_count and _counted_nodes(first, table.tails[1:], table.heads[1:]):
+        cause = (
+            "this line may be an edge, or count the nodes and edges below it; say --counts or "
+            "--no-counts (in Python, counts=True or False)"
+        )
+        raise FileFormatError(path, line, cause)
+    elif _starts_with_words(table):
+        raise FileFormatError(path, line, _no_ends(first, None))
+    for node in {*table.tails, *table.heads}:
+        if isinstance(node, str) and _SEVERAL_NUMBERS.fullmatch(node):
+            cause = f"a node is named {shown(node)}; part all fields alike, and use decimal points"
+            raise FileFormatError(path, None, cause)
+    return table
+
+
+def _width(fields: list[str]) -> int:
+    """Without the empty fields that a spreadsheet leaves at the end."""
+    return max(2, *(place for place, field in enumerate(fields, 1) if field))
+
+
+def _starts_with_words(table: EdgeTable) -> bool:
+    """Are the ends words in the first row, and numbers in all the others? Then it is a header."""
+
+    def is_number(node: object) -> bool:
+        return NUMBER.fullmatch(str(node)) is not None
+
+    if len(table.tails) < 2 or is_number(table.tails[0]) or is_number(table.heads[0]):
+        return False
+    return all(map(is_number, table.tails[1:] + table.heads[1:]))
+
+
+def _counted_nodes(fields: list[str], tails: list[Name], heads: list[Name]) -> int | None:
+    """How many nodes the line declares, if it fits these edges as a count of nodes and of edges.
+
+    It may give the two in either order, or give a matrix's rows, columns and entries.
+    """
+    numbers = [int(field) for field in fields]
+    readings = [(numbers[0], numbers[1]), (numbers[1], numbers[0])]
+    if len(numbers) == 3 and numbers[0] == numbers[1]:
+        readings.append((numbers[0], numbers[2]))
+    for nodes, edges in readings:
+        if tails and edges == len(tails):
+            used = {*tails, *heads}
+            in_range = all(isinstance(node, str) or 0 <= node <= nodes for node in used)
+            if len(used) <= nodes and (in_range or len(used) == nodes == numbers[0]):
+                return nodes
+    return None
+
+
+def _declare_nodes(path: Path, table: EdgeTable, count: int) -> None:
+    """Add the numbered nodes that no edge names. Whether they start at 0 or 1 may not show."""
+    check_count(path, count)
+    used = {*table.tails, *table.heads}
+    if len(used) < count and all(isinstance(node, int) for node in used):
+        table.nodes = {node: {} for node in range(1, count)}
+
+
+def _name_sides(table: EdgeTable) -> None:
+    """KONECT numbers each side of a bipartite graph from 1, so the numbers alone are no names."""
+    table.tails = [f"left{node}" for node in table.tails]
+    table.heads = [f"right{node}" for node in table.heads]
+    table.nodes = {node: {"bipartite": 0} for node in table.tails}
+    table.nodes |= {node: {"bipartite": 1} for node in table.heads}
 
 
 def _no_ends(header: list[str], ends: Sequence[str] | None) -> str:
-    if all(map(NUMBER.fullmatch, header)):
-        return (
-            "there is no header, so this looks like a table of cells. If 0 is free, load it with "
-            'fl.Grid(np.loadtxt(path, delimiter=",") == 0). If its rows are edges, add a header '
-            "such as source,target,weight, or end the file's name in .txt"
-        )
     found = f"this line has {', '.join(map(shown, header[:12]))}"
     if ends:
         return f"the header must name the columns {' and '.join(map(repr, ends))}, but {found}"
@@ -70,39 +178,25 @@ def _no_ends(header: list[str], ends: Sequence[str] | None) -> str:
     )
 
 
-def _rows(
-    path: Path, choices: Sequence[Sequence[str]], comments: list[str]
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, with its line. The comments above the first are collected."""
-    plain, lines = suffix(path) in PLAIN_SUFFIXES, text_lines(path)
-    for skipped, text in enumerate(lines):  # noqa: B007
-        separator = max("\t;,|", key=text.count)
-        if text.lstrip().startswith(_COMMENTS):
-            bare = text.lstrip("#% ")  # NumPy writes a header as a comment
-            if not plain and _ends([c.strip() for c in bare.lower().split(separator)], choices):
-                text = bare
-                break
-            comments.append(text.strip())
-        elif text.strip(" \t;,|\n") and not re.fullmatch(r'"?sep=."?[\s;,]*', text):  # Excel's hint
-            break
-    else:
-        return
-    body: Iterator[str] = itertools.chain([text], lines)
-    if plain:
-        body = ("" if row.lstrip().startswith(_COMMENTS) else row for row in body)
-    if separator not in text.strip():
-        separator, body = " ", (row.strip().replace("\t", " ") for row in body)
-    reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for row in reader:
-            if any(cells := list(map(str.strip, row))):
-                yield skipped + reader.line_num, cells
-    except csv.Error as error:
-        raise FileFormatError(path, skipped + reader.line_num, f"broken quotes: {error}") from None
+def _table(
+    path: Path, header: list[str], ends: Sequence[str], rows: Iterator[Row], line: int
+) -> EdgeTable:
+    lines, columns = _columns(path, line, header, rows)
+    for name in ends:
+        if "" in columns[name]:
+            raise FileFormatError(path, lines[columns[name].index("")], f"the row has no {name}")
+    tails, heads = (columns.pop(name) for name in ends)
+    nodes = node_names(path, declared=set(), used={*tails, *heads})
+    return EdgeTable(
+        tails=[nodes[name] for name in tails],
+        heads=[nodes[name] for name in heads],
+        columns=dict(columns),
+        lines=lines,
+    )
 
 
 def _columns(
-    path: Path, line: int, header: list[str], rows: Iterator[tuple[int, list[str]]]
+    path: Path, line: int, header: list[str], rows: Iterator[Row]
 ) -> tuple[list[int], dict[str, list[str]]]:
     """The line of each row, and the cells by column. A column with no name is left out."""
     if twice := [name for name, count in Counter(header).items() if name and count > 1]:
@@ -113,8 +207,8 @@ def _columns(
     for line, row in rows:
         if len(row) < width or any(row[width:]):
             cause = f"the row has {len(row)} fields, not {width}"
-            if len(row) > width:
-                cause += "; numbers need a decimal point, not a comma"
+            if len(row) == width + 1 and row[-1].isdigit() and row[-2].isdigit():
+                cause += "; if one is a number with a comma, give it a decimal point"
             raise FileFormatError(path, line, cause)
         del row[width:]
         if row[-1].lower() == header[width - 1] and [*map(str.lower, row)] == header[:width]:
@@ -125,25 +219,3 @@ def _columns(
     if not lines:
         raise FileFormatError(path, line, "there are no edges under the header")
     return lines, {name: cells[place::width] for place, name in enumerate(header) if name}
-
-
-def _is_directed(path: Path, table: EdgeTable, comments: list[str]) -> bool:
-    """What the file says. If it says nothing, it is undirected, unless its rows suggest not."""
-    for comment in comments:  # as SNAP and KONECT write them
-        if said := _SAYS_DIRECTION.match(comment):
-            return (said[1] or said[2]).lower() in ("directed", "asym")
-    kinds = {kind.lower() for kind in set(table.columns.get("type", ()))}  # as Gephi saves them
-    if "directed" in kinds:
-        if len(kinds) > 1:
-            cause = "only some edges have the type Directed; " + _SAY_WHICH
-            raise FileFormatError(path, None, cause)
-        return True
-    rest = table.columns.values()
-    rows = set(zip(table.tails, table.heads, *rest, strict=True))
-    if not rows.issuperset(zip(table.heads, table.tails, *rest, strict=True)):
-        arcs = set(zip(table.tails, table.heads, strict=True))
-        for tail, head, line in zip(table.tails, table.heads, table.lines or (), strict=True):
-            if tail != head and (head, tail) in arcs:
-                cause = f"({tail}, {head}) is listed in both directions, so edges may be one-way"
-                raise FileFormatError(path, line, f"{cause}; {_SAY_WHICH}")
-    return False

@@ -2,16 +2,20 @@
 
 import math
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 from fringelab.datasets.files import FileFormatError, shown
 
+Name: TypeAlias = int | str  # of a node
+Value: TypeAlias = str | float | bool | None  # of an attribute
+
 MAX_EDGES = 5_000_000  # and as many nodes; networkx needs up to a kilobyte for each
 
-NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _INTEGER = re.compile("0|-?[1-9][0-9]{0,99}")
 # As programs print floats. It leaves out codes such as 007, +47 and 12E3.
 _FLOAT = re.compile(
@@ -25,14 +29,14 @@ _BOOLEANS = {"true": True, "false": False}
 class EdgeTable:
     """A graph as columns, with an entry for each edge. None stands for a missing value."""
 
-    directed: bool
-    tails: list[Any]
-    heads: list[Any]
-    columns: dict[str, list[Any]]
+    directed: bool = False
+    tails: list[Name] = field(default_factory=list)
+    heads: list[Name] = field(default_factory=list)
+    columns: dict[str, Sequence[Value]] = field(default_factory=dict)
     lines: list[int] | None = None
-    keys: list[Any] | None = None  # that tell parallel edges apart
-    nodes: dict[Any, dict[str, Any]] = field(default_factory=dict)  # those that the file declares
-    attributes: dict[str, Any] = field(default_factory=dict)  # of the whole graph
+    keys: Sequence[Value] | None = None  # that tell parallel edges apart
+    nodes: dict[Name, dict[str, Value]] = field(default_factory=dict)  # those that it declares
+    attributes: dict[str, Value] = field(default_factory=dict)  # of the whole graph
 
 
 def check_count(path: Path, count: int) -> None:
@@ -41,9 +45,9 @@ def check_count(path: Path, count: int) -> None:
         raise FileFormatError(path, None, cause)
 
 
-def converted(column: list[Any]) -> list[Any]:
+def converted(column: Sequence[Value]) -> Sequence[Value]:
     """The column with its text as numbers or Booleans, if all of it is and nothing is lost."""
-    values: dict[str, Any] = {}
+    values: dict[Value, Value] = {}
     for text in set(column):
         # OSMnx writes a list, such as [False, True], where it has merged edges that differ.
         if isinstance(text, str) and text and not text.startswith("["):
@@ -59,7 +63,7 @@ def converted(column: list[Any]) -> list[Any]:
     return list(map(values.get, column, column)) if values else column
 
 
-def _value(text: str) -> Any:
+def _value(text: str) -> Value:
     if _INTEGER.fullmatch(text):
         return int(text)
     if not _FLOAT.fullmatch(text):
@@ -73,7 +77,7 @@ def _value(text: str) -> Any:
     return number if keeps_digits else None
 
 
-def node_names(path: Path, declared: set[str], used: set[str]) -> dict[str, Any]:
+def node_names(path: Path, declared: set[str], used: set[str]) -> Mapping[str, Name]:
     """The node that each name in a file stands for: integers, if all of the names are.
 
     Once a column has had a gap, pandas writes 1 as 1.0, and R writes 100000 as 1e+05. Such a name

@@ -6,12 +6,13 @@ import gzip
 import hashlib
 import io
 import os
+import re
 import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import IO, TypeAlias, cast
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -23,10 +24,11 @@ DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / 
 
 TABLE_SUFFIXES = (".csv", ".tsv")  # edge lists with a header
 PLAIN_SUFFIXES = (".txt", ".edges", ".edgelist")  # edge lists that need none
-GRAPH_SUFFIXES = (".graphml", ".gr", *TABLE_SUFFIXES, *PLAIN_SUFFIXES)
+GRAPH_SUFFIXES = (".graphml", ".gr", ".mtx", *TABLE_SUFFIXES, *PLAIN_SUFFIXES)
 FORMATS = (
     "a map is a Moving AI .map file or a picture (.png, .jpg, .pgm and others), and a graph is "
-    f"a {', '.join(GRAPH_SUFFIXES[:-1])} or {GRAPH_SUFFIXES[-1]} file; text files may add .gz"
+    f"a {', '.join(GRAPH_SUFFIXES[:-1])} or {GRAPH_SUFFIXES[-1]} file, or KONECT's out.NAME; "
+    "text files may add .gz"
 )
 
 
@@ -55,7 +57,8 @@ class FileFormatError(ValueError):
 
     def __str__(self) -> str:
         path, line, cause = self.args
-        return f"{path}{f', line {line}' if line else ''}: {' '.join(cause.split())}"
+        where = f"{path}, line {line}" if line else path
+        return f"{where}: {' '.join(cause.split())}"
 
 
 def as_path(path: PathLike) -> Path:
@@ -70,6 +73,18 @@ def unzipped(path: Path) -> Path:
 
 def suffix(path: Path) -> str:
     return unzipped(path).suffix.lower()
+
+
+def is_graph(path: Path) -> bool:
+    return suffix(path) in GRAPH_SUFFIXES or is_konect(path)
+
+
+def is_konect(path: Path) -> bool:
+    """KONECT puts a graph's name where a suffix would be, and its kind in the first line."""
+    if not path.name.startswith("out."):
+        return False
+    with opened(path) as file:
+        return re.search(rb"%\s*(a?sym|bip)\b", file.read(20)) is not None
 
 
 def wrong_format(path: Path, wanted: str) -> FileFormatError:
@@ -87,16 +102,19 @@ def files_among(paths: Iterator[Path], ending: str) -> list[Path]:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Any]:
+def opened(path: Path) -> Iterator[IO[bytes]]:
     """The file's bytes, unpacked if its name ends in `.gz`."""
     packed = path != unzipped(path)
     try:
         with gzip.open(path) if packed else open(path, "rb") as file:
-            if (file.seek(MAX_FILE_BYTES + 1) if packed else path.stat().st_size) > MAX_FILE_BYTES:
-                raise FileFormatError(path, None, "the text is over the limit of 1 GiB")
             if packed:
+                size = file.seek(MAX_FILE_BYTES + 1)
                 file.seek(0)
-            yield file
+            else:
+                size = path.stat().st_size
+            if size > MAX_FILE_BYTES:
+                raise FileFormatError(path, None, "the text is over the limit of 1 GiB")
+            yield cast(IO[bytes], file)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FileFormatError(path, None, f"this is not a whole gzip file: {error}") from None
 
@@ -128,10 +146,10 @@ def text_lines(path: Path) -> Iterator[str]:
         raise FileFormatError(path, None, "this is not UTF-8 text; save it as UTF-8") from None
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, stripped, with its number."""
+def numbered_lines(path: Path, stripped: str | None = None) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number, and without white space or `stripped`."""
     for number, line in enumerate(text_lines(path), 1):
-        if line := line.strip():
+        if line := line.strip(stripped):
             yield number, line
 
 

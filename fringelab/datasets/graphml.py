@@ -7,10 +7,10 @@ for all elements, and parallel edges that share an id.
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
-from fringelab.datasets.edge_table import EdgeTable, check_count, converted, node_names
+from fringelab.datasets.edge_table import EdgeTable, Name, Value, check_count, converted, node_names
 from fringelab.datasets.files import FileFormatError, opened, shown
 
 _NAMES = ("graphml", "key", "graph", "node", "edge", "data", "hyperedge", "locator")
@@ -28,75 +28,98 @@ def _boolean(text: str) -> bool:
     return word in ("true", "1")
 
 
-_TYPES: dict[str, Callable[[str], Any]] = {
+_TYPES: dict[str, Callable[[str], Value]] = {
     "boolean": _boolean, "int": int, "integer": int, "long": int, "float": float, "double": float,
 }  # fmt: skip
 
 
 class _Key(NamedTuple):
     name: str
-    parse: Callable[[str], Any]
+    parse: Callable[[str], Value]
+
+
+class _Edge(NamedTuple):
+    tail: str
+    head: str
+    one_way: bool
 
 
 def read_graphml(path: Path) -> EdgeTable:
-    table = EdgeTable(False, [], [], {})
-    one_way: list[bool] = []
-    labels = {}
+    table = EdgeTable()
+    nodes: dict[str, dict[str, Value]] = {}
+    labels: dict[str, str] = {}  # of the nodes that were drawn in yEd
+    edges: list[_Edge] = []
+    columns: dict[str, list[Value]] = {}
     for kind, element, data, directed in _elements(path):
         if kind == "graph":  # the outermost ends last
             table.attributes, table.directed = data, directed
         elif kind == "node":
-            table.nodes.setdefault(element.attrib["id"], {}).update(data)
+            nodes.setdefault(element.attrib["id"], {}).update(data)
             if data.get("label") and element.find(f"*//{_YED}NodeLabel") is not None:
-                labels[element.attrib["id"]] = data["label"]
+                labels[element.attrib["id"]] = str(data["label"])
         else:
             if "id" in element.attrib:
                 data.setdefault("id", element.attrib["id"])
             for name in data:
-                if name not in table.columns:
-                    table.columns[name] = [None] * len(one_way)
-            for name, column in table.columns.items():
+                if name not in columns:
+                    columns[name] = [None] * len(edges)
+            for name, column in columns.items():
                 column.append(data.get(name))
-            table.tails.append(element.attrib["source"])
-            table.heads.append(element.attrib["target"])
-            one_way.append(directed)
-        check_count(path, max(len(one_way), len(table.nodes)))
-    table.directed = any(one_way) if one_way else table.directed
+            edges.append(_edge(element, directed))
+        check_count(path, max(len(edges), len(nodes)))
+    if edges:
+        table.directed = any(edge.one_way for edge in edges)
     if table.directed:  # so an undirected edge among them is one each way
-        both = [index for index, directed in enumerate(one_way) if not directed]
-        tails, heads = ([ends[index] for index in both] for ends in (table.tails, table.heads))
-        table.tails += heads
-        table.heads += tails
-        for column in table.columns.values():
-            column += [column[index] for index in both]
-    table.keys = converted(table.columns.get("id") or table.columns.get("key") or []) or None
-    _name_nodes(path, table, labels)
-    for name in {name for data in table.nodes.values() for name in data}:
-        holders = [data for data in table.nodes.values() if name in data]
+        two_way = [index for index, edge in enumerate(edges) if not edge.one_way]
+        edges += [_Edge(edges[index].head, edges[index].tail, True) for index in two_way]
+        for column in columns.values():
+            column += [column[index] for index in two_way]
+    table.columns = dict(columns)
+    table.keys = converted(columns.get("id") or columns.get("key") or []) or None
+
+    names = _node_names(path, nodes, edges, labels)
+    table.nodes = {names[node]: data for node, data in nodes.items()}
+    table.tails = [names[edge.tail] for edge in edges]
+    table.heads = [names[edge.head] for edge in edges]
+    for name in {name for data in nodes.values() for name in data}:
+        holders = [data for data in nodes.values() if name in data]
         for data, value in zip(holders, converted([data[name] for data in holders]), strict=True):
             data[name] = value
     return table
 
 
-def _name_nodes(path: Path, table: EdgeTable, labels: dict[str, str]) -> None:
-    """yEd never shows its ids, so a node goes by its label wherever that is unique."""
-    ends = {*table.tails, *table.heads}
-    uses = Counter([*labels.values(), *(ends | table.nodes.keys())])
-    texts = {node: node for node in (*table.nodes, *ends)}
+def _edge(element: Element, directed: bool) -> _Edge:
+    """yEd calls every graph directed, so there an edge runs the way that its arrows point."""
+    source, target = element.attrib["source"], element.attrib["target"]
+    arrows = next(element.iter(_YED + "Arrows"), None)
+    if arrows is None:
+        return _Edge(source, target, directed)
+    to_source = arrows.get("source", "none") != "none"
+    to_target = arrows.get("target", "none") != "none"
+    if to_source and not to_target:
+        return _Edge(target, source, one_way=True)
+    return _Edge(source, target, one_way=to_source != to_target)
+
+
+def _node_names(
+    path: Path, nodes: dict[str, dict[str, Value]], edges: list[_Edge], labels: dict[str, str]
+) -> dict[str, Name]:
+    """By id. yEd never shows its ids, so a node goes by its label wherever that is unique."""
+    ends = {edge.tail for edge in edges} | {edge.head for edge in edges}
+    texts = {node: node for node in (*nodes, *ends)}
+    uses = Counter([*labels.values(), *texts])
     for node, label in labels.items():
         if uses[label] == 1:
             texts[node] = label
-            table.nodes[node].setdefault("id", node)
-    names = node_names(path, {texts[node] for node in table.nodes}, {texts[node] for node in ends})
-    table.nodes = {names[texts[node]]: data for node, data in table.nodes.items()}
-    table.tails = [names[texts[node]] for node in table.tails]
-    table.heads = [names[texts[node]] for node in table.heads]
+            nodes[node].setdefault("id", node)
+    names = node_names(path, {texts[node] for node in nodes}, {texts[node] for node in ends})
+    return {node: names[text] for node, text in texts.items()}
 
 
-def _elements(path: Path) -> Iterator[tuple[str, Element, dict[str, Any], bool]]:
+def _elements(path: Path) -> Iterator[tuple[str, Element, dict[str, Value], bool]]:
     """Each node, edge and graph as it ends, with its attributes and whether it is directed."""
     keys: dict[str, _Key] = {}
-    defaults: dict[str, dict[str, Any]] = {"node": {}, "edge": {}, "graph": {}}
+    defaults: dict[str, dict[str, Value]] = {"node": {}, "edge": {}, "graph": {}}
     graphs: list[Element] = []  # the one that is being read, and those around it
     outermost = 0
     try:
@@ -105,7 +128,8 @@ def _elements(path: Path) -> Iterator[tuple[str, Element, dict[str, Any], bool]]
                 kind = _TAGS.get(element.tag)
                 if event == "start":
                     if kind == "graph":
-                        outermost += not graphs
+                        if not graphs:
+                            outermost += 1
                         graphs.append(element)
                 elif kind in defaults:
                     for name in {"node": ["id"], "edge": ["source", "target"]}.get(kind, ()):
@@ -139,8 +163,14 @@ def _elements(path: Path) -> Iterator[tuple[str, Element, dict[str, Any], bool]]
         raise FileFormatError(path, None, f"it holds {outermost} graphs; save one to a file")
 
 
-def _data(element: Element, keys: dict[str, _Key]) -> dict[str, Any]:
-    data: dict[str, Any] = {}
+def _centre(box: Element) -> dict[str, Value]:
+    """yEd gives a box's upper left corner, and its y grows downwards, unlike a graph's."""
+    left, top, width, height = (float(box.get(name, 0)) for name in ("x", "y", "width", "height"))
+    return {"x": left + width / 2, "y": -(top + height / 2)}
+
+
+def _data(element: Element, keys: dict[str, _Key]) -> dict[str, Value]:
+    data: dict[str, Value] = {}
     for child in element:
         if _TAGS.get(child.tag) != "data":
             continue
@@ -151,7 +181,7 @@ def _data(element: Element, keys: dict[str, _Key]) -> dict[str, Any]:
             continue
         for part in child.iter():  # yEd's drawing of it
             if part.tag == _YED + "Geometry":
-                data = {axis: part.get(axis) for axis in "xy"} | data
+                data = _centre(part) | data
             elif part.tag in (_YED + "NodeLabel", _YED + "EdgeLabel") and (part.text or "").strip():
                 data.setdefault("label", (part.text or "").strip())
     return data

@@ -4,41 +4,46 @@ from __future__ import annotations
 
 import itertools
 import math
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import networkx as nx
 
 from fringelab.collector import collections_deferred
 from fringelab.datasets.dimacs import read_dimacs
 from fringelab.datasets.edge_lists import read_edge_list
-from fringelab.datasets.edge_table import NUMBER, EdgeTable, converted
+from fringelab.datasets.edge_table import NUMBER, EdgeTable, Value, converted
 from fringelab.datasets.files import (
-    GRAPH_SUFFIXES,
     FileFormatError,
     PathLike,
     as_path,
+    is_graph,
+    is_konect,
     shown,
     suffix,
     unzipped,
     wrong_format,
 )
 from fringelab.datasets.graphml import read_graphml
+from fringelab.datasets.matrix_market import read_matrix_market
+from fringelab.errors import short_traceback
+from fringelab.spaces.hints import likely_weights
 
-_NUMBER_OF_SORTS = re.compile(r"\W?\s?[-+]?[0-9][0-9.,'\s]*([eE][-+]?[0-9]+)?\s?\S{0,5}")
+# These formats say for themselves what an edge list needs options for.
+_READERS = {".graphml": read_graphml, ".gr": read_dimacs, ".mtx": read_matrix_market}
 
 
+@short_traceback
 def read_graph(
     path: PathLike,
     weight: str | bool | None = None,
     directed: bool | None = None,
     *,
     ends: Sequence[str] | None = None,
+    counts: bool | None = None,
 ) -> nx.Graph:
-    """Read a GraphML file, a DIMACS road network or an edge list as a networkx graph.
+    """Read a GraphML file, a road network, a sparse matrix or an edge list as a networkx graph.
 
     Parameters
     ----------
@@ -47,21 +52,26 @@ def read_graph(
 
         - `.graphml`, as networkx, OSMnx, Gephi or yEd saves it.
         - `.gr`, in the DIMACS format. A `.co` file of the same name gives the nodes their
-          longitude `x` and latitude `y`.
+          longitude `x` and latitude `y`, and the graph the `crs` of degrees.
+        - `.mtx`, a sparse matrix in Matrix Market's format. Its nodes are numbered from 1.
         - `.csv` or `.tsv`: a header, and then an edge in each row.
         - `.txt`, `.edges` or `.edgelist`: an edge in each row, as SNAP publishes them. With no
           header, the columns after the two ends are named "column3", "column4" and so on.
+          KONECT's files, named `out.NAME`, are read in the same way.
     weight : str or False, optional
         The attribute or column that holds the costs. It is checked, and copied to "weight". If
         you give none and the file has no "weight", but has other numbers, you are asked to
         choose. False makes every edge cost 1.
     directed : bool, optional
         Whether the rows of an edge list are one-way. By default they are not, unless the file
-        says so. If its rows leave that in doubt, you are asked to choose. GraphML and DIMACS
-        files always say for themselves.
+        says so. If its rows leave that in doubt, you are asked to choose. The other formats
+        always say for themselves.
     ends : pair of str, optional
         The columns of an edge list that hold the two ends of an edge. By default they are
         source/target, from/to, u/v, src/dst or start/end.
+    counts : bool, optional
+        Whether the first row of an edge list with no header counts the nodes and the edges. If it
+        could be either that or an edge, you are asked to choose.
 
     Returns
     -------
@@ -84,27 +94,37 @@ def read_graph(
     [1000, 1001]
     """
     path = as_path(path)
-    if suffix(path) not in GRAPH_SUFFIXES:
+    if not is_graph(path):
         raise wrong_format(path, "graph")
-    if ends is not None and (isinstance(ends, str) or [*map(type, {*ends})] != [str, str]):
+    if ends is not None and not _are_two_names(ends):
         raise ValueError(f"ends is the names of two columns, such as ('a', 'b'), not {ends!r}")
     with collections_deferred():  # or Python would walk the growing graph again and again
-        if reader := {".graphml": read_graphml, ".gr": read_dimacs}.get(suffix(path)):
-            if ends:
-                raise FileFormatError(path, None, "only an edge list has columns for `ends`")
+        if reader := _READERS.get(suffix(path)):
+            if ends or counts is not None:
+                raise FileFormatError(path, None, "`ends` and `counts` are only for an edge list")
             table = reader(path)
             if directed not in (None, table.directed):
                 says = "directed" if table.directed else "undirected"
                 raise FileFormatError(path, None, f"the file itself says that the graph is {says}")
         else:
-            table = read_edge_list(path, directed, ends)
+            table = read_edge_list(path, directed=directed, ends=ends, counts=counts)
         name = _choose_weight(path, table, weight)
         costs = [1] * len(table.tails) if name is None else _costs(path, table, name)
         table.columns.pop("weight", None)
         table.columns = {key: converted(column) for key, column in table.columns.items()}
         table.columns["weight"] = costs
-        table.attributes |= {"name": unzipped(path).stem, "weight_attribute": name}
+        table.attributes |= {"name": _graph_name(path), "weight_attribute": name}
         return _build(table)
+
+
+def _are_two_names(ends: Sequence[object]) -> bool:
+    names = {name.strip().lower() for name in ends if isinstance(name, str)}
+    return not isinstance(ends, str) and len(ends) == len(names) == 2
+
+
+def _graph_name(path: Path) -> str:
+    file = unzipped(path)
+    return file.name.removeprefix("out.") if is_konect(path) else file.stem
 
 
 def _choose_weight(path: Path, table: EdgeTable, weight: str | bool | None) -> str | None:
@@ -114,11 +134,7 @@ def _choose_weight(path: Path, table: EdgeTable, weight: str | bool | None) -> s
     for name in sorted(table.columns, key=lambda name: name != wanted):
         if name.lower() == wanted.lower():
             return name
-    numeric = [
-        name
-        for name, column in table.columns.items()
-        if name not in ("id", "key") and any(map(_NUMBER_OF_SORTS.fullmatch, map(str, column)))
-    ]
+    numeric = likely_weights(table.columns)
     if not isinstance(weight, str) and not numeric:
         return None
     cause = f"no edge has the attribute {wanted!r}"
@@ -130,7 +146,7 @@ def _choose_weight(path: Path, table: EdgeTable, weight: str | bool | None) -> s
     raise FileFormatError(path, None, cause)
 
 
-def _costs(path: Path, table: EdgeTable, name: str) -> list[Any]:
+def _costs(path: Path, table: EdgeTable, name: str) -> list[Value]:
     costs = list(map(_number, table.columns[name]))
     for index, cost in enumerate(costs):
         if cost is None and name == "weight":  # it costs 1, as in networkx
@@ -138,16 +154,21 @@ def _costs(path: Path, table: EdgeTable, name: str) -> list[Any]:
         if cost is None or isinstance(cost, str) or not cost >= 0:
             value = table.columns[name][index]
             edge = f"({table.tails[index]}, {table.heads[index]})"
-            cause = f"the {name} of edge {edge} is {shown(str(value)) if value else 'empty'}; "
-            has_comma = "," in str(value)
-            cause += "use a decimal point and no comma" if has_comma else "give a number, 0 or more"
             if value is None:
                 cause = f"edge {edge} has no {name}"
+            else:
+                text = str(value)
+                advice = (
+                    "use a decimal point and no comma"
+                    if "," in text
+                    else "give a number, 0 or more"
+                )
+                cause = f"the {name} of edge {edge} is {shown(text) if text else 'empty'}; {advice}"
             raise FileFormatError(path, table.lines[index] if table.lines else None, cause)
     return costs
 
 
-def _number(value: Any) -> Any:
+def _number(value: Value) -> Value:
     """A string as the number that it spells, if it does."""
     if isinstance(value, str) and NUMBER.fullmatch(text := value.strip()):
         number = float(text)
@@ -161,10 +182,13 @@ def _number(value: Any) -> Any:
 
 def _build(table: EdgeTable) -> nx.Graph:
     tails, heads = table.tails, table.heads
-    ends = (tails, heads) if table.directed else (map(min, tails, heads), map(max, tails, heads))
-    parallel = len(set(zip(*ends, strict=True))) < len(tails)
-    kinds = ((nx.Graph, nx.DiGraph), (nx.MultiGraph, nx.MultiDiGraph))
-    graph = kinds[parallel][table.directed]()
+    if table.directed:
+        parallel = len(set(zip(tails, heads, strict=True))) < len(tails)
+        graph = nx.MultiDiGraph() if parallel else nx.DiGraph()
+    else:
+        lesser, greater = map(min, tails, heads), map(max, tails, heads)
+        parallel = len(set(zip(lesser, greater, strict=True))) < len(tails)
+        graph = nx.MultiGraph() if parallel else nx.Graph()
     graph.graph.update(table.attributes)
     graph.add_nodes_from(table.nodes)
     for node, data in graph.nodes(data=True):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from fringelab.datasets import pictures
 from fringelab.datasets.files import (
+    PLAIN_SUFFIXES,
     FileFormatError,
     PathLike,
     as_path,
@@ -17,10 +19,13 @@ from fringelab.datasets.files import (
     unzipped,
     wrong_format,
 )
+from fringelab.datasets.lookalikes import refuse_maze
+from fringelab.errors import short_traceback
 from fringelab.spaces import Cost, Grid, Moves
 from fringelab.spaces.grid import check_size, terrain_letters
 
 
+@short_traceback
 def read_map(
     path: PathLike,
     moves: str | Moves = "movingai",
@@ -34,7 +39,8 @@ def read_map(
     ----------
     path : str or Path
         A `.map` or `.map.gz` file, or any picture that Pillow opens, such as a PNG, a JPEG or
-        the PGM that ROS saves. Each pixel is a cell, and transparent pixels count as white.
+        the PGM that ROS saves. Each pixel is a cell, and transparent pixels count as white,
+        unless they are grey, as ROS's unknown cells are.
     moves : "movingai", "tiles", "octiles" or Moves
         The moves and their costs, as for `Grid`. The default has diagonals that cost √2 and
         do not cut corners.
@@ -72,18 +78,21 @@ def read_map(
         return Grid(pictures.free_cells(path, threshold), moves, costs, name)
     if threshold is not None:
         raise FileFormatError(path, None, "a threshold is for pictures, not for .map files")
-    lines = numbered_lines(path)
-    number, width, height = _read_header(path, lines)
     known = terrain_letters(costs)
+    lines = numbered_lines(path, "\n" if " " in known else None)
+    number, width, height = _read_header(path, lines)
     strange_letter = re.compile(f"[^{re.escape(''.join(known))}]")
     rows: list[str] = []
     for number, row in lines:
         if len(rows) == height:
             raise FileFormatError(path, number, f"too many rows: the header says {height}")
         if strange := strange_letter.search(row):
-            cause = f"unknown terrain letter {strange[0]!r} in column {strange.start() + 1}"
-            cause += f"; the letters are {' '.join(known)}, and others need a cost: --costs "
-            cause += f"{strange[0]}=2 (in Python, costs={{{strange[0]!r}: 2}})"
+            letter = strange[0]
+            cause = (
+                f"unknown terrain letter {letter!r} in column {strange.start() + 1}; the letters "
+                f"are {' '.join(known)}, and others need a cost, or inf for a wall: "
+                f"--costs {shlex.quote(letter + '=2')} (in Python, costs={{{letter!r}: 2}})"
+            )
             raise FileFormatError(path, number, cause)
         if len(row) != width:
             cause = f"the row has {len(row)} cells, but the header says width {width}"
@@ -126,6 +135,7 @@ def _read_header(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[int, int
                     raise FileFormatError(path, number, f"the header has no {min(missing)}")
                 return number, size["width"], size["height"]
             case _:
+                refuse_maze(path)
                 expected = "'type octile', 'height H', 'width W' or 'map'"
                 raise FileFormatError(path, number, f"expected {expected}, not {shown(line)}")
     raise FileFormatError(path, number, "the file ends before the line 'map'")
@@ -137,5 +147,7 @@ def is_map(path: Path) -> bool:
 
 def _is_picture(path: Path) -> bool:
     if not is_map(path):
+        if suffix(path) in PLAIN_SUFFIXES:
+            refuse_maze(path)
         raise wrong_format(path, "map")
     return suffix(path) != ".map"

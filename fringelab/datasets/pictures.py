@@ -25,12 +25,13 @@ def free_cells(path: Path, threshold: float | None) -> np.ndarray:
     lightness = lowest + (highest - lowest) // 2
     if threshold is None:
         threshold = 128
-        if (unclear := _grey_areas(lightness) | (highest - lowest > COLOURED)).any():
+        unclear = _grey_areas(lightness) | (highest - lowest > COLOURED)
+        if unclear.any():
             y, x = divmod(int(unclear.argmax()), unclear.shape[1])
             cause = (
-                f"the pixel at {(x, y)} is grey or coloured, with a lightness of {lightness[y, x]} "
-                "out of 255. Say --threshold N (in Python, threshold=N) to block every pixel that "
-                "is darker than N"
+                f"the pixel at {(x, y)} is grey or coloured (or is a transparent grey), with a "
+                f"lightness of {lightness[y, x]} out of 255. Say --threshold N (in Python, "
+                "threshold=N) to block every pixel that is darker than N"
             )
             raise FileFormatError(path, None, cause)
     if lightness.max() < threshold:
@@ -40,7 +41,10 @@ def free_cells(path: Path, threshold: float | None) -> np.ndarray:
 
 
 def channel_range(path: Path) -> tuple[np.ndarray, np.ndarray]:
-    """The lowest and the highest of each pixel's red, green and blue, as seen on white paper."""
+    """The lowest and the highest of each pixel's red, green and blue, as seen on white paper.
+
+    A transparent grey keeps its shade, since that is how ROS's `scale` mode saves an unknown cell.
+    """
     from PIL import Image, ImageOps
 
     with open(path, "rb") as file, warnings.catch_warnings():
@@ -52,13 +56,18 @@ def channel_range(path: Path) -> tuple[np.ndarray, np.ndarray]:
                 grey = (np.asarray(image) >> 8).clip(0, 255).astype(np.uint8)
                 return grey, grey
             paper = Image.new("RGBA", image.size, "white")
-            colours = Image.alpha_composite(paper, image.convert("RGBA")).split()[:3]
+            ink = image.convert("RGBA")
+            colours = Image.alpha_composite(paper, ink).split()[:3]
         except (Image.DecompressionBombWarning, Image.DecompressionBombError):
             cause = f"the picture is over the limit of {Image.MAX_IMAGE_PIXELS:,} pixels"
             raise FileFormatError(path, None, cause) from None
         except (OSError, SyntaxError, ValueError):
             raise FileFormatError(path, None, "this is not a whole picture") from None
     channels = np.stack([np.asarray(colour) for colour in colours])
+    if image.has_transparency_data:
+        red, green, blue, alpha = (np.asarray(band) for band in ink.split())
+        is_grey = (red == green) & (green == blue) & (red >= BLACK) & (red < WHITE)
+        channels = np.where(is_grey & (alpha == 0), red, channels)
     return channels.min(axis=0), channels.max(axis=0)
 
 
@@ -67,7 +76,7 @@ def _grey_areas(lightness: np.ndarray) -> np.ndarray:
     from scipy import ndimage
 
     grey = (lightness >= BLACK) & (lightness < WHITE)
-    if not grey.any() or grey.mean() > 0.2:
+    if len(np.unique(lightness[grey])) <= 1 or grey.mean() > 0.2:  # a soft edge has many shades
         return grey
     near_black = ndimage.maximum_filter(lightness < BLACK, size=5)
     return ndimage.binary_erosion(grey) | (grey & ~near_black)

@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -22,6 +22,7 @@ from fringelab.datasets.files import (
     shown,
 )
 from fringelab.datasets.maps import is_map, map_size
+from fringelab.errors import short_traceback
 
 _WHOLE_FIELDS = ("bucket", "width", "height", "start x", "start y", "goal x", "goal y")
 _WHOLE = re.compile("[0-9]{1,10}")
@@ -40,6 +41,7 @@ class Problem(NamedTuple):
     published: float
 
 
+@short_traceback
 def read_scenario(path: PathLike, maps: PathLike | None = None) -> pd.DataFrame:
     """Read Moving AI scenarios: problems on maps, with their published optimal lengths.
 
@@ -51,7 +53,8 @@ def read_scenario(path: PathLike, maps: PathLike | None = None) -> pd.DataFrame:
         A `.scen` file, or a folder, in which case every `.scen` file under it is read.
     maps : str or Path, optional
         A folder in which to look for the maps first. They are also looked for beside the
-        scenario, and by the path in each row, from the folders above it.
+        scenario, and by the path in each row, from the folders above it, and in the sets
+        beside that path.
 
     Returns
     -------
@@ -68,7 +71,7 @@ def read_scenario(path: PathLike, maps: PathLike | None = None) -> pd.DataFrame:
     Raises
     ------
     FileFormatError
-        If a row is broken, or the only maps of its name have another size.
+        If a row is broken, or the only maps of its name have another size or format.
 
     Examples
     --------
@@ -104,22 +107,19 @@ def problems(path: Path, maps: PathLike | None = None) -> Iterator[Problem]:
                 raise FileFormatError(path, number, f"expected 'version 1', not {shown(line)}")
             continue
         try:
-            bucket, name, width, height, *ends, published = _parse(fields)
-            source, target = (ends[0], ends[1]), (ends[2], ends[3])
-            found = find(name, width, height)
+            problem = _parse(fields, path, number)
+            found = find(problem.map, problem.width, problem.height)
         except FileFormatError:
             raise  # the map's fault, and it says so
         except ValueError as error:
             raise FileFormatError(path, number, str(error)) from None
         rows += 1
-        yield Problem(
-            str(path), number, bucket, name, found, width, height, source, target, published
-        )
+        yield problem._replace(map_path=found)
     if not rows:
         raise FileFormatError(path, None, "the scenario has no problems in it")
 
 
-def _parse(fields: list[str]) -> list[Any]:
+def _parse(fields: list[str], path: Path, line: int) -> Problem:
     name = " ".join(fields[1:-7])  # it may have spaces in it
     if len(fields) < 9 or (len(fields) > 9 and not is_map(Path(name))):
         raise ValueError(
@@ -134,17 +134,29 @@ def _parse(fields: list[str]) -> list[Any]:
         raise ValueError(f"the length {shown(length)} has a comma; use a decimal point")
     if not NUMBER.fullmatch(length) or length[0] in "+-" or float(length) == math.inf:
         raise ValueError(f"the length must be a number, 0 or more, not {shown(length)}")
-    bucket, width, height, *ends = map(int, whole)
-    for x, y in (ends[:2], ends[2:]):
+    bucket, width, height, start_x, start_y, goal_x, goal_y = map(int, whole)
+    source, target = (start_x, start_y), (goal_x, goal_y)
+    for x, y in (source, target):
         if x >= width or y >= height:
             raise ValueError(f"cell {(x, y)} is off the row's {width}x{height} map")
-    return [bucket, name, width, height, *ends, float(length)]
+    return Problem(
+        scenario=str(path),
+        line=line,
+        bucket=bucket,
+        map=name,
+        map_path=None,
+        width=width,
+        height=height,
+        source=source,
+        target=target,
+        published=float(length),
+    )
 
 
 def _find_map(
     scenario: Path, maps: PathLike | None, name: str, width: int, height: int
 ) -> str | None:
-    """The nearest file of this name and size. Collections reuse names for scaled maps."""
+    """The nearest file of this name and size. Collections reuse names for other versions."""
     named = Path(name.replace("\\", "/"))
 
     def candidates() -> Iterator[Path]:
@@ -152,13 +164,24 @@ def _find_map(
             yield from (Path(maps, named), Path(maps, named.name))
             yield from sorted(file for file in Path(maps).rglob("*") if file.name == named.name)
         yield scenario.parent / named.name
-        yield from (folder / named for folder in scenario.absolute().parents[:3])
+        above = scenario.absolute().parents[:3]
+        yield from (folder / named for folder in above)
+        if len(named.parts) == 3:  # HOG2's rows name maps/SET/NAME, but may mean a scaled set
+            for folder in above:
+                sets = sorted(folder.joinpath(named.parts[0]).glob("*"))
+                yield from (each / named.name for each in sets)
 
-    misfit = None
+    misfits: list[ValueError] = []
     for candidate in filter(os.path.isfile, candidates()):
-        if (size := map_size(candidate)) == (width, height):
+        try:
+            size = map_size(candidate)
+        except FileFormatError as error:
+            misfits.append(error)
+            continue
+        if size == (width, height):
             return str(candidate)
-        misfit = misfit or f"{candidate} is {size[0]}x{size[1]}"
-    if misfit:
-        raise ValueError(f"the row is for a {width}x{height} map, but {misfit}")
+        cause = f"the row is for a {width}x{height} map, but {candidate} is {size[0]}x{size[1]}"
+        misfits.append(ValueError(cause))
+    if misfits:
+        raise misfits[0]
     return None

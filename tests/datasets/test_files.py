@@ -85,7 +85,7 @@ def test_files_as_people_save_them(write, habit):
         ("b.csv", "0,1,0\n0,0,0\n", "line 1: .*table of cells.*np.loadtxt"),
         ("b.csv", EDGES.replace("a,", '"a,'), "broken quotes"),
         ("b.csv", 'u,v,note\na,b,"x\ny"\nb,,z\n', "line 4: the row has no v"),
-        ("b.txt", "1 2\n2 3 4\n", "line 2: the row has 3 fields"),
+        ("b.txt", "1 2\n2 3\n2 3 4\n", "line 3: the row has 3 fields"),
         ("b.txt", "1 2 1217567877\n", "'column3'.*--weight"),
         ("b.txt", "Tail Head\n1 2\n", "line 1: .*'Tail'.*--ends"),
         ("b.txt", "1 2 {'weight': 1, 'a': 2}\n", "write_weighted_edgelist"),

@@ -113,7 +113,7 @@ def test_yed_nodes_go_by_their_labels_where_those_are_unique(write):
     path = write("a.graphml", graphml(body, '<key id="d" yfiles.type="nodegraphics"/>'))
     G = fl.read_graph(path, "label")
     assert set(G) == {"Town", "Home", "n1", "n2", "n3"} and edges(G) == [("Home", "n1", 12)]
-    assert G.nodes["Home"] == {"x": 1.5, "y": 2.0, "label": "Home", "id": "n0::n0"}
+    assert G.nodes["Home"] == {"x": 1.5, "y": -2.0, "label": "Home", "id": "n0::n0"}
 
 
 @pytest.mark.parametrize(

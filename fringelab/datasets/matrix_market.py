@@ -1,0 +1,64 @@
+"""Matrix Market's `.mtx`: a sparse adjacency matrix, whose nodes are numbered from 1.
+
+SciPy's reader takes 4,5 for 4, and can crash the process on a file that has been cut short.
+"""
+
+from pathlib import Path
+
+from fringelab.datasets.edge_table import EdgeTable, check_count
+from fringelab.datasets.files import FileFormatError, numbered_lines, shown
+
+
+def read_matrix_market(path: Path) -> EdgeTable:
+    lines = numbered_lines(path)
+    line, banner = next(lines, (1, ""))
+    match banner.lower().lstrip("%").split():
+        case ["matrixmarket", "matrix", "coordinate", field, symmetry]:
+            if field == "complex" or symmetry not in ("general", "symmetric"):
+                raise FileFormatError(path, line, f"a {field} {symmetry} matrix holds no costs")
+        case ["matrixmarket", "matrix", "array", _, _]:
+            cause = "this matrix is dense; load it with "
+            cause += "nx.from_numpy_array(scipy.io.mmread(path), create_using=nx.DiGraph)"
+            raise FileFormatError(path, line, cause)
+        case _:
+            expected = "%%MatrixMarket matrix coordinate real general"
+            raise FileFormatError(path, line, f"expected {expected!r}, not {shown(banner)}")
+    rows = ((line, text.split()) for line, text in lines if not text.startswith("%"))
+
+    line, fields = next(rows, (line, []))
+    size, columns, entries = _whole_numbers(path, line, fields, "ROWS COLUMNS ENTRIES")
+    if size != columns:
+        raise FileFormatError(path, line, f"a graph's matrix is square, not {size} by {columns}")
+    check_count(path, max(size, entries))
+
+    table = EdgeTable(directed=symmetry == "general")
+    values: list[str] = []
+    table.lines = []
+    for line, fields in rows:
+        if field != "pattern":
+            if len(fields) != 3:
+                raise FileFormatError(path, line, f"the row has {len(fields)} fields, not 3")
+            values.append(fields.pop())
+        tail, head = _whole_numbers(path, line, fields, "ROW COLUMN")
+        if not (0 < tail <= size and 0 < head <= size):
+            cause = f"the entry ({tail}, {head}) leaves the nodes, which run from 1 to {size}"
+            raise FileFormatError(path, line, cause)
+        if len(table.lines) == entries:
+            raise FileFormatError(path, line, f"too many entries: the header says {entries}")
+        table.tails.append(tail)
+        table.heads.append(head)
+        table.lines.append(line)
+    if len(table.lines) < entries:
+        cause = f"too few entries: the file has {len(table.lines)}, but the header says {entries}"
+        raise FileFormatError(path, None, cause)
+    if values:
+        table.columns["weight"] = values
+    table.nodes = {node: {} for node in range(1, size + 1)}
+    return table
+
+
+def _whole_numbers(path: Path, line: int, fields: list[str], form: str) -> list[int]:
+    if len(fields) == len(form.split()) and all(f.isdecimal() and len(f) < 20 for f in fields):
+        return list(map(int, fields))
+    cause = f"expected {form!r}, in whole numbers, not {shown(' '.join(fields))}"
+    raise FileFormatError(path, line, cause)
