@@ -1,47 +1,62 @@
 """The command line: arguments in, calls out."""
 
+from __future__ import annotations
+
 import argparse
-import difflib
-import heapq
 import io
 import itertools
 import math
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
 
 import fringelab as fl
-from fringelab.datasets.files import GRAPH_SUFFIXES, as_path, files_among, suffix, wrong_format
+from fringelab.datasets.files import (
+    GRAPH_SUFFIXES,
+    as_path,
+    files_among,
+    is_graph,
+    wrong_format,
+)
+
+# The rest is imported where it is used, so that --help and a mistake are answered at once.
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from fringelab.spaces import Prepared
 
 FEW_COSTS = 10  # plain Fringe is the default while no move costs more units than this
+MOST_TRACED = 1_000_000  # visits; after a longer search, a picture shows the path alone
 
 
 class Query(NamedTuple):
     """What `path` is to search."""
 
-    space: Any
-    ends: list[Any]
+    space: Prepared
+    source: Hashable
+    target: Hashable
     most_expensive_move: float
     description: str
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Exit with 0 on success, 1 if a row disagrees or there is no path, and 2 on an error."""
+    """Exit with 0 on success, 1 if a row disagrees or no path is found, and 2 on an error."""
     options = _parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the console lacks is no error
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return options.command(options)
     except (OSError, ValueError, OverflowError) as error:
-        named = isinstance(error, OSError) and error.filename
-        message = f"{error.filename}: {error.strerror}" if named else error  # type: ignore[union-attr]
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename}: {error.strerror}"
         print(f"fringelab: {message}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -87,17 +102,19 @@ def run(options: argparse.Namespace) -> int:
             [name.strip() for name in options.algorithms.split(",")],
             options.heuristic,
             max_expansions=options.max_expansions,
+            max_seconds=options.max_seconds,
             executor=executor,
             out=options.out,
             overwrite=options.overwrite,
             repeats=options.repeats,
         )
     count = 0
-    for count, line in enumerate(disagreements(path), 1):  # noqa: B007
+    for line in disagreements(path):
         print(line, file=sys.stderr)
+        count += 1
     verdict = f"{count:,} of its rows disagree" if count else "Every row agrees"
     print(f"The runs are in {path}. {verdict} with the published lengths.")
-    return int(count > 0)
+    return 1 if count else 0
 
 
 def path(options: argparse.Namespace) -> int:
@@ -105,38 +122,48 @@ def path(options: argparse.Namespace) -> int:
     from fringelab.datasets.maps import is_map
     from fringelab.search import find
 
-    search = options.algorithm and find(options.algorithm)
-    if search and options.heuristic and not search.takes_heuristic:
+    algorithm = find(options.algorithm) if options.algorithm else None
+    if algorithm and options.heuristic and not algorithm.takes_heuristic:
         raise ValueError(f"{options.algorithm} takes no heuristic")
-    is_graph = suffix(options.file) in GRAPH_SUFFIXES
-    if not is_graph and not is_map(options.file):
+    on_graph = is_graph(options.file)
+    if not on_graph and not is_map(options.file):
         raise wrong_format(options.file, "map or a graph")
     if options.picture:
         endings = ("", ".pdf", ".svg", ".png")  # a name without one gets all three
         written = [Path(f"{options.picture}{ending}") for ending in endings]
         _protect(filter(None, [options.file, coordinates_file(options.file)]), written)
-    query = _open_graph(options) if is_graph else _open_map(options)
+    query = _open_graph(options) if on_graph else _open_map(options)
     print(query.description)
-    if not search:
+    if not algorithm:
         name, reason = _default_algorithm(query, options.heuristic)
         print(f"choice: {name}, because {reason}; --algorithm chooses another", flush=True)
-        search = find(name)
-    keywords = {"heuristic": options.heuristic} if options.heuristic else {}
-    search = partial(search, query.space, *query.ends, **keywords)
-    result = search()
-    print(f"algorithm: {result.algorithm}\nstatus: {result.status}")
+        algorithm = find(name)
+    search = partial(algorithm, query.space, query.source, query.target)
+    if options.heuristic:
+        search = partial(search, heuristic=options.heuristic)
+    result = search(max_expansions=options.max_expansions, max_seconds=options.max_seconds)
+    _print_result(result)
     if result.path:
-        print(f"cost: {result.cost if isinstance(result.cost, int) else f'{result.cost:.12g}'}")
+        print("path:", *(node if on_graph else "{},{}".format(*node) for node in result.path))
+    if options.picture:
+        # The same search again, stopped where it stopped, which a limit on time would not do.
+        expansions = result.counters.expanded if result.status == "limit" else None
+        traced = search(trace=result.counters.visited < MOST_TRACED, max_expansions=expansions)
+        print("picture:", *fl.save_figure(fl.draw(traced), options.picture))
+    return 0 if result.status == "found" else 1
+
+
+def _print_result(result: fl.Result) -> None:
+    print(f"algorithm: {result.algorithm}")
+    print(f"status: {result.status}")
+    if result.reason:
+        print(f"reason: {result.reason}")
+    if result.path:
+        cost = result.cost if isinstance(result.cost, int) else f"{result.cost:.12g}"
+        print(f"cost: {cost}")
         print(f"length: {result.length}")
     for name, value in result.counters._asdict().items():
         print(f"{name}: {'unknown' if value is None else value}")
-    if result.path:
-        print("path:", *(node if is_graph else "{},{}".format(*node) for node in result.path))
-    if options.picture:
-        # After a very long search, the picture shows the path alone.
-        traced = search(trace=result.counters.visited < 1_000_000)
-        print("picture:", *fl.save_figure(fl.draw(traced), options.picture))
-    return int(not result.path)
 
 
 def fetch(options: argparse.Namespace) -> int:
@@ -170,18 +197,21 @@ def _default_algorithm(query: Query, heuristic: str | None) -> tuple[str, str]:
 
 
 def _open_map(options: argparse.Namespace) -> Query:
-    if options.weight is not None or options.directed is not None or options.ends:
-        raise ValueError("--weight, --unweighted, --directed and --ends are for graphs, not maps")
+    for_graphs = options.weight, options.directed, options.ends, options.counts
+    if any(option is not None for option in for_graphs):
+        raise ValueError(
+            "--weight, --unweighted, --directed, --ends and --counts are for graphs, not maps"
+        )
     moves = options.moves or "movingai"
     grid = fl.read_map(options.file, moves, options.costs, threshold=options.threshold)
-    cells = [_cell(text) for text in (options.source, options.target)]
+    source, target = _cell(options.source), _cell(options.target)
     terrain = max([1, *(cost for cost in (options.costs or {}).values() if cost < math.inf)])
     move = (grid.moves.diagonal or grid.moves.straight) * terrain
     description = f"map: {grid.width}x{grid.height}, {moves} moves"
     if options.jump_points:
         grid, move = fl.JumpPoints(grid), math.inf  # a jump may be of any length
         description += f"\njump points: {grid.bytes:,} bytes, made in {1000 * grid.seconds:.3g} ms"
-    return Query(grid, cells, move, description)
+    return Query(grid, source, target, move, description)
 
 
 def _cell(text: str) -> tuple[int, int]:
@@ -194,8 +224,11 @@ def _open_graph(options: argparse.Namespace) -> Query:
     if options.moves or options.costs or options.threshold is not None or options.jump_points:
         raise ValueError("--moves, --costs, --threshold and --jump-points are for maps, not graphs")
     columns = options.ends.split(",") if options.ends else None
-    graph = fl.read_graph(options.file, options.weight, options.directed, ends=columns)
-    ends = [_find_node(graph, text, options.file) for text in (options.source, options.target)]
+    graph = fl.read_graph(
+        options.file, options.weight, options.directed, ends=columns, counts=options.counts
+    )
+    source = _find_node(graph, options.source, options.file)
+    target = _find_node(graph, options.target, options.file)
     costs = [cost for *_, cost in graph.edges(data="weight")]
     kind = "directed" if graph.is_directed() else "undirected"
     weight = graph.graph["weight_attribute"] or "none, so every edge costs 1"
@@ -203,36 +236,30 @@ def _open_graph(options: argparse.Namespace) -> Query:
         weight += f" ({lacking} edges lack it, and cost 1)"
     frozen = fl.freeze(graph)
     description = f"graph: {kind}, {len(graph)} nodes, {len(costs)} edges\nweight: {weight}"
-    return Query(frozen, ends, frozen.edge_list()[2].max(initial=0), description)
+    return Query(frozen, source, target, frozen.edge_list()[2].max(initial=0), description)
 
 
-def _find_node(graph: Any, text: str, file: Path) -> Any:
+def _find_node(graph: nx.Graph, text: str, file: Path) -> Hashable:
     """The node with this name, or else the only one with this label, name or id attribute."""
     from fringelab.datasets.edge_table import whole_number
+    from fringelab.spaces.hints import similar_nodes
 
-    for node in (text, whole_number(text), str(whole_number(text) or text)):
+    number = whole_number(text)
+    for node in [text] if number is None else [text, number, str(number)]:
         if node in graph:
             return node
-    named: dict[str, set[Any]] = {}
+    named: dict[str, set[Hashable]] = {}
     for node, data in graph.nodes(data=True):
         for name in (node, *(data[key] for key in ("label", "name", "id") if key in data)):
             named.setdefault(normalize("NFC", str(name)), set()).add(node)
-    if len(nodes := named.get(normalize("NFC", text), set())) == 1:
+    nodes = named.get(normalize("NFC", text), set())
+    if len(nodes) == 1:
         return nodes.pop()
     if nodes:
         choices = ", ".join(sorted(map(str, nodes))[:10])
         raise ValueError(f"{len(nodes)} nodes in {file} are called {text!r}; give one of {choices}")
-    if graph and len(named) == len(graph) and all(isinstance(node, int) for node in graph):
-        hint = f"its nodes are numbers from {min(graph)} to {max(graph)}"
-        if (number := whole_number(text)) is not None:
-            near = heapq.nsmallest(3, graph, key=lambda node: abs(node - number))
-            hint += f", and the nearest are {', '.join(map(str, near))}"
-    else:
-        folded = {name.casefold(): name for name in named}
-        if near := difflib.get_close_matches(text.casefold(), folded):
-            hint = f"did you mean {' or '.join(repr(folded[name]) for name in near)}?"
-        else:
-            hint = f"it has {len(graph)} nodes, such as {', '.join(map(repr, [*named][:3]))}"
+    has_other_names = len(named) > len(graph)
+    hint = similar_nodes(text if number is None else number, named if has_other_names else graph)
     raise ValueError(f"{file} has no node {text!r}; {hint}")
 
 
@@ -258,9 +285,18 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def seconds(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a number of seconds above 0")
+    return float(text)
+
+
 def letter_costs(text: str) -> dict[str, float]:
-    pairs = (pair.strip().rsplit("=", 1) for pair in text.split(","))
-    return {letter: int(cost) if cost.isdigit() else float(cost) for letter, cost in pairs}
+    costs: dict[str, float] = {}
+    for pair in text.split(","):
+        letter, cost = pair.rsplit("=", 1)
+        costs[letter.strip() or letter] = int(cost) if cost.strip().isdigit() else float(cost)
+    return costs
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -268,78 +304,73 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=fl.__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(function: Any, text: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(function.__name__, help=text, description=text)
-        sub.set_defaults(command=function)
-        return sub
+    def command(
+        function: Callable[[argparse.Namespace], int], text: str
+    ) -> argparse.ArgumentParser:
+        own_parser = commands.add_parser(function.__name__, help=text, description=text)
+        own_parser.set_defaults(command=function)
+        return own_parser
 
-    overwrite: dict[str, Any] = {"action": "store_true", "help": "replace results that are there"}
-    heuristic: dict[str, Any] = {"metavar": "NAME", "help": "such as landmarks or euclidean"}
-    jumps: dict[str, Any] = {"action": "store_true", "help": "search a map by jumps (JPS+)"}
-
-    sub = command(reproduce, "run the CIG 2005 experiment, and write a report")
-    sub.add_argument(
-        "--maps",
-        metavar="DIR|paper|generated",
-        help="default: the paper's, or offline the generated",
-    )
-    sub.add_argument(
-        "--pairs", type=positive, default=100, metavar="N", help="for each map (default: 100)"
-    )
-    sub.add_argument("--seed", type=int, metavar="N", help="default: 2005")
-    sub.add_argument("--out", type=as_path, metavar="DIR", help="default: a folder in results/")
-    sub.add_argument("--overwrite", **overwrite)
-
-    sub = command(run, "run Moving AI scenarios, and check the published lengths")
-    sub.add_argument("scenarios", nargs="+", type=as_path, metavar="SCEN", help="files or folders")
-    sub.add_argument(
-        "--algorithms", default="fringe,astar", metavar="A,B", help="default: fringe,astar"
-    )
-    sub.add_argument("--heuristic", **heuristic)
-    sub.add_argument(
-        "--repeats", type=positive, metavar="N", help="timings of each search (default: as compare)"
-    )
-    sub.add_argument("--jump-points", **jumps)
-    sub.add_argument("--max-expansions", type=positive, metavar="N")
-    sub.add_argument("--maps", type=as_path, metavar="DIR", help="if not near the scenarios")
-    workers = sub.add_mutually_exclusive_group()
-    workers.add_argument(
-        "--jobs", type=positive, default=1, metavar="N", help="cores to use (default: 1)"
-    )
-    workers.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster")
-    sub.add_argument("--out", type=as_path, required=True, metavar="FILE.csv")
-    sub.add_argument("--overwrite", **overwrite)
-
-    sub = command(path, "find one path on a map, image or graph")
-    sub.add_argument(
-        "file", type=as_path, help=f"a .map, a picture, or {', '.join(GRAPH_SUFFIXES)}"
-    )
-    sub.add_argument("source", help="X,Y on a map, or a node's name")
-    sub.add_argument("target")
-    sub.add_argument(
-        "--algorithm",
-        metavar="NAME",
-        help="default: fringe if the costs take few values, else astar",
-    )
-    sub.add_argument("--heuristic", **heuristic)
-    sub.add_argument("--jump-points", **jumps)
-    sub.add_argument("--moves", choices=["movingai", "tiles", "octiles"], help="default: movingai")
-    sub.add_argument(
-        "--costs", type=letter_costs, metavar="S=3,T=5", help="of entering a map's cells, by letter"
-    )
-    sub.add_argument(
-        "--threshold", type=float, metavar="N", help="block the pixels darker than N, out of 255"
-    )
-    sub.add_argument("--ends", metavar="A,B", help="the columns that hold an edge's two ends")
-    weights = sub.add_mutually_exclusive_group()
-    weights.add_argument("--weight", metavar="NAME", help="the attribute that holds the costs")
-    weights.add_argument(
-        "--unweighted", dest="weight", action="store_const", const=False, help="every edge costs 1"
-    )
-    sub.add_argument("--directed", action=argparse.BooleanOptionalAction, help="for an edge list")
-    sub.add_argument(
-        "--picture", type=as_path, metavar="FILE", help="draw the search: .png, .pdf or .svg"
-    )
-
+    _reproduce_options(command(reproduce, "run the CIG 2005 experiment, and write a report"))
+    _run_options(command(run, "run Moving AI scenarios, and check the published lengths"))
+    _path_options(command(path, "find one path on a map, image or graph"))
     command(fetch, "download and check the paper's 120 maps")
     return parser
+
+
+def _reproduce_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--maps", metavar="DIR|paper|generated", help="default: the paper's, or offline generated")
+    add("--pairs", type=positive, default=100, metavar="N", help="for each map (default: 100)")
+    add("--seed", type=int, metavar="N", help="default: 2005")
+    add("--out", type=as_path, metavar="DIR", help="default: a folder in results/")
+    add("--overwrite", action="store_true", help="replace results that are there")
+
+
+def _run_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("scenarios", nargs="+", type=as_path, metavar="SCEN", help="files or folders")
+    add("--algorithms", default="fringe,astar", metavar="A,B", help="default: fringe,astar")
+    _search_options(parser)
+    add(
+        "--repeats", type=positive, metavar="N", help="timings of each search (default: as compare)"
+    )
+    add("--maps", type=as_path, metavar="DIR", help="if not near the scenarios")
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--jobs", type=positive, default=1, metavar="N", help="cores to use (default: 1)")
+    either("--scheduler", metavar="ADDRESS", help="of a Dask cluster")
+    add("--out", type=as_path, required=True, metavar="FILE.csv")
+    add("--overwrite", action="store_true", help="replace results that are there")
+
+
+def _path_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=as_path, help=f"a .map, a picture, {', '.join(GRAPH_SUFFIXES)} or out.NAME")
+    add("source", help="X,Y on a map, or a node's name")
+    add("target")
+    add("--algorithm", metavar="NAME", help="default: fringe if costs take few values, else astar")
+    _search_options(parser)
+    add("--picture", type=as_path, metavar="FILE", help="draw the search: .png, .pdf or .svg")
+
+    add = parser.add_argument_group("for a map").add_argument
+    add("--moves", choices=["movingai", "tiles", "octiles"], help="default: movingai")
+    add("--costs", type=letter_costs, metavar="S=3,T=5", help="of entering a cell, by its letter")
+    add("--threshold", type=float, metavar="N", help="block the pixels darker than N, out of 255")
+
+    for_graphs = parser.add_argument_group("for a graph")
+    either = for_graphs.add_mutually_exclusive_group().add_argument
+    either("--weight", metavar="NAME", help="the attribute that holds the costs")
+    either("--unweighted", dest="weight", action="store_const", const=False, help="count hops")
+
+    add = parser.add_argument_group("for an edge list").add_argument
+    add("--ends", metavar="A,B", help="the columns that hold an edge's two ends")
+    add("--directed", action=argparse.BooleanOptionalAction, help="is each row one-way?")
+    add("--counts", action=argparse.BooleanOptionalAction, help="does row 1 count nodes and edges?")
+
+
+def _search_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--heuristic", metavar="NAME", help="such as landmarks or euclidean")
+    add("--jump-points", action="store_true", help="search a map by jumps (JPS+)")
+    add("--max-expansions", type=positive, metavar="N", help="stop a search after this many")
+    add("--max-seconds", type=seconds, metavar="S", help="stop a search after this long")

@@ -62,6 +62,7 @@ def test_the_public_scenarios(public_data, tmp_path):
         ("keep.map 1,1 4,1 --jump-points --moves tiles", 2, "need diagonal moves"),
         ("island.gr 1 2 --jump-points", 2, "are for maps"),
         ("keep.map 1,1 3,16", 1, "status: unreachable"),
+        ("keep.map 1,1 30,18 --max-expansions 5", 1, "status: limit"),
         ("keep.map 0,0 2,2", 2, "cell (0, 0) is blocked"),
         ("keep.map 1 2", 2, "X,Y"),
         ("keep.map 1,1 2,2 --algorithm best", 2, "unknown algorithm"),
@@ -84,38 +85,74 @@ def test_path(tmp_path, capsys, arguments, status, text):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "text"),
+    ("arguments", "status", "text"),
     [
-        ("default.graphml a c", "cost: 2\n"),
-        ("nested.graphml a c", "cost: 2\n"),
-        ("float_ids.csv 1 3.0", "cost: 2\n"),
-        ("snap.txt 1 3 --directed", "cost: 2\n"),
-        ("snap.txt 3 1 --directed", "unreachable"),
-        ("roads.gr 1 3 --heuristic great_circle", "cost: 9\n"),
-        ("roads.gr 3 1", "unreachable"),
-        ("links.csv 1 3 --ends a,b --weight minutes", "cost: 9\n"),
-        ("links.csv 1 3 --ends a,b --unweighted", "cost: 2\n"),
-        ("links.csv 1 3 --ends a,c", "the columns 'a' and 'c', but this line has 'link', 'a'"),
-        ("drawn.graphml Home Shop", "path: Home Shop\n"),
-        ("drawn.graphml n0 n1", "cost: 1\n"),
-        ("drawn.graphml Home shpo", "no node 'shpo'; did you mean 'Shop'?"),
-        ("sep_line.csv a c", "cost: 3\n"),
-        ("room.pgm 0,0 2,0", "cost: 4\n"),
-        ("maze.jpg 3,3 28,3", "cost: 30.7989"),
-        ("unknown.png 4,4 7,7 --threshold 250", "cost: 4.2426"),
-        ("unknown.png 4,4 7,7", "--threshold"),
-        ("dots.png 3,3 28,3 --threshold 50", "cost: 30.7989"),
-        ("cells.csv 0,0 2,0", "table of cells"),
-        ("terrain.map 0,0 2,0 --costs A=1,B=2", "cost: 3\n"),
-        ("terrain.map 0,0 2,0", "--costs A=2"),
-        ("forest.map 0,0 2,0 --costs T=2.5", "cost: 3.5\n"),
-        ("forest.map 0,0 2,0 --threshold 9", "for pictures"),
+        ("default.graphml a c", 0, "cost: 2\n"),
+        ("nested.graphml a c", 0, "cost: 2\n"),
+        ("float_ids.csv 1 3.0", 0, "cost: 2\n"),
+        ("snap.txt 1 3 --directed", 0, "cost: 2\n"),
+        ("snap.txt 3 1 --directed", 1, "unreachable"),
+        ("snap.txt 3 1", 2, "may be one-way; say --directed"),
+        ("other-header.txt 3 1", 1, "unreachable"),
+        ("roads.gr 1 3 --heuristic great_circle", 0, "cost: 9\n"),
+        ("roads.gr 3 1", 1, "unreachable"),
+        ("links.csv 1 3 --ends a,b --weight minutes", 0, "cost: 9\n"),
+        ("links.csv 1 3 --ends a,b --unweighted", 0, "cost: 2\n"),
+        ("links.csv 1 3 --ends a,c", 2, "the columns 'a' and 'c', but this line has 'link', 'a'"),
+        ("counts-first.txt 4 5", 2, "--counts or --no-counts"),
+        ("counts-first.txt 4 5 --counts", 0, "cost: 4\n"),
+        ("counts-first.txt 4 5 --no-counts", 0, "cost: 1\n"),
+        ("counts-first-weighted.txt 1 3 --weight column3", 0, "cost: 13\n"),
+        ("two-sided.txt left1 right3", 0, "6 nodes, 5 edges"),
+        ("two-sided.txt 1 3", 2, "no node '1'; it has nodes such as 'left1'"),
+        ("mixed-spaces.txt 1 3 --weight column3", 0, "cost: 7\n"),
+        ("out.chain 1 3", 0, "cost: 2\n"),
+        ("chain.mtx 1 3", 0, "cost: 9\n"),
+        ("drawn.graphml Home Shop", 0, "path: Home Shop\n"),
+        ("drawn.graphml n0 n1", 0, "cost: 1\n"),
+        ("drawn.graphml Home shpo", 2, "no node 'shpo'; did you mean 'Shop'?"),
+        ("no-arrows.graphml Ford Hill", 0, "cost: 1\n"),
+        ("sep_line.csv a c", 0, "cost: 3\n"),
+        ("room.pgm 0,0 2,0", 0, "cost: 4\n"),
+        ("maze.jpg 3,3 28,3", 0, "cost: 30.7989"),
+        ("unknown.png 4,4 7,7 --threshold 250", 0, "cost: 4.2426"),
+        ("unknown.png 4,4 7,7", 2, "--threshold"),
+        ("unknown-gap.png 0,1 4,1 --threshold 250", 1, "unreachable"),
+        ("unknown-gap.png 0,1 4,1", 2, "--threshold"),
+        ("dots.png 3,3 28,3 --threshold 50", 0, "cost: 30.7989"),
+        ("maze.txt 1,1 5,3", 2, "looks like a maze"),
+        ("adjacency.txt 0 1", 2, "looks like an adjacency matrix"),
+        ("cells.csv 0,0 2,0", 2, "table of cells"),
+        ("terrain.map 0,0 2,0 --costs A=1,B=2", 0, "cost: 3\n"),
+        ("terrain.map 0,0 2,0", 2, "--costs A=2"),
+        ("forest.map 0,0 2,0 --costs T=2.5", 0, "cost: 3.5\n"),
+        ("forest.map 0,0 2,0 --threshold 9", 2, "for pictures"),
     ],
 )
-def test_files_that_people_bring(capsys, arguments, text):
+def test_files_that_people_bring(capsys, arguments, status, text):
     file, *rest = arguments.split()
-    command("path", INPUTS / file, *rest)
-    assert text in "".join(capsys.readouterr())
+    assert command("path", INPUTS / file, *rest, "--algorithm", "astar") == status
+    printed = capsys.readouterr()
+    assert text in (printed.err if status == 2 else printed.out)
+
+
+def test_a_space_may_be_given_a_cost(write, capsys):
+    path = write("a.map", "height 2\nwidth 3\nmap\n # \n   \n")
+    assert command("path", path, "0,0", "2,0", "--costs", " =2, #=inf") == 0
+    assert "cost: 8\n" in capsys.readouterr().out
+
+
+def test_a_search_stops_at_its_time_limit(tmp_path, capsys):
+    hopeless = [DATA / "keep.map", "1,1", "3,16", "--algorithm", "ida_star"]
+    assert command("path", *hopeless, "--max-seconds", 0.01) == 1
+    assert "status: limit" in capsys.readouterr().out
+    shutil.copy(DATA / "keep.map", tmp_path)
+    (tmp_path / "a.scen").write_text("version 1\n0 keep.map 32 20 1 1 3 16 0\n")
+    options = ["--algorithms", "ida_star", "--max-seconds", 0.01, "--out", tmp_path / "a.csv"]
+    assert command("run", tmp_path / "a.scen", *options) == 1
+    runs = fl.load_runs(tmp_path / "a.csv")
+    assert runs.status.tolist() == ["limit"]
+    assert runs.attrs["provenance"]["settings"]["max_seconds"] == 0.01
 
 
 def test_an_accent_may_be_typed_either_way(write):
@@ -200,6 +237,7 @@ def test_run_leaves_the_repeats_to_compare(tmp_path):
 
     scenario = DATA / "keep.map.scen"
     default = fl.sweep(fl.Scenarios(scenario), "astar", out=tmp_path / "a.csv", progress=False)
-    command("run", scenario, "--algorithms", "astar", "--out", tmp_path / "b.csv")
-    command("run", scenario, "--algorithms", "astar", "--out", tmp_path / "c.csv", "--repeats", 7)
+    run = ["run", scenario, "--algorithms", "astar", "--out"]
+    assert command(*run, tmp_path / "b.csv") == 0
+    assert command(*run, tmp_path / "c.csv", "--repeats", 7) == 0
     assert repeats(tmp_path / "b.csv") == repeats(default) != repeats(tmp_path / "c.csv")

@@ -5,8 +5,11 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
 from numbers import Real
 from typing import Any
+
+from fringelab.jit.identity import identity
 
 SHOWN_TARGETS = 6
 
@@ -56,8 +59,13 @@ class Goal:
         return hash(self._members)  # a test may be an object that has no hash
 
     def __repr__(self) -> str:
+        return self._repr
+
+    @cached_property
+    def _repr(self) -> str:
+        """Saved runs hold it in place of the goal, so different goals must not print alike."""
         if self.nodes is None:
-            return f"<goal test {function_name(self.test)}>"
+            return f"<goal test {function_name(self.test)} {identity(self.test)[:8]}>"
         texts = [_text(node) for node in self.nodes]
         if len(texts) <= SHOWN_TARGETS:
             return "{" + ", ".join(texts) + "}"

@@ -10,6 +10,7 @@ from enum import Enum
 from itertools import islice
 from typing import Any
 
+from fringelab.jit.identity import identity
 from fringelab.jit.user_code import dumps
 from fringelab.spaces.base import Cost, Label, NodeError, StateSpace, Target
 from fringelab.spaces.goals import Goal, function_name
@@ -43,7 +44,7 @@ class Implicit(StateSpace):
     [1, 2, 3, 6, 12, 13]
     """
 
-    description, max_expansions = "implicit", 1_000_000
+    max_expansions = 1_000_000
 
     def __init__(
         self,
@@ -55,6 +56,11 @@ class Implicit(StateSpace):
             raise TypeError(f"Implicit takes a function, successors(node), not {successors!r}")
         self.function, self.max_stored = successors, max_stored
         self.name = function_name(successors) if name is None else name
+
+    @property
+    def description(self) -> str:  # type: ignore[override]
+        """It follows the function's code and all that it reads, but not its memos or counters."""
+        return f"{self.name} {identity(self.function)}"
 
     def __repr__(self) -> str:
         return f"<Implicit {self.name!r}>"

@@ -1,14 +1,15 @@
 """The readers: files as people save them, broken files, and fuzzing."""
 
-import contextlib
 import gzip
+import random
+import re
 import shutil
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import DATA
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from helpers import DATA, ROOT
 
 import fringelab as fl
 from fringelab.datasets import edge_table, files
@@ -17,6 +18,8 @@ MAP = "type octile\nheight 2\nwidth 3\nmap\n.@.\n...\n"
 SCENARIO = "version 1\n0\ta.map\t3\t2\t0\t0\t2\t0\t4.0\n0\ta.map\t3\t2\t0\t0\t0\t1\t1\n"
 EDGES = "source,target,weight\na,b,1.5\nb,NA,2\n"
 ROADS = "c two roads\np sp 3 2\na 1 2 4\na 2 3 5\n"
+MATRIX = "%%MatrixMarket matrix coordinate real general\n% roads\n3 3 2\n1 2 4\n2 3 5\n"
+INPUTS = ROOT / "tests/datasets/inputs"
 HABITS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
@@ -47,7 +50,8 @@ def test_files_as_people_save_them(write, habit):
     assert rows.map_path.notna().all()
     G = fl.read_graph(write("a.csv", change(EDGES)))
     assert list(G.edges(data="weight")) == [("a", "b", 1.5), ("b", "NA", 2)]
-    for name, text in (("a.gr", ROADS), ("a.txt", "# roads\nsource,target,weight\n1,2,4\n2,3,5")):
+    table = "# roads\nsource,target,weight\n1,2,4\n2,3,5"
+    for name, text in (("a.gr", ROADS), ("a.mtx", MATRIX), ("a.txt", table)):
         G = fl.read_graph(write(name, change(text)))
         assert list(G.edges(data="weight")) == [(1, 2, 4), (2, 3, 5)]
 
@@ -86,6 +90,20 @@ def test_files_as_people_save_them(write, habit):
         ("b.csv", EDGES.replace("a,", '"a,'), "broken quotes"),
         ("b.csv", 'u,v,note\na,b,"x\ny"\nb,,z\n', "line 4: the row has no v"),
         ("b.txt", "1 2\n2 3\n2 3 4\n", "line 3: the row has 3 fields"),
+        ("b.txt", "3 5\n1 2 7\n2 3 6\n", "line 1: .*does not count.*edges: 2"),
+        ("b.txt", "3\n2\n1 2\n2 3\n", "line 1: .*counts the nodes or the edges, remove it"),
+        ("b.txt", "1 2 3,5\n2 3 4,5\n", "a node is named '. . .'.*decimal points"),
+        ("b.txt", "# a directed web\n1 2\n", "by the comment.*--directed"),
+        ("b.txt", "# Directed Node Graph\n# it is undirected\n1 2\n", "both.*--directed"),
+        ("b.csv", "u,v,oneway\n1,2,yes\n2,3,no\n", "by the column 'oneway'.*--directed"),
+        ("b.mtx", MATRIX.replace("2 4", "2 4,5"), "line 4: .*decimal point"),
+        ("b.mtx", MATRIX.replace("3 3 2", "3 3 3"), "too few entries"),
+        ("b.mtx", MATRIX.replace("3 3 2", "3 3 1"), "line 5: too many entries"),
+        ("b.mtx", MATRIX.replace("3 3 2", "3 4 2"), "line 3: .*square"),
+        ("b.mtx", MATRIX.replace("1 2 4", "0 2 4"), "line 4: .*from 1 to 3"),
+        ("b.mtx", MATRIX.replace("real", "pattern"), "line 4: expected 'ROW COLUMN'"),
+        ("b.mtx", MATRIX.replace("coordinate", "array"), "dense.*mmread"),
+        ("out.gml", "graph []", "not the name of a graph"),
         ("b.txt", "1 2 1217567877\n", "'column3'.*--weight"),
         ("b.txt", "Tail Head\n1 2\n", "line 1: .*'Tail'.*--ends"),
         ("b.txt", "1 2 {'weight': 1, 'a': 2}\n", "write_weighted_edgelist"),
@@ -124,27 +142,71 @@ def read(path):
 
 
 @pytest.mark.parametrize(
-    ("name", "text"), [("f.map", MAP), ("f.scen", SCENARIO), ("f.csv", EDGES), ("f.gr", ROADS)]
+    ("name", "text"),
+    {"f.map": MAP, "f.scen": SCENARIO, "f.csv": EDGES, "f.gr": ROADS, "f.mtx": MATRIX}.items(),
+    ids=["map", "scen", "csv", "gr", "mtx"],
 )
-@settings(max_examples=300)
-@given(data=st.data())
-def test_fuzzed_files_are_read_whole_or_refused(write, name, text, data):
+def test_fuzzed_files_are_read_whole_or_refused(write, name, text):
     write("a.map", MAP)
-    pieces = st.sampled_from([*"\n\r\t ,;.@-09e\"'/\0\ufeff\u0663", "", "9" * 5000, "map", "nan"])
-    for _ in range(data.draw(st.integers(1, 4))):
-        at = data.draw(st.integers(0, len(text)))
-        text = text[:at] + data.draw(pieces) + text[at + data.draw(st.integers(0, 2)) :]
-    with contextlib.suppress(fl.FileFormatError):
-        result = read(write(name, text))
-        lines = [line for line in text.removeprefix("\ufeff").splitlines() if line.strip()]
+    rng = random.Random(name)
+    pieces = [*"\n\r\t ,;.@-09e\"'/\0\ufeff\u0663", "", "9" * 5000, "map", "nan"]
+    accepted = refused = 0
+    for _ in range(200):
+        fuzzed = text
+        for _ in range(rng.choice([1, 1, 2, 4])):
+            at = rng.randrange(len(fuzzed) + 1)
+            fuzzed = fuzzed[:at] + rng.choice(pieces) + fuzzed[at + rng.randrange(3) :]
+        try:
+            result = read(write(name, fuzzed))
+        except fl.FileFormatError:
+            refused += 1
+            continue
+        accepted += 1
+        lines = [line for line in fuzzed.removeprefix("\ufeff").splitlines() if line.strip()]
         if name == "f.map":
             assert len(result) == "".join(lines[-result.height :]).count(".")
         elif name == "f.scen":
             assert len(result) == sum("version" not in line for line in lines)
         elif name == "f.gr":
             assert len(result.edges) == sum(line.split()[0] == "a" for line in lines)
-        elif '"' not in text:
+        elif name == "f.mtx":
+            rows = [line for line in lines[1:] if not line.strip().startswith("%")]
+            assert len(result.edges) == len(rows) - 1
+        elif '"' not in fuzzed:
             assert len(result.edges) == sum(bool(line.strip(", \t")) for line in lines) - 1
+    assert min(accepted, refused) >= 5  # some edits are harmless, and some are not
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "ends", "cost"),
+    [
+        ("maze.txt", None, [(1, 1), (5, 3)], 6),
+        ("a.map", "\ufeff+--+\n|S.|\n|*G|\n+--+\n", [(1, 1), (2, 2)], 2),
+        ("cell-costs.csv", None, [(0, 0), (2, 2)], 16),
+        ("a.csv", "\ufeff0;1;0\n0;0;0\n", [(0, 0), (2, 0)], 4),
+        ("a.txt", "0 1 0 0\n0 1 0 0\n0 0 0 1\n", [(0, 0), (2, 0)], 6),
+        ("adjacency.txt", None, [0, 3], 3),
+        ("a.csv", "0,4,0\n0,0,5\n1,0,0\n", [0, 2], 9),
+        ("a.csv", ",1,2,3\n1,0,4,\n2,,0,5\n3,1,,0\n", ["1", "3"], 9),
+    ],
+)
+def test_the_advice_for_what_is_no_edge_list_works(write, name, text, ends, cost):
+    path = INPUTS / name if text is None else write(name, text)
+    with pytest.raises(fl.FileFormatError) as caught:
+        read(path)
+    call = re.search(r"((fl|nx)\.\w+\(.*?\))(\. If|$)", str(caught.value))[1]
+    space = eval(call, {"fl": fl, "nx": nx, "np": np, "pd": pd, "path": path})
+    assert fl.astar(space, *ends, engine="interpreted").cost == cost
+
+
+def test_a_map_of_another_format_is_passed_over(write):
+    scenario = write("scenarios/set512/a.scen", SCENARIO.replace("a.map", "maps/set/a.map"))
+    write("maps/set/a.map", MAP.replace("octile", "raw"))
+    with pytest.raises(fl.FileFormatError, match=r"a\.map, line 1: .*'type raw'"):
+        fl.read_scenario(scenario)
+    right = write("maps/set512/a.map", MAP)
+    for maps in (None, right.parents[1]):
+        assert set(fl.read_scenario(scenario, maps).map_path) == {str(right)}
 
 
 def test_the_right_map_is_found_among_namesakes(write, tmp_path):

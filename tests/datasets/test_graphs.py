@@ -6,12 +6,14 @@ import gzip
 import networkx as nx
 import pandas as pd
 import pytest
-from helpers import DATA
+import scipy.io
+from helpers import DATA, ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 
 import fringelab as fl
 from fringelab.collector import MANY_OBJECTS
+from fringelab.spaces import is_geographic
 
 ROADS = "p sp 4 3\na 1 2 4\na 2 3 5\na 1 2 3\n"
 PLACES = "p aux sp co 4\nv 2 -73530767 41085396\nv 1 0 0\nv 3 1 1\nv 4 2 2\n"
@@ -45,7 +47,8 @@ def test_what_networkx_and_pandas_write_comes_back(tmp_path, kind, rows):
     nx.write_weighted_edgelist(G, tmp_path / "a.edgelist")
     nx.to_pandas_edgelist(G).astype({"source": float}).to_csv(tmp_path / "a.csv")
     for name, weight in (("a.graphml.gz", None), ("a.edgelist", "column3"), ("a.csv", None)):
-        read = fl.read_graph(tmp_path / name, weight, G.is_directed())
+        ends = ("column1", "column2") if weight else None  # or a few rows may be a matrix
+        read = fl.read_graph(tmp_path / name, weight, G.is_directed(), ends=ends)
         assert edges(read) == edges(G)
         assert read.is_multigraph() == (len(set(G.edges())) < len(rows))
     assert gc.get_threshold()[0] < MANY_OBJECTS
@@ -185,6 +188,9 @@ def test_edges_without_costs_get_weight_1_beside_their_other_numbers(write):
     [
         ("# Directed graph (each unordered pair of nodes is saved once): a.txt", True),
         ("# Undirected graph: a.txt", False),
+        ("# Directed Node Graph", True),
+        ("#Directed multigraph of trust", True),
+        ("# A non-directed graph", False),
         ("% asym unweighted", True),
         ("# Links from one page to another", False),
     ],
@@ -197,6 +203,87 @@ def test_snap_files_say_whether_they_are_directed(write, comment, directed):
     assert fl.read_graph(path, directed=not directed).is_directed() != directed
 
 
+@pytest.mark.parametrize("counts", ["4 3", "3 4", "4 4 3", "4 3 1"])
+def test_a_line_of_counts_is_never_taken_for_an_edge(write, counts):
+    plain = "\n1 2\n2 3\n3 4\n"
+    weighted = "\n1 2 7\n2 3 6\n3 4 5\n"
+    alike, unlike = (plain, weighted) if len(counts) == 3 else (weighted, plain)
+    with pytest.raises(fl.FileFormatError, match=r"line 1: .*counts=True or False"):
+        fl.read_graph(write("a.txt", counts + alike), False)
+    for text, told in ((alike, True), (unlike, None)):
+        G = fl.read_graph(write("a.txt", counts + text), False, counts=told)
+        assert edges(G) == [(1, 2, 1), (2, 3, 1), (3, 4, 1)]
+
+
+def test_counted_nodes_need_no_edge(write):
+    assert set(fl.read_graph(write("a.txt", "4 1\n1 4\n"), counts=True)) == {1, 2, 3, 4}
+    assert set(fl.read_graph(write("a.txt", "4 1\n0 1\n"), counts=True)) == {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize(
+    ("text", "ends"),
+    [
+        ("a\tb 3\nb \t c\t\t4\n", [("a", "b"), ("b", "c")]),
+        ("1\t2\t3\n2 3 4\n", [(1, 2), (2, 3)]),
+        ("u\tv weight\n1\t2 3\n", [(1, 2)]),
+        ("1\u00a02  3\n", [(1, 2)]),
+        ("Low Ford\tHill\t3\nHill\tRoute 66\t4\n", [("Low Ford", "Hill"), ("Hill", "Route 66")]),
+        ("u\tv\ttravel time\n1\t2\t3\n", [(1, 2)]),
+    ],
+)
+def test_white_space_parts_fields_unless_it_is_in_names(write, text, ends):
+    assert list(fl.read_graph(write("a.txt", text), False).edges) == ends
+
+
+def test_konect(write):
+    G = fl.read_graph(write("out.my.club.gz", gzip.compress(b"% bip unweighted\n2 1\n1 1\n")))
+    assert G.name == "my.club" and not G.is_directed()
+    assert dict(G.nodes(data="bipartite")) == {"left2": 0, "left1": 0, "right1": 1}
+
+
+@pytest.mark.parametrize("field", ["real", "integer", "pattern"])
+@pytest.mark.parametrize("symmetry", ["general", "symmetric"])
+def test_what_scipy_writes_comes_back(tmp_path, field, symmetry):
+    G = fl.generate.graph("erdos_renyi", 30, 2, "integer", directed=symmetry == "general")
+    scipy.io.mmwrite(
+        tmp_path / "a.mtx", nx.to_scipy_sparse_array(G), field=field, symmetry=symmetry
+    )
+    read = fl.read_graph(tmp_path / "a.mtx")
+    assert list(read) == [*range(1, 31)] and read.is_directed() == G.is_directed()
+    assert edges(read) == [(u + 1, v + 1, 1 if field == "pattern" else w) for u, v, w in edges(G)]
+
+
+def test_yed_edges_follow_their_arrows_and_up_stays_up(write):
+    drawing = (ROOT / "tests/datasets/inputs/no-arrows.graphml").read_text()
+    for arrows, ways in {
+        'source="none" target="none"': {"HF", "FH"},
+        'source="none" target="standard"': {"HF"},
+        'source="delta" target="none"': {"FH"},
+        'source="standard" target="standard"': {"HF", "FH"},
+    }.items():
+        G = fl.read_graph(
+            write("a.graphml", drawing.replace('source="none" target="none"', arrows))
+        )
+        assert {tail[0] + head[0] for tail, head in G.to_directed().edges} == ways
+    assert [(place["x"], place["y"]) for place in G.nodes.values()] == [(15, -15), (15, -105)]
+
+
+@pytest.mark.parametrize(
+    ("crs", "degrees"),
+    [
+        (4326, True),
+        ("{'init': 'epsg:4326'}", True),
+        ("urn:ogc:def:crs:OGC:1.3:CRS84", True),
+        ("+proj=longlat +datum=WGS84", True),
+        ("+proj=utm +zone=33 +datum=WGS84", False),
+        ('PROJCS["UTM 33N",GEOGCS["WGS 84",AUTHORITY["EPSG","4326"]]]', False),
+        ("EPSG:24326", False),
+    ],
+)
+def test_a_crs_says_whether_positions_are_degrees(crs, degrees):
+    assert is_geographic(crs) == degrees
+
+
 def test_dimacs(write):
     path = write("USA-road-t.NY.gr.gz", gzip.compress(ROADS.encode()))
     assert dict(fl.read_graph(path).nodes) == {1: {}, 2: {}, 3: {}, 4: {}}
@@ -204,6 +291,9 @@ def test_dimacs(write):
     G = fl.read_graph(path)
     assert G.is_directed() and edges(G) == [(1, 2, 3), (1, 2, 4), (2, 3, 5)]
     assert G.nodes[2] == {"x": -73.530767, "y": 41.085396}
+    assert is_geographic(G.graph["crs"]) and is_geographic(fl.freeze(G).crs)
+    write("USA-road-t.NY.co", PLACES.replace("v 1 0 0", "v 1 0 91000000"))
+    assert "crs" not in fl.read_graph(path).graph
     with pytest.raises(fl.FileFormatError, match="says that the graph is directed"):
         fl.read_graph(path, directed=False)
 

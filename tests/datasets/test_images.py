@@ -50,6 +50,17 @@ def test_all_colours_are_alike_whatever_their_size(tmp_path, colour, box):
     assert len(fl.read_map(path, threshold=250)) == 840 - area
 
 
+@pytest.mark.parametrize("unknown", [(205, 255), (205, 0), (127, 0)])
+def test_one_unknown_cell_in_a_wall_is_no_soft_edge(tmp_path, unknown):
+    pixels = np.full((5, 5, 2), 255, np.uint8)
+    pixels[:, 2, 0] = 0
+    pixels[2, 2] = unknown
+    Image.fromarray(pixels).save(tmp_path / "a.png")
+    with pytest.raises(fl.FileFormatError, match=r"\(2, 2\) is grey"):
+        fl.read_map(tmp_path / "a.png")
+    assert not fl.read_map(tmp_path / "a.png", threshold=250).free[:, 2].any()
+
+
 def test_a_pixel_at_the_threshold_is_free(tmp_path):
     Image.fromarray(np.array([[0, 204, 205, 254]], np.uint8)).save(tmp_path / "a.pgm")
     assert list(fl.read_map(tmp_path / "a.pgm", threshold=205)) == [(2, 0), (3, 0)]

@@ -1,9 +1,11 @@
 import functools
+import math
 import pickle
 
 import networkx as nx
 import numpy as np
 import pytest
+from helpers import OPTIMAL
 
 import fringelab as fl
 from fringelab.spaces import Goal, state_space
@@ -28,6 +30,11 @@ def test_goals_print_alike_only_if_they_are():
     mixed = Goal({"b", 10, 9, (1, "a"), frozenset("yx")})
     assert repr(mixed) == "{9, 10, 'b', frozenset({'x', 'y'}), (1, 'a')}"
     assert repr(Goal(range(100))) == repr(Goal(range(99, -1, -1))) != repr(Goal(range(1, 101)))
+
+
+def test_two_tests_of_one_name_print_apart():
+    texts = [repr(Goal(lambda n, size=size: n > size)) for size in (1, 2, 1)]
+    assert texts[0] == texts[2] != texts[1] and texts[0].startswith("<goal test lambda ")
 
 
 def test_a_function_is_a_test():
@@ -71,6 +78,33 @@ def test_a_puzzle_may_reach_a_set_if_it_may_reach_a_member():
     assert puzzle.may_reach(puzzle.goal, Goal({swapped, (1, 0, 2, 3)}))
     assert puzzle.may_reach(puzzle.goal, Goal(is_even))
     assert len(puzzle.children((1, 0, 2, 3), puzzle.goal, Goal(is_even))) == 1
+
+
+@pytest.mark.parametrize("corners", ["cut", "one_free", "both_free"])
+def test_every_kind_of_space_finds_the_nearest_goal(corners):
+    rng = np.random.default_rng(1)
+    searches = [search for name, search in OPTIMAL.items() if name != "ida_star"]
+    for search in searches * 3:
+        letters = rng.choice([*".@W"], (11, 13), p=[0.8, 0.15, 0.05])
+        grid = fl.Grid("/".join(map("".join, letters)), fl.Moves(10, 14, corners))
+        graph, cells = grid.to_networkx(), list(grid)
+        implicit = fl.Implicit(grid.successors)
+        source, *targets = (cells[index] for index in rng.integers(len(cells), size=4))
+        costs = nx.single_source_dijkstra_path_length(graph, source)
+        nearest = min(costs.get(target, math.inf) for target in targets)
+        for space in (grid, fl.JumpPoints(grid), graph, fl.freeze(graph), implicit):
+            for goal in (set(targets), targets.__contains__):
+                result = search(space, source, goal)
+                assert result.cost == nearest
+                if result.path:
+                    assert [cell for cell in result.path if cell in targets] == result.path[-1:]
+
+
+def test_no_jump_passes_over_a_goal():
+    jumps = fl.JumpPoints(fl.Grid("......./....@../......."))
+    assert dict(jumps.children((0, 0), (0, 0), Goal(lambda cell: False))).keys() >= {(5, 0)}
+    children = dict(jumps.children((0, 0), (0, 0), Goal({(2, 0), (3, 0), (1, 1)})))
+    assert children == {(2, 0): 2, (1, 1): math.sqrt(2)}
 
 
 @pytest.mark.parametrize("corners", ["cut", "one_free", "both_free"])

@@ -1,3 +1,4 @@
+import dataclasses
 import gc
 import itertools
 
@@ -83,6 +84,49 @@ def test_bad_successors_are_named():
         fl.astar(fl.Implicit(lambda n: [(n + 1, -1)]), 0, 5)
     with pytest.raises(nx.NodeNotFound, match="hashable"):
         fl.astar(NUMBERS, [1], 5)
+
+
+@pytest.mark.parametrize("child", [[1], (0, [1]), {1}])
+def test_a_child_that_cannot_be_hashed_is_named(child):
+    with pytest.raises(TypeError, match=r"successors\(0\) gave the child .* must be hashable"):
+        fl.astar(fl.Implicit(lambda n: [(child, 1)]), 0, 5)
+
+
+class Jug:
+    def __init__(self, litres):
+        self.litres = litres
+
+
+@dataclasses.dataclass(frozen=True)
+class Shelf:
+    jug: Jug
+
+
+@pytest.mark.parametrize("state", [Jug, lambda n: (Jug(n), 0), lambda n: Shelf(Jug(n))])
+def test_new_states_that_equal_only_themselves_are_refused(state):
+    with pytest.raises(TypeError, match=r"new Jug objects.*compare by identity"):
+        fl.astar(fl.Implicit(lambda node: [(state(1), 1)]), state(0), state(1))
+
+
+def test_such_states_serve_if_they_are_made_once():
+    jugs = [Jug(litres) for litres in range(4)]
+    space = fl.Implicit(lambda jug: [(jugs[(jug.litres + 1) % 4], 1)])
+    assert fl.astar(space, jugs[1], jugs[0]).cost == 3
+
+
+def test_a_memo_and_a_counter_leave_its_id_alone():
+    memo, calls = {}, 0
+
+    def successors(node):
+        nonlocal calls
+        calls += 1
+        if node not in memo:
+            memo[node] = [(node + 1, 1)]
+        return memo[node]
+
+    space = fl.Implicit(successors)
+    ids = [fl.compare(space, [(0, end)], "astar", repeats=1).space_id[0] for end in (3, 9, 3)]
+    assert len(set(ids)) == 1 and calls > len(memo) == 9
 
 
 def test_its_id_follows_a_graph_that_its_function_reads():

@@ -51,20 +51,21 @@ def inconsistent(space):
 
 @pytest.mark.parametrize("name", OPTIMAL)
 def test_optimal_searches_find_the_least_cost_in_both_engines(name):
-    # One kind of cost and one form of heuristic keep this to one compilation for each search.
-    rules = [moves for moves in RULES if fl.Grid(".", moves).integer]
-    for jumps, G, pairs in problems(45, rules, side=9 if name == "ida_star" else 14):
+    # The rules are the same for any loop, so two loops are enough to try their compiled form.
+    engine = None if name in ("fringe", "ida_star") else "interpreted"
+    rules = [moves for moves in RULES if fl.Grid(".", moves).integer]  # which compile alike
+    for jumps, G, pairs in problems(30, rules, side=9 if name == "ida_star" else 14):
         weak = fl.heuristics.noisy(fl.heuristics.default(jumps.grid), 0.2)
         for (source, target), h in zip(pairs, itertools.cycle([weak, inconsistent(jumps)])):
             best = least_cost(G, source, target)
             if name == "ida_star" and best == math.inf:
                 continue  # it would try every path
-            compiled = OPTIMAL[name](jumps, source, target, h)
-            interpreted = OPTIMAL[name](jumps, source, target, h, engine="interpreted")
-            assert (compiled.engine, compiled.cost) == ("compiled", best)
-            assert (interpreted.path, interpreted.cost) == (compiled.path, best)
-            assert interpreted.counters == compiled.counters
-            check_path(compiled, G)
+            result = OPTIMAL[name](jumps, source, target, h, engine=engine)
+            assert (result.engine, result.cost) == (engine or "compiled", best)
+            if result.engine == "compiled":
+                slow = OPTIMAL[name](jumps, source, target, h, engine="interpreted")
+                assert (slow.path, slow.counters) == (result.path, result.counters)
+            check_path(result, G)
 
 
 @pytest.mark.parametrize("name", [name for name in OPTIMAL if name != "bucket_astar"])

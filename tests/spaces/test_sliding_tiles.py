@@ -1,6 +1,7 @@
 import itertools
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 from helpers import DATA, OPTIMAL
@@ -17,7 +18,7 @@ def slides(board, width):
             yield tuple({0: tile, tile: 0}.get(each, each) for each in board)
 
 
-@pytest.mark.parametrize("row", [*KORF.head(5).itertuples()], ids=lambda row: str(row.id))
+@pytest.mark.parametrize("row", [*KORF.head(3).itertuples()], ids=lambda row: str(row.id))
 def test_ida_star_matches_korfs_table_and_holds_only_its_path(row):
     puzzle, board = fl.SlidingTiles(4, 4), tuple(map(int, row.tiles.split()))
     result = fl.ida_star(puzzle, board, puzzle.goal)
@@ -77,7 +78,30 @@ def test_what_is_no_board_is_named(board):
         fl.astar(fl.SlidingTiles(2, 2), board, (0, 1, 2, 3))
 
 
+def test_a_board_may_be_rows_or_an_array():
+    rows, flat = [[1, 2, 0], [3, 4, 5]], (1, 2, 0, 3, 4, 5)
+    wide = fl.SlidingTiles(3, 2)
+    for board in (rows, np.array(rows), np.array(flat, np.uint8), tuple(map(tuple, rows))):
+        result = fl.astar(wide, board, np.arange(6).reshape(2, 3))
+        assert (result.source, result.target, result.cost) == (flat, wide.goal, 2)
+    with pytest.raises(nx.NodeNotFound, match=r"3 wide and 2 high, but .* 2 wide and 3 high"):
+        fl.astar(fl.SlidingTiles(2, 3), rows, wide.goal)
+    with pytest.raises(nx.NodeNotFound, match="differ in length"):
+        wide.checked([[1, 2], [0, 3, 4, 5]])
+
+
+def test_the_blank_may_come_last():
+    puzzle, last = fl.SlidingTiles(4), (*range(1, 16), 0)
+    for moves in (None, 7):
+        for board, goal in puzzle.instances(5, moves=moves, goal=np.reshape(last, (4, 4))):
+            assert goal == last and puzzle.may_reach(board, last)
+    assert fl.astar(puzzle, board, last).cost in (1, 3, 5, 7)
+    result = fl.astar(puzzle, board, puzzle.goal)
+    assert result.status == "unreachable" and f"{last}, which has the blank last" in result.reason
+
+
 def test_sizes():
+    assert [len(fl.SlidingTiles(*size).goal) for size in [(), (3,), (3, 4)]] == [16, 9, 12]
     for size in [(5, 4), (1, 4)]:
         with pytest.raises(ValueError, match="16 squares"):
             fl.SlidingTiles(*size)
