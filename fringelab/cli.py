@@ -66,22 +66,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def reproduce(options: argparse.Namespace) -> int:
     from fringelab.experiments.cig05 import SEED
-    from fringelab.figures.report import write_report
-    from fringelab.figures.tables import cell_text
+    from fringelab.figures.report import Report
 
-    maps, seed = fl.map_set(options.maps), SEED if options.seed is None else options.seed
+    maps = fl.map_set(options.maps)
+    seed = SEED if options.seed is None else options.seed
     name = as_path(options.maps).resolve().name if maps.kind == "own" else maps.kind
     out = options.out or Path("results", f"{name}-{options.pairs}-pairs-seed-{seed}")
     if options.maps not in (None, "paper", "generated"):
         written = [file for form in ("*.csv*", "*.html", "figures") for file in out.glob(form)]
         _protect(files_among(as_path(options.maps).iterdir(), ".map"), written)
     study = fl.reproduce(maps, options.pairs, seed, out=out, overwrite=options.overwrite)
-    report = write_report(study, out)
-    print(f"Means for each search on {maps.name}, {options.pairs} pairs each, seed {seed}\n")
-    print(study.table().drop(columns="maps").map(cell_text).to_string(index=False), "\n")
-    for row in study.verdicts().itertuples():
-        print(f"{row.id} ({row.case}): {row.verdict}.", row.evidence if row.id == "C1" else "")
-    print(f"\nThe runs date from {study.runs.attrs['provenance']['created']}. Report: {report}")
+    report = Report(study)
+    page = report.write(out)
+    print(report.text())
+    print(f"Report: {page}")
     return 0
 
 
@@ -102,7 +100,6 @@ def run(options: argparse.Namespace) -> int:
             [name.strip() for name in options.algorithms.split(",")],
             options.heuristic,
             max_expansions=options.max_expansions,
-            max_seconds=options.max_seconds,
             executor=executor,
             out=options.out,
             overwrite=options.overwrite,

@@ -73,7 +73,7 @@ def test_the_public_scenarios(public_data, tmp_path):
         ("streets.graphml 1000 1001 --unweighted", 0, "cost: 1\n"),
         ("streets.graphml 1012 home --weight length", 2, "no node 'home'"),
         ("streets.graphml 1012 999 --weight length", 2, "nearest are 1000, 1001, 1002"),
-        ("README.md 1 2", 2, "a graph is a .graphml, .gr, .csv"),
+        ("README.md 1 2", 2, "a graph is a .graphml, .gr, .mtx, .csv"),
     ],
 )
 def test_path(tmp_path, capsys, arguments, status, text):
