@@ -91,8 +91,8 @@ def _source_of_the_saving(bins: list[Bin]) -> str | None:
         saved = sum(each.seconds_saved for each in bins[first:])
         if saved >= total / 2:
             return (
-                f"The {_share(bins[first:])} of the problems with an error above "
-                f"{bins[first].above:,} give {saved / total:.0%} of the time that it saves."
+                f"Problems with an error above {bins[first].above:,} are {_share(bins[first:])} of "
+                f"all, and give {saved / total:.0%} of the time that it saves."
             )
     return None
 
@@ -109,7 +109,7 @@ def _errors(bins: list[Bin]) -> str:
         return f"at most {up_to:,}"
     if up_to == math.inf:
         return f"above {above:,}"
-    return f"above {above:,} and up to {up_to:,}"
+    return f"{above + 1:,} to {up_to:,}"  # the costs are whole numbers
 
 
 def _share(bins: list[Bin]) -> str:

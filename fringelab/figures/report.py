@@ -59,7 +59,7 @@ class Report:
             "brackets on the median problem:"
         )
         lines = [textwrap.fill(introduction, TEXT_WIDTH)]
-        lines += [_shares_of_time(self.timings).to_string(index=False, col_space=11), ""]
+        lines += [_shares_of_time(self.timings).to_string(index=False, col_space=14), ""]
         for row in self.answers.itertuples():
             answer = f"{row.id}  {row.claim}. {row.answer}."
             lines.append(textwrap.fill(answer, TEXT_WIDTH, subsequent_indent="    "))
@@ -100,10 +100,6 @@ class Report:
         return path
 
 
-def write_report(study: Reproduction, folder: PathLike) -> Path:
-    return Report(study).write(folder)
-
-
 def _shares_of_time(timings: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """Fringe's share of each A*'s total time, with that on the median problem in brackets."""
     rows = []
@@ -112,7 +108,7 @@ def _shares_of_time(timings: dict[str, pd.DataFrame]) -> pd.DataFrame:
             row = {"Obstacles": obstacles, "Moves": moves}
             for baseline, name in BASELINES.items():
                 time = some.set_index("baseline").loc[baseline]
-                row[name] = f"{time['ratio']:.0%} ({time['median']:.0%})"
+                row[f"Of {name}'s"] = f"{time['ratio']:.0%} ({time['median']:.0%})"
             rows.append(row)
     return pd.DataFrame(rows)
 

@@ -110,10 +110,10 @@ def test_the_lead_is_described_by_initial_error(runs):
     timed = with_times(runs, fringe=[3, 2, 4, 9], astar=[4, 4, 10, 20], bucket_astar=[4, 4, 4, 8])
     assert describe_lead(timed) == (
         "Against heap A*, Fringe is faster at every initial error. Its share of A*'s time runs "
-        "from 40%, where the error is above 800 and up to 1,600, to 75%, where it is 0. The 25% of "
-        "the problems with an error above 12,800 give 55% of the time that it saves. Against "
-        "bucket A*, it is faster where the error is at most 200 (50% of the problems), level where "
-        "it is above 800 and up to 1,600 (25%), and slower where it is above 12,800 (25%)."
+        "from 40%, where the error is 801 to 1,600, to 75%, where it is 0. Problems with an error "
+        "above 12,800 are 25% of all, and give 55% of the time that it saves. Against bucket A*, "
+        "it is faster where the error is at most 200 (50% of the problems), level where it is 801 "
+        "to 1,600 (25%), and slower where it is above 12,800 (25%)."
     )
 
 

@@ -15,7 +15,6 @@ from playwright.sync_api import sync_playwright
 import fringelab as fl
 from fringelab.cli import main
 from fringelab.experiments import cig05
-from fringelab.figures.report import Report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -50,8 +49,9 @@ def results(tmp_path_factory):
 
 
 def test_the_command_prints_six_answers_on_one_screen(results):
-    text = Report(results.study).text()
-    lines = text.splitlines()
+    text = results.printed
+    *lines, last = text.splitlines()
+    assert last == f"Report: {results.folder / 'report.html'}"
     assert len(lines) <= 23 and max(map(len, lines)) <= 80
     assert re.findall(r"^C\d", text, re.MULTILINE) == ["C1", "C2", "C3", "C4", "C5", "C6"]
     words = " ".join(text.split())
@@ -62,9 +62,8 @@ def test_the_command_prints_six_answers_on_one_screen(results):
 
 
 def test_the_files(results):
-    folder, printed, study = results
+    folder, study = results.folder, results.study
     assert len(fl.load_runs(folder / "crossable.csv")) == 2 * 2 * 12 * 3
-    assert str(folder / "report.html") in printed
     for file, runs in (("summary.csv", study.runs), ("crossable_summary.csv", study.crossable)):
         summary = pd.read_csv(folder / file).set_index(["moves", "algorithm"])
         means = runs.groupby(["moves", "algorithm"]).expanded.mean()
