@@ -57,6 +57,13 @@ def code_and_variables(thing: object) -> tuple[str, dict[str, Variable]]:
     return _Walk(variables=variables).digest(thing), variables
 
 
+def has_user_code(thing: object) -> bool:
+    """Does it hold or name any function of the user's?"""
+    walk = _Walk()
+    walk.digest(thing)
+    return walk.met_user_code
+
+
 class _Contents(NamedTuple):
     """The parts that make a value what it is, and the variables that it holds or reads."""
 
@@ -67,7 +74,7 @@ class _Contents(NamedTuple):
 class _Walk:
     def __init__(self, data: bool = True, variables: dict[str, Variable] | None = None) -> None:
         self.data, self.variables = data, variables
-        self.accesses = Accesses()
+        self.accesses, self.met_user_code = Accesses(), False
         self.within: list[object] = []  # the values that hold the present one
 
     def digest(self, value: object, path: str = "", is_read: bool = False) -> str:
@@ -79,6 +86,8 @@ class _Walk:
                 return f"up {depth}"
         if callable(value) and not is_read:
             self.accesses.call(value, (), {})
+        if isinstance(value, types.CodeType) and is_users(value.co_filename):
+            self.met_user_code = True
         self.within.append(value)
         contents = self._contents(value, is_read)
         parts = [type(value).__name__]

@@ -5,16 +5,28 @@ import functools
 import importlib
 import io
 import linecache
+import marshal
+import os
+import pickle
+import sys
+import threading
+import uuid
 from collections.abc import Collection, Hashable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from numbers import Number
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import cloudpickle
 import numpy as np
 
-from fringelab.errors import INSTALLED, OURS, traceback_at
+from fringelab.errors import INSTALLED, OURS, is_users, traceback_at
+
+_CACHED = type(functools.cache(len))
+_INTERPRETER = uuid.uuid4().hex
+_homes: WeakKeyDictionary[type, tuple[str, int]] = WeakKeyDictionary()  # of classes that travel
+_registry_lock = threading.RLock()
 
 
 class Wrapper:
@@ -28,7 +40,7 @@ class Wrapper:
 
     def __reduce__(self) -> Any:
         """By value, since a worker lacks what a cell defines, or has older code of that name."""
-        return _load, (dumps((type(self), self.current(), *self.settings)),)
+        return pickle.loads, (dumps(self),)
 
     def current(self) -> Any:
         """The function. IPython's autoreload updates one imported by name, but no wrapper."""
@@ -40,34 +52,101 @@ class Wrapper:
         return self.__wrapped__
 
 
-def _load(pickled: bytes) -> Wrapper:
-    kind, *arguments = cloudpickle.loads(pickled)
-    return kind(*arguments)
-
-
-def dumps(value: Any) -> bytes:
-    """Pickle it with the user's functions and modules as they are here and now. A worker that
-    imported them would have its own variables, and perhaps older code."""
-    _ByValue(file := io.BytesIO()).dump(value)
-    return file.getvalue()
+def dumps(value: object) -> bytes:
+    """Pickle it with the user's functions, classes and modules as they are here and now. A worker
+    that imported them would have its own variables, and perhaps older code."""
+    words: set[str] = set()
+    while True:
+        pickler, known = _ByValue(file := io.BytesIO(), words), len(words)
+        pickler.dump(value)
+        if not pickler.met_module or len(words) == known:
+            return file.getvalue()
 
 
 class _ByValue(cloudpickle.Pickler):
+    """Of a user's module it takes the members in `words`: the names and strings in their code."""
+
+    def __init__(self, file: io.BytesIO, words: set[str]) -> None:
+        super().__init__(file)
+        self.words, self.met_module = words, False
+
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, FunctionType) and not value.__code__.co_filename.startswith(INSTALLED):
-            return self._dynamic_function_reduce(value)
         if isinstance(value, ModuleType) and _is_users(value):
-            return _copy_of_module, (value.__name__,), _constants(value)
-        return super().reducer_override(value)
+            self.met_module = True
+            named = {name: item for name, item in vars(value).items() if name in self.words}
+            return _copy_of_module, (value.__name__,), named
+        if isinstance(value, CodeType):  # cloudpickle may drop the name of its file
+            return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, Wrapper) and not is_ours(value.current().__code__):
+            arguments = value.current(), *value.settings
+            return object.__new__, (type(value),), arguments, None, None, _initialise
+        if isinstance(value, _CACHED) and _is_users(sys.modules.get(value.__module__)):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, FunctionType) and is_users(value.__code__.co_filename):
+            self._note_words(value)
+        if not isinstance(value, FunctionType | type):
+            return NotImplemented
+        with _by_value(value.__module__):
+            reduced = super().reducer_override(value)
+        if isinstance(value, type) and len(reduced if isinstance(reduced, tuple) else ()) == 6:
+            make, arguments, state, _, _, fill = reduced
+            home = _homes.setdefault(value, _this_process())
+            return make, arguments, (home, fill, state), None, None, _fill_class
+        return reduced
+
+    def _note_words(self, function: FunctionType) -> None:
+        for name in _names(function.__code__, "IMPORT_NAME"):
+            if name != "__main__" and _is_users(sys.modules.get(name)):
+                raise pickle.PicklingError(f"{function.__name__} imports {name} as it runs")
+        read = _names(function.__code__, "LOAD_ATTR", "LOAD_METHOD", "LOAD_CONST")
+        self.words.update(word for word in read if isinstance(word, str))
+
+
+@contextmanager
+def _by_value(name: str) -> Iterator[None]:
+    """Have cloudpickle copy what a module defines, if it is the user's."""
+    module = sys.modules.get(name)
+    with _registry_lock:
+        ours = _is_users(module) and name not in cloudpickle.list_registry_pickle_by_value()
+        if ours:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            yield
+        finally:
+            if ours:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+def _this_process() -> tuple[str, int]:
+    return _INTERPRETER, os.getpid()  # a fork shares the first, and another machine the second
+
+
+def _fill_class(kind: type, state: tuple[Any, ...]) -> None:
+    """A class that comes back to its own process is the original, and must keep its methods."""
+    home, fill, members = state
+    _homes[kind] = home
+    if home != _this_process():
+        fill(kind, members)
+
+
+def _initialise(wrapper: Wrapper, arguments: tuple[object, ...]) -> None:
+    type(wrapper).__init__(wrapper, *arguments)
+
+
+def _cached(function: FunctionType, parameters: dict[str, Any]) -> object:
+    return functools.lru_cache(**parameters)(function)
 
 
 def _copy_of_module(name: str) -> ModuleType:
-    vars(copy := ModuleType(name)).update(vars(importlib.import_module(name)))
+    copy = ModuleType(name)
+    with suppress(ImportError):  # for members whose names the code works out as it runs
+        vars(copy).update(vars(importlib.import_module(name)))
     return copy
 
 
-def _is_users(module: ModuleType) -> bool:
-    return not (vars(module).get("__file__") or OURS).startswith(INSTALLED)
+def _is_users(module: ModuleType | None) -> bool:
+    file = getattr(module, "__dict__", {}).get("__file__") or ""
+    return file.endswith(".py") and is_users(file)
 
 
 def _constants(module: ModuleType) -> dict[str, Any]:

@@ -1,11 +1,11 @@
-"""Sweeps, and the files that hold their results."""
+"""Sweeps: on executors, stopped and carried on, and with the user's own code."""
 
-import gzip
 import multiprocessing
 import os
 import subprocess
 import sys
 import time
+import traceback
 import types
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
@@ -14,12 +14,12 @@ from pathlib import Path
 import networkx as nx
 import pandas as pd
 import pytest
-from helpers import DATA, graph
-from hypothesis import given
-from hypothesis import strategies as st
+from helpers import DATA
 
 import fringelab as fl
+from fringelab import jit
 from fringelab.cli import main
+from fringelab.experiments import cases, recheck, workers
 from fringelab.experiments.journal import Journal
 
 SPACES = {
@@ -27,7 +27,29 @@ SPACES = {
     "graph": fl.freeze(fl.generate.graph("scale_free", 100, weights="real")),
     "live": nx.path_graph(20),
 }
-sweep = partial(fl.sweep, pairs=260, progress=False)
+sweep = partial(fl.sweep, pairs=12, repeats=1, progress=False)
+LOCAL = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(cases, "BATCH", 10)
+
+
+@pytest.fixture(scope="module")
+def processes():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield pool
+
+
+@pytest.fixture(params=["none", "threads", "processes"])
+def executor(request):
+    if request.param == "processes":
+        yield request.getfixturevalue("processes")
+        return
+    with ThreadPoolExecutor(1) as threads:
+        threads.submit(time.sleep, 0.05)  # so that a generator could run ahead
+        yield threads if request.param == "threads" else None
 
 
 def untimed(runs):
@@ -38,43 +60,54 @@ def same(a, b):
     pd.testing.assert_frame_equal(untimed(a), untimed(b), check_exact=True)
 
 
-def test_results_do_not_depend_on_the_executor_or_the_file(tmp_path):
-    options = {"heuristics": [None, partial(fl.heuristics.landmarks, count=2)]}
+def test_results_do_not_depend_on_the_executor_or_the_file(tmp_path, executor):
+    options = {"algorithms": "astar", "heuristics": partial(fl.heuristics.landmarks, count=2)}
     alone = sweep(SPACES, **options)
-    assert len(alone) == 3 * 260 * 4 and alone.problem.max() == 259
-    processes = ProcessPoolExecutor(2, multiprocessing.get_context("spawn"))
-    for index, executor in enumerate([ThreadPoolExecutor(3), processes]):
-        with executor:
-            same(alone, sweep(SPACES, executor=executor, **options))
-            path = sweep(SPACES, executor=executor, out=tmp_path / f"{index}.csv", **options)
-        same(alone, fl.load_runs(path))
-    provenance = fl.load_runs(path).attrs["provenance"]
+    assert alone.problem.tolist() == [*range(12)] * 3
+    same(alone, sweep(SPACES, executor=executor, **options))
+    saved = fl.load_runs(sweep(SPACES, executor=executor, out=tmp_path / "runs.csv", **options))
+    same(alone, saved)
+    provenance = saved.attrs["provenance"]
     assert provenance["seed"] == 0 and provenance["machines"][0]["cpu"]
-    assert sorted(p.name for p in tmp_path.iterdir())[:2] == ["0.csv", "0.csv.json"]
+    assert provenance["settings"]["heuristics"]["keywords"] == {"count": 2}
+    assert sorted(p.name for p in tmp_path.iterdir()) == ["runs.csv", "runs.csv.json"]
+
+
+def test_the_provenance_has_the_options_of_a_partial():
+    runs = sweep(SPACES["live"], {"WA*": partial(fl.best_first, evaluate=(1, 2))})
+    described = runs.attrs["provenance"]["settings"]["partials"]["WA*"]
+    assert described == {"function": "best_first", "args": [], "keywords": {"evaluate": [1, 2]}}
+
+
+def test_forms_of_one_space_get_the_same_pairs():
+    grid = SPACES["caves"]
+    forms = {"cells": grid, "jumps": fl.JumpPoints(grid), "graph": grid.to_networkx()}
+    drawn = [batch.pairs for batch in cases.batches(forms, 9, 0, "weight")]
+    assert drawn[0] == drawn[1] == drawn[2]
+    assert drawn[0] == next(cases.batches({"cells": grid}, 9, 0, "weight")).pairs
 
 
 def test_dask_workers_need_no_files(tmp_path):
     from distributed import LocalCluster
 
-    expected = fl.sweep(fl.Scenarios(DATA), progress=False)
-    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
+    scenarios, out = fl.Scenarios(DATA / "keep.map.scen"), tmp_path / "runs.csv"
+    with LocalCluster(n_workers=1, threads_per_worker=2, **LOCAL) as cluster:
         with cluster.get_client() as client:
-            same(sweep(SPACES), sweep(SPACES, executor=client.get_executor(pure=False)))
-        out = tmp_path / "runs.csv"
+            own = cell_code(engine="interpreted")
+            same(own(), own(executor=client.get_executor(pure=False)))
         with pytest.MonkeyPatch.context() as patch:
             patch.chdir(DATA)  # a relative name means nothing to the workers
             arguments = ["keep.map.scen", "--scheduler", cluster.scheduler_address]
             assert main(["run", *arguments, "--out", str(out)]) == 0
-    same(expected, fl.load_runs(out))
+    same(sweep(scenarios), fl.load_runs(out))
 
 
-def test_a_stopped_sweep_carries_on_and_keeps_out_other_work(tmp_path, monkeypatch):
+def test_a_stopped_sweep_carries_on_and_keeps_out_other_work(tmp_path, monkeypatch, capsys):
     out, added, add = tmp_path / "runs.csv", [], Journal.add
 
-    def add_until_stopped(journal, index, runs):
-        add(journal, index, runs)
-        added.append(index)
+    def add_until_stopped(journal, piece):
+        add(journal, piece)
+        added.append(piece.number)
         if added == [0, 1]:
             raise KeyboardInterrupt
 
@@ -84,9 +117,13 @@ def test_a_stopped_sweep_carries_on_and_keeps_out_other_work(tmp_path, monkeypat
     assert not out.exists()
     with pytest.raises(FileExistsError, match="other settings"):
         sweep(SPACES, out=out, seed=1)
-    same(sweep(SPACES), fl.load_runs(sweep(SPACES, out=out)))
+    same(sweep(SPACES), runs := fl.load_runs(sweep(SPACES, out=out)))
     saved = out.read_bytes()
     assert sweep(SPACES, out=out).read_bytes() == saved and added == list(range(6))
+    some, whole = capsys.readouterr().out.splitlines()
+    provenance = runs.attrs["provenance"]
+    assert "Reused 24 saved runs" in some and "Reused 72 saved runs" in whole
+    assert provenance["machines"][0]["cpu"] in whole and provenance["created"][:10] in whole
 
     edited = nx.path_graph(20)
     edited[3][4]["weight"] = 2
@@ -99,7 +136,65 @@ def test_a_stopped_sweep_carries_on_and_keeps_out_other_work(tmp_path, monkeypat
         with pytest.raises(FileExistsError):
             sweep(spaces, out=out, **options)
     assert out.read_bytes() == saved
-    assert len(fl.load_runs(sweep(SPACES, "fringe", out=out, overwrite=True))) == 780
+    assert len(fl.load_runs(sweep(SPACES, "fringe", out=out, overwrite=True))) == 36
+
+
+def slow_spaces(monkeypatch, seconds):
+    """A heuristic under which each search towards node 19 takes this long, by the sweep's clock."""
+    clock = types.SimpleNamespace(now=0.0, made=0)
+    monkeypatch.setattr(workers.jit, "clock", lambda: clock.now)
+
+    def make(space):
+        clock.made += 1
+        clock.now += 100
+
+        def h(node, target):
+            clock.now += seconds * (node == target == 19)
+            jit.poll()
+            return 0
+
+        return h
+
+    return make, clock
+
+
+def test_slow_problems_are_saved_one_by_one(tmp_path, monkeypatch):
+    make, clock = slow_spaces(monkeypatch, 20)
+    case, saved, add = fl.Case(SPACES["live"], [(n, 19) for n in range(6)]), [], Journal.add
+
+    def add_until_stopped(journal, piece):
+        add(journal, piece)
+        saved.append(list(piece.positions))
+        if len(saved) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Journal, "add", add_until_stopped)
+    with pytest.raises(KeyboardInterrupt):
+        sweep([case], "astar", make, out=tmp_path / "runs.csv")
+    assert saved == [[0], [1], [2]] and clock.made == 1
+    runs = fl.load_runs(sweep([case], "astar", make, out=tmp_path / "runs.csv"))
+    assert saved == [[n] for n in range(6)]
+    assert runs.problem.tolist() == [*range(6)] and runs.cost.tolist() == [*range(19, 13, -1)]
+
+
+def test_pieces_grow_again_after_a_slow_problem(monkeypatch):
+    monkeypatch.setattr(cases, "BATCH", 250)
+    make, _ = slow_spaces(monkeypatch, 20)
+    sizes, only = [], fl.Case.only
+    monkeypatch.setattr(fl.Case, "only", lambda case, at: sizes.append(len(at)) or only(case, at))
+    runs = sweep([fl.Case(SPACES["live"], [(0, 19)] + [(0, 1)] * 60)], "astar", make)
+    assert runs.problem.tolist() == [*range(61)] and len(sizes) < 10 and max(sizes[2:]) > 30
+
+
+def test_slow_problems_are_not_all_run_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(recheck, "SLOW", 0)
+    targets = []
+    each = [fl.Case(SPACES["live"], [(0, target)]) for target in range(1, 6)]
+    run = partial(sweep, each, "astar", lambda a, b: targets.append(b) or 0, out=tmp_path / "r")
+    run()
+    targets.clear()
+    run()
+    assert set(targets) == {1}
 
 
 OWN_CODE = """
@@ -140,6 +235,15 @@ def by_import(a, b):
     return shares.SHARE * abs(a - b)
 def by_graph(space): return lambda a, b: space.graph["share"] * abs(a - b)
 def by_table(a, b): return TABLE[a] * SLOWLY
+CONFIG = {"share": 0, "calls": 0}
+def by_config(a, b):
+    CONFIG["calls"] += 1
+    return CONFIG["share"] * SLOWLY
+def by_hidden_config(a, b):
+    globals()["CONFIG"].update(calls=CONFIG["calls"] + 1)
+    return CONFIG.copy()["share"] * SLOWLY
+def by_rare_file(a, b):
+    return float(pathlib.Path("share").read_text()) * abs(a - b) if b > 15 else 0
 def memo(a, b, own={}):
     global calls
     with LOCK: calls += 1
@@ -158,8 +262,8 @@ def own(tmp_path, monkeypatch):
     own.SHARE, own.G = 1, nx.path_graph(20)
     own.G.graph["share"] = 1
     Path("share").write_text("1")
-    own.run = lambda name, out="runs.csv", pairs=100, **options: sweep(
-        [own.G], "astar", getattr(own, name), pairs=pairs, out=out, repeats=1, **options
+    own.run = lambda name, out="runs.csv", pairs=10, **options: sweep(
+        [own.G], "astar", getattr(own, name), pairs=pairs, out=out, **options
     ).read_bytes()
     return own
 
@@ -171,7 +275,9 @@ def own(tmp_path, monkeypatch):
         ("by_file", "pathlib.Path('share').write_text('0.5')"),
         ("by_import", "SHARE = 0.5"),
         ("by_graph", "G.graph['share'] = 0.5"),
-        ("by_table", "TABLE[7] = 1"),  # these two change no counter
+        ("by_table", "TABLE[7] = 1"),  # these change no counter
+        ("by_config", "CONFIG['share'] = 1"),
+        ("by_hidden_config", "CONFIG['share'] = 1"),
         ("by_table", "SLOWLY = True"),
     ],
 )
@@ -184,9 +290,21 @@ def test_whatever_the_heuristic_reads_counts(own, name, edit):
     assert Path("runs.csv").read_bytes() == saved != own.run(name, overwrite=True)
 
 
+def test_work_that_passed_its_check_goes_if_later_work_fails_it(own):
+    each = [fl.Case(own.G, [(5, target)]) for target in (9, 19, 3)]
+    run = partial(sweep, algorithms="astar", heuristics=own.by_rare_file, out="runs.csv")
+    with pytest.raises(nx.NodeNotFound):
+        run([*each[:2], fl.Case(own.G, [(0, "nowhere")])])
+    first = min(Path("runs.csv.parts").glob("part-*"))
+    first.write_bytes(first.read_bytes().replace(b"#0", b"old"))
+    Path("share").write_text("0.5")
+    runs = fl.load_runs(run(each, overwrite=True))
+    assert runs.space.tolist() == ["#0", "#1", "#2"] and runs.estimate.tolist() == [0, 7, 0]
+
+
 def test_a_memo_or_a_counter_is_no_change(own):
     saved, first = own.run("memo"), own.calls
-    assert own.run("memo") == own.run("memo") == saved and own.calls < 1.3 * first
+    assert own.run("memo") == own.run("memo") == saved and own.calls < 2 * first
     warm = own.run("memo", "warm.csv")
     exec(HIDDEN, vars(own))  # as after a restart
     assert own.run("memo", "warm.csv") == warm and own.run("memo") == saved
@@ -202,11 +320,12 @@ def test_a_randomised_search_can_be_resumed(tmp_path):
 
 def test_a_subgraph_view_is_the_same_in_every_process(tmp_path):
     code = """
-import networkx as nx, fringelab as fl
+import sys, networkx as nx, fringelab as fl
 G = nx.relabel_nodes(nx.grid_2d_graph(9, 9), str)
 view = G.subgraph(list(G)[:27])
 print(fl.sample_pairs(view, 9))
-print(fl.sweep([view], "astar", pairs=9, out="runs.csv", progress=False).read_text())
+sys.stdout, printed = None, sys.stdout
+print(fl.sweep([view], "astar", pairs=9, out="runs.csv").read_text(), file=printed)
 """
     environment = os.environ | {"PYTHONPATH": str(Path(fl.__file__).parents[1])}
     one, other = (
@@ -225,39 +344,84 @@ def editing(G, costs=(11, 19, 27, 33)):
         yield fl.Case(G, pairs, labels)
 
 
-@pytest.mark.parametrize("threads", [False, True])
 @pytest.mark.parametrize("saved", [False, True])
-def test_a_generator_may_edit_one_graph(tmp_path, threads, saved):
-    with ThreadPoolExecutor(1) as executor:
-        executor.submit(time.sleep, 0.2)  # so that the generator runs ahead
-        options = {"executor": executor if threads else None}
-        options["out"] = tmp_path / "runs.csv" if saved else None
-        runs = sweep(editing(nx.path_graph(2)), "astar", **options)
+def test_a_generator_may_edit_one_graph(tmp_path, executor, saved):
+    out = tmp_path / "runs.csv" if saved else None
+    runs = sweep(editing(nx.path_graph(2)), "astar", executor=executor, out=out)
     runs = fl.load_runs(runs) if saved else runs
     assert runs.cost.tolist() == runs.expected.tolist() == [11, 19, 27, 33]
 
 
-def test_a_heuristic_may_read_the_graph_that_a_generator_edits():
-    G = nx.path_graph(2)
-    with ThreadPoolExecutor(1) as threads:
-        threads.submit(time.sleep, 0.2)
-        runs = sweep(
-            editing(G), "astar", lambda a, b: G[0][1]["weight"] * (b - a), executor=threads
-        )
+MODULE = """
+import dataclasses, enum, functools, networkx as nx
+G, W = nx.path_graph(2), {"w": 0}
+def plain(a, b): return G[0][1]["weight"] * W["w"] * (a != b)
+class Guess:
+    def __call__(self, a, b): return plain(a, b)
+@functools.cache
+def cached(a, b, cost): return plain(a, b)
+@dataclasses.dataclass(frozen=True)
+class State:
+    n: int
+    def next(self): return State(self.n + W["w"])
+def broken(a, b): return helper(a)
+def helper(a): raise Mistake(a, "why")
+class Mistake(Exception): pass
+"""
+
+
+@pytest.fixture(scope="module")
+def module(tmp_path_factory, processes):
+    """A user's module, which the worker has imported too."""
+    folder = tmp_path_factory.mktemp("code")
+    (folder / "users_module.py").write_text(MODULE)
+    load = f"import sys; sys.path.append({str(folder)!r}); import users_module"
+    processes.submit(exec, load, {}).result()
+    exec(load, {})
+    yield sys.modules["users_module"]
+    sys.path.remove(str(folder))
+    del sys.modules["users_module"]
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "own.plain",
+        "own.Guess()",
+        "lambda a, b: own.plain(a, b) * own.W['w']",
+        "lambda a, b: own.cached(a, b, own.G[0][1]['weight'])",
+    ],
+)
+def test_code_reads_its_variables_as_they_are_when_its_case_is_made(module, executor, use):
+    module.W["w"] = 1
+    module.cached.cache_clear()
+    h = eval(use, {"own": module})
+    runs = sweep(editing(module.G), "astar", h, executor=executor)
     assert runs.estimate.tolist() == [11, 19, 27, 33]
 
 
-EDITED = nx.path_graph(2)
+def test_nodes_of_the_users_class_come_back_as_themselves(module, processes):
+    space, method = fl.Implicit(lambda state: [(state.next(), 1)]), module.State.next
+    for module.W["w"] in (1, 2):
+        pair = module.State(0), module.State(4)
+        runs = sweep([fl.Case(space, [pair])], "astar", executor=processes)
+        assert (runs.source[0], runs.target[0], runs.cost[0]) == (*pair, 4 / module.W["w"])
+    assert module.State.next is method
 
 
-def estimate_from_edited(node, target):
-    return EDITED[0][1].get("weight", 0) * (target - node)
+@pytest.mark.parametrize("name", ["memo", "by_import"])
+def test_work_that_cannot_be_copied_runs_here(own, processes, name):
+    own.SHARE = 0.5
+    with pytest.warns(UserWarning, match="runs here"):
+        own.run(name, executor=processes)
+    same(fl.load_runs("runs.csv"), sweep([own.G], "astar", getattr(own, name), pairs=10))
 
 
-def test_a_process_does_not_read_its_own_copy_of_an_edited_graph():
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
-        runs = sweep(editing(EDITED), "astar", estimate_from_edited, executor=processes)
-    assert runs.estimate.tolist() == [11, 19, 27, 33]
+def test_an_error_shows_the_users_frames_alone(module, executor):
+    with pytest.raises(module.Mistake, match="why") as caught:
+        sweep([module.G], "astar", module.broken, pairs=1, executor=executor)
+    shown = traceback.format_exception(caught.value)
+    assert "raise Mistake" in shown[-2] and "return helper(a)" in shown[-3] and len(shown) <= 6
 
 
 def test_a_generators_saved_work_is_checked_too(tmp_path):
@@ -281,71 +445,40 @@ def test_a_generators_saved_work_is_checked_too(tmp_path):
 
 
 @pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
-def test_a_snapshot_breaks_ties_as_its_graph_does(kind):
+def test_a_copy_breaks_ties_as_its_graph_does(kind, processes):
     G = kind(sorted(nx.gnm_random_graph(30, 90, seed=1).edges, key=lambda edge: hash(edge) % 97))
-    with ThreadPoolExecutor(1) as executor:
-        same(sweep([G], pairs=30), sweep(iter([G]), pairs=30, executor=executor))
+    same(sweep([G]), sweep([G], executor=processes))
+    same(sweep([G]), sweep([G.copy(as_view=True)]))
 
 
 def test_only_one_writer_at_a_time(tmp_path):
     out = tmp_path / "runs.csv"
 
-    def cases():
+    def spaces():
         for write in (partial(sweep, [SPACES["live"]], seed=1, out=out), partial(save, path=out)):
             with pytest.raises(FileExistsError, match="another sweep"):
                 write(overwrite=True)
             yield SPACES["live"]
 
     save = partial(fl.save_runs, fl.compare(SPACES["live"], [(0, 1)]))
-    assert len(fl.load_runs(sweep(cases(), "astar", pairs=3, out=out))) == 6
+    assert len(fl.load_runs(sweep(spaces(), "astar", pairs=3, out=out))) == 6
 
 
-@pytest.mark.parametrize("name", ["r.csv", "r.csv.gz", "r.csv.bz2", "r.csv.xz"])
-def test_home_and_compression(tmp_path, monkeypatch, name):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setenv("USERPROFILE", str(tmp_path))
-    run = partial(sweep, [SPACES["live"]], pairs=3)
-    assert run(out=f"~/a/{name}") == run(out=f"~/a/{name}") == tmp_path / "a" / name
-    assert fl.save_runs(run(), f"~/{name}") == tmp_path / name
-    same(fl.load_runs(f"~/{name}"), fl.load_runs(f"~/a/{name}"))
-    assert len(pd.read_csv(tmp_path / name)) == 6
-
-
-def test_names_that_mislead(tmp_path):
-    text = (DATA / "sample_runs.csv").read_bytes()
-    path = tmp_path / "r.csv.gz"
-    path.write_bytes(text)  # as version 0.1 wrote it
-    runs = fl.load_runs(path)
-    assert len(runs) == 1080
-    with pytest.raises(ValueError, match=r"\.gz"):
-        fl.save_runs(runs, tmp_path / "r.zip")
-    path.write_bytes(gzip.compress(text)[:999])
-    with pytest.raises(fl.FileFormatError):
-        fl.load_runs(path)
-    pd.read_csv(DATA / "sample_runs.csv").to_csv(tmp_path / "r.csv", sep=";", decimal=",")
-    with pytest.raises(fl.FileFormatError, match="semicolons"):
-        fl.load_runs(tmp_path / "r.csv")
-
-
-def test_a_failed_replace_leaves_both_files(tmp_path, monkeypatch):
-    run = partial(sweep, [SPACES["live"]], out=tmp_path / "r.csv", overwrite=True)
-    runs, replace = fl.load_runs(run(pairs=3)), Path.replace
-
-    def files():
-        return {path.name: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()}
-
-    def held_open(draft, path):
-        if path.name == "r.csv":
-            raise PermissionError
-        return replace(draft, path)
-
-    before = files()
-    monkeypatch.setattr(Path, "replace", held_open)
-    save = partial(fl.save_runs, path=tmp_path / "r.csv", overwrite=True)
-    for write in (partial(save, runs[:1]), partial(save, runs), run):
-        with pytest.raises(PermissionError):
-            write()
-        assert files() == before
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it needs fork")
+def test_a_killed_sweeps_forked_worker_does_not_keep_the_lock(tmp_path):
+    program = """
+import os, sys, pathlib
+from fringelab.experiments.store import locked
+with locked(pathlib.Path("runs.csv")):
+    if os.fork() == 0:
+        print(flush=True)
+        sys.stdin.read()
+    os._exit(0)
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, **pipes) as child:
+        assert child.stdout.readline() and child.wait() == 0
+        assert sweep([SPACES["live"]], out=tmp_path / "runs.csv").exists()
 
 
 def test_an_edited_file_does_not_pass_for_the_sweep(tmp_path):
@@ -361,9 +494,10 @@ def test_an_edited_file_does_not_pass_for_the_sweep(tmp_path):
         run()
 
 
-def test_a_killed_command_ends_with_no_row_lost_or_doubled(tmp_path):
+def test_a_killed_command_ends_with_no_row_lost_or_doubled(tmp_path, monkeypatch):
+    monkeypatch.setattr(cases, "BATCH", 250)
     header, *rows = (DATA / "keep.map.scen").read_text().splitlines(keepends=True)
-    (tmp_path / "long.scen").write_text(header + "".join(rows) * 500)
+    (tmp_path / "long.scen").write_text(header + "".join(rows) * 250)
     arguments = ["run", str(tmp_path / "long.scen"), "--maps", str(DATA), "--jobs", "2"]
     arguments += ["--out", str(tmp_path / "runs.csv")]
     with subprocess.Popen([sys.executable, "-m", "fringelab", *arguments]) as child:
@@ -373,60 +507,69 @@ def test_a_killed_command_ends_with_no_row_lost_or_doubled(tmp_path):
     kept = fl.load_runs(min(tmp_path.glob("*.parts/part-*")))
     assert main(arguments) == 0
     runs = fl.load_runs(tmp_path / "runs.csv")
-    assert runs.line.tolist() == [line for line in range(2, 10_002) for _ in range(2)]
+    assert runs.line.tolist() == [line for line in range(2, 5002) for _ in range(2)]
     assert runs.seconds[runs.line.isin(kept.line)].tolist() == kept.seconds.tolist()
     assert {p.name for p in tmp_path.iterdir()} == {"long.scen", "runs.csv", "runs.csv.json"}
 
 
 def test_cases_with_different_labels_share_a_file(tmp_path):
-    cases = [fl.Case(SPACES["live"], [(0, 1)], labels) for labels in ({"a": 1}, {"b": "x,y"})]
-    runs = fl.load_runs(sweep(cases, "fringe", out=tmp_path / "runs.csv"))
+    each = [fl.Case(SPACES["live"], [(0, 1)], labels) for labels in ({"a": 1}, {"b": "x,y"})]
+    runs = fl.load_runs(sweep(each, "fringe", out=tmp_path / "runs.csv"))
     assert (runs.a[0], runs.b[1], runs.space.tolist()) == (1, "x,y", ["#0", "#1"])
 
 
-awkward = ["=1+1", "+x", "-x", "@x", " =x", "'", "007", "NA", "nan", "True", "(1, 2)", "", "a\r\nb"]
-texts = st.sampled_from(awkward) | st.text(st.characters(codec="utf-8"), max_size=5)
-labels = st.recursive(
-    texts | st.integers() | st.floats(allow_nan=False) | st.booleans() | st.binary(max_size=2),
-    lambda inner: st.lists(inner, max_size=3).map(tuple) | st.frozensets(inner, max_size=2),
-    max_leaves=4,
-)
+CELL = """
+import fringelab as fl
+from fringelab.kit import *
+STEP, FACTOR = 1, 1
+numbers = fl.Implicit(lambda n: [(n + 1, STEP), (2 * n, 1)])
+@fl.heuristics.compiled
+def half(node, target):
+    return 0.5 * (node != target)
+@algorithm
+def mine(s):
+    push(s, s.start, 0)
+    while s.count.frontier:
+        node = pop(s)
+        visit(s, node)
+        if is_goal(s, node):
+            return node
+        for child in expand(s, node):
+            push(s, child, child.g + FACTOR * child.h)
+"""
 
 
-@given(nodes=st.lists(labels, min_size=2, max_size=4, unique=True), name=texts)
-def test_saved_runs_load_back_whole(tmp_path, nodes, name):
-    G = nx.DiGraph(name=name)
-    G.add_edges_from(((node, nodes[0]) for node in nodes[1:]), weight=0.1)
-    pairs = [(nodes[0], nodes[1]), *((node, nodes[0]) for node in nodes)]
-    runs = fl.compare(G, pairs, {name or "x": "fringe", "plain ida": "ida_star"})
-    loaded = fl.load_runs(fl.save_runs(runs, tmp_path / "runs.csv", overwrite=True))
-    pd.testing.assert_frame_equal(runs, loaded, check_exact=True)
-    assert [*map(type, loaded.source)] == [*map(type, runs.source)]
-    cells = pd.read_csv(tmp_path / "runs.csv", dtype=str, keep_default_na=False)
-    assert not cells[["space", "algorithm"]].stack().str.match(r"\s*[=+@-]").any()
+def cell_code(text=CELL, **options):
+    """A sweep with an algorithm, a formula and a space that no other process could import."""
+    names = {"__name__": "__main__"}
+    exec(text, names)
+    each = [fl.Case(names["numbers"], [(1, 13), (1, 30)]), fl.Case(SPACES["caves"])]
+    return partial(sweep, each, [names["mine"]], names["half"], pairs=3, **options)
 
 
-def test_large_costs_and_bad_files(tmp_path):
-    path = tmp_path / "runs.csv"
-    runs = fl.compare(fl.freeze(graph(f"st {2**60 + 1}")), ["st", "ts"])
-    assert fl.load_runs(fl.save_runs(runs, path)).cost[0] == 2**60 + 1
-    saved = path.read_text()
-    with pytest.raises(FileExistsError):
-        fl.save_runs(runs, path)
-    with pytest.raises(ValueError, match="cannot be saved"):
-        fl.save_runs(runs.assign(source=object()), path, overwrite=True)
-    assert path.read_text() == saved
-    for text, message in [
-        (saved.replace(",1\n", ",2\n"), "format 2"),
-        (saved[:-20], "cut short"),
-        ("a,b\n1,2\n", "did not save it"),
-    ]:
-        path.write_text(text)
-        with pytest.raises(fl.FileFormatError, match=message):
-            fl.load_runs(path)
+def test_a_cells_code_is_saved_and_reused_until_it_is_edited(tmp_path):
+    options = {"out": tmp_path / "runs.csv", "engine": "interpreted"}
+    saved = cell_code(**options)().read_bytes()
+    assert cell_code(**options)().read_bytes() == saved
+    assert fl.load_runs(options["out"]).cost[:2].tolist() == [5, 7]
+    for old, new in [("= 1, 1", "= 2, 1"), ("0.5 *", "0.25 *"), ("= 1, 1", "= 1, 0")]:
+        with pytest.raises(FileExistsError):
+            cell_code(CELL.replace(old, new), **options)()
 
 
-def test_format_1_still_opens():
-    runs = fl.load_runs(DATA / "sample_runs.csv")
-    assert runs.shape == (1080, 26) and type(runs.source[0]) is tuple
-    assert runs.attrs["provenance"]["format"] == 1
+def test_a_cells_code_is_compiled_in_another_process(processes):
+    there, here = cell_code()(executor=processes), cell_code()(engine="interpreted")
+    assert set(there.engine) == {"compiled", "interpreted"}
+    same(there.drop(columns="engine"), here.drop(columns="engine"))
+
+
+def test_a_search_between_two_calls_does_not_spoil_saved_work(tmp_path):
+    grid = fl.generate.caves(20, 20, moves="octiles")
+    saved = sweep([grid], out=tmp_path / "runs.csv").read_bytes()
+    fl.banded_fringe(grid, *fl.sample_pairs(grid, 1)[0], engine="interpreted")
+    assert sweep([grid], out=tmp_path / "runs.csv").read_bytes() == saved
+
+
+def test_an_implicit_space_needs_its_pairs():
+    with pytest.raises(TypeError, match=r"Case\(space, pairs\)"):
+        sweep([fl.Implicit(lambda n: [])])

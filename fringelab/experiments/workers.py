@@ -1,0 +1,264 @@
+"""Running a sweep's batches in pieces of a few seconds, here or on an executor."""
+
+from __future__ import annotations
+
+import math
+import os
+import pickle
+import threading
+import uuid
+import warnings
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from types import TracebackType
+from typing import NamedTuple
+
+import pandas as pd
+
+from fringelab import errors, jit, progress
+from fringelab.experiments.cases import BATCH, Case, Comparison
+from fringelab.experiments.contestants import Algorithms, Heuristics
+from fringelab.experiments.store import machine
+from fringelab.jit.identity import has_user_code
+from fringelab.jit.user_code import dumps
+from fringelab.spaces.base import Encoded
+
+# A piece is sized to take about PIECE_SECONDS. One of several pairs that takes over MOST_SECONDS is
+# dropped and run again in smaller pieces; until there is a time to go by, over FIRST_SECONDS.
+FIRST_SECONDS, PIECE_SECONDS, MOST_SECONDS = 3.0, 4.0, 10.0
+# What is handed to an executor at a time, which bounds the memory.
+MOST_PIECES, MOST_BYTES = 128, 2**28
+CORES = os.cpu_count() or 1
+
+_this_worker = threading.local()
+
+
+class Settings(NamedTuple):
+    """The arguments of `compare` that all of a sweep's batches share."""
+
+    algorithms: Algorithms
+    heuristics: Heuristics
+    options: Mapping[str, object]
+
+    def comparison(self, case: Case) -> Comparison:
+        # An alias, so that the search memory goes when the batch ends.
+        space = case.space.alias() if isinstance(case.space, Encoded) else case.space
+        return Comparison(space, self.algorithms, self.heuristics, **self.options)  # type: ignore[arg-type]
+
+
+class Work(NamedTuple):
+    """A batch, its number in the sweep, and the positions of those pairs that are yet to be run."""
+
+    number: int
+    batch: Case
+    missing: list[range]
+
+
+class Piece(NamedTuple):
+    """The rows of some pairs of a batch, and where they were timed."""
+
+    number: int
+    positions: range
+    runs: pd.DataFrame
+    machine: dict[str, str]
+
+
+@dataclass
+class _Job:
+    """A batch as it is handed over: the objects themselves to a thread, and else their pickle."""
+
+    number: int
+    key: str
+    content: tuple[Case, Settings] | bytes
+    executor: Executor | None
+
+
+class _Reply(NamedTuple):
+    runs: pd.DataFrame | None  # None if the piece took too long
+    seconds: float
+    machine: dict[str, str]
+
+
+class _Failure(NamedTuple):
+    """An error in another process, with the file, line and function of each frame to show."""
+
+    error: Exception
+    frames: list[tuple[str, int, str]]
+
+
+class _Dropped(BaseException):
+    """Ends a piece from inside a search. Like Ctrl-C, it passes a user's `except Exception`."""
+
+
+class Runner:
+    """Use it in a `with` statement, whose end stops the work that is still out.
+
+    If `may_edit`, reading the next batch can change what earlier ones read, as a generator can.
+    """
+
+    def __init__(
+        self, settings: Settings, executor: Executor | None, may_edit: bool, task: progress.Task
+    ) -> None:
+        self.settings, self.executor, self.may_edit, self.task = settings, executor, may_edit, task
+        self.has_user_code = has_user_code(settings)
+        self.waiting: deque[tuple[_Job, range]] = deque()
+        self.running: dict[Future[_Reply | bytes], tuple[_Job, range]] = {}
+        self.size, self.finished = BATCH, 0  # the pairs in the next piece, and the pieces so far
+        self.abandoned = threading.Event()
+
+    def __enter__(self) -> Runner:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.abandoned.set()
+        for future in self.running:
+            future.cancel()
+        vars(_this_worker).clear()
+
+    def pieces(self, work: Iterable[Work]) -> Iterator[Piece]:
+        """Each piece, as it finishes."""
+        for number, batch, missing in work:
+            job = self._job(number, batch)
+            self.waiting.extend((job, positions) for positions in missing)
+            # A thread has no copy, so it must be done before anything that it reads is edited.
+            editable = self.has_user_code or not isinstance(batch.space, Encoded)
+            must_end = self.may_edit and editable and not isinstance(job.content, bytes)
+            while self.waiting or (must_end and self.running):
+                yield from self._advance()
+        while self.waiting or self.running:
+            yield from self._advance()
+
+    def skip(self, pairs: int) -> None:
+        """Take saved pairs off the bar's total, where they would spoil the estimate of the time."""
+        if self.task.total:
+            self.task.total -= pairs
+        progress.poll()
+
+    def _job(self, number: int, batch: Case) -> _Job:
+        job = _Job(number, uuid.uuid4().hex, (batch, self.settings), self.executor)
+        if self.executor is not None and not isinstance(self.executor, ThreadPoolExecutor):
+            try:
+                job.content = dumps(job.content)
+            except (pickle.PicklingError, TypeError, RuntimeError) as error:
+                cause = f"this work cannot be copied to another process ({error}), so it runs here"
+                warnings.warn(cause, stacklevel=1)
+                job.executor = None
+        return job
+
+    def _advance(self) -> Iterator[Piece]:
+        """Start a piece if there is room for one, or else wait a moment. Collect what is done."""
+        timeout = 0.2  # an endless wait would stop the clock, and be deaf to Ctrl-C on Windows
+        if self.waiting and self._has_room():
+            self._start(*self.waiting.popleft())
+            timeout = 0
+        for future in wait(self.running, timeout, FIRST_COMPLETED).done:
+            job, positions = self.running.pop(future)
+            reply = _reply_of(future)
+            self.finished += 1
+            if reply.runs is None:
+                self.size = 1
+                self.waiting.appendleft((job, positions))
+                continue
+            # A few pairs say little about the next ones, so the size grows by steps.
+            fitting = int(len(positions) * PIECE_SECONDS / max(reply.seconds, 1e-6))
+            self.size = max(1, min(fitting, max(self.size, 4 * len(positions)), BATCH))
+            self.task.done += len(positions)
+            yield Piece(job.number, positions, reply.runs, reply.machine)
+        progress.poll()
+
+    def _has_room(self) -> bool:
+        """Few pieces go out at first, while nothing is known of the right size."""
+        contents = [job.content for job, _ in self.running.values()]
+        size = sum(len(content) for content in contents if isinstance(content, bytes))
+        most = min(CORES + self.finished, MOST_PIECES) if size < MOST_BYTES else CORES
+        return len(self.running) < most
+
+    def _start(self, job: _Job, positions: range) -> None:
+        count = math.ceil(len(positions) / math.ceil(len(positions) / self.size))  # equal pieces
+        if count < len(positions):
+            self.waiting.appendleft((job, positions[count:]))
+        positions, limit = positions[:count], MOST_SECONDS if self.finished else FIRST_SECONDS
+        future: Future[_Reply | bytes]
+        if job.executor is None:
+            self.task.step = count
+            future = Future()
+            future.set_result(_run(job.key, job.content, positions, limit))
+        elif isinstance(job.content, bytes):
+            future = job.executor.submit(_run_in_process, job.key, job.content, positions, limit)
+        else:
+            arguments = job.key, job.content, positions, limit, self.abandoned
+            future = job.executor.submit(_run_in_thread, *arguments)
+        self.running[future] = job, positions
+
+
+def _reply_of(future: Future[_Reply | bytes]) -> _Reply:
+    reply = future.result()
+    if isinstance(reply, bytes):
+        reply = pickle.loads(reply)
+    if isinstance(reply, _Failure):
+        traceback = None
+        for frame in reversed(reply.frames):
+            entry = errors.traceback_at(*frame)
+            traceback = TracebackType(traceback, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+        raise reply.error.with_traceback(traceback)
+    assert isinstance(reply, _Reply)
+    return reply
+
+
+def _run_in_thread(
+    key: str,
+    content: tuple[Case, Settings],
+    positions: range,
+    limit: float,
+    abandoned: threading.Event,
+) -> _Reply:
+    with progress.Task("", show=False):
+        return _run(key, content, positions, limit, abandoned)
+
+
+def _run_in_process(key: str, content: bytes, positions: range, limit: float) -> bytes:
+    """The reply goes back as the work came, since its nodes may be of the user's own classes."""
+    try:
+        with progress.Task("", show=False):
+            return dumps(_run(key, content, positions, limit))
+    except Exception as error:
+        error.__traceback__ = errors.shortened(error)
+        frames = [
+            (entry.tb_frame.f_code.co_filename, entry.tb_lineno, entry.tb_frame.f_code.co_name)
+            for entry in errors.entries_of(error)
+        ]
+        return dumps(_Failure(error, frames))
+
+
+def _run(
+    key: str,
+    content: tuple[Case, Settings] | bytes,
+    positions: range,
+    limit: float,
+    abandoned: threading.Event | None = None,
+) -> _Reply:
+    """Run one piece. The batch's heuristics are kept for the next, as they may be slow to make."""
+    if getattr(_this_worker, "key", None) != key:
+        vars(_this_worker).clear()
+        batch, settings = pickle.loads(content) if isinstance(content, bytes) else content
+        vars(_this_worker).update(batch=batch, comparison=settings.comparison(batch), key=key)
+    batch, comparison, started = _this_worker.batch, _this_worker.comparison, jit.clock()
+
+    def drop_if_due() -> None:
+        too_long = len(positions) > 1 and jit.clock() - started > limit
+        if too_long or (abandoned and abandoned.is_set()):
+            raise _Dropped
+
+    usual = getattr(jit.this_thread, "on_poll", None)
+    jit.this_thread.on_poll = drop_if_due
+    try:
+        runs = batch.only(positions).run(comparison)
+    except _Dropped:
+        runs = None
+    finally:
+        jit.this_thread.on_poll = usual
+    if runs is not None and positions.stop == len(batch.pairs):
+        vars(_this_worker).clear()
+    return _Reply(runs, jit.clock() - started, machine())
