@@ -77,7 +77,7 @@ class _ByValue(cloudpickle.Pickler):
             return _copy_of_module, (value.__name__,), named
         if isinstance(value, CodeType):  # cloudpickle may drop the name of its file
             return marshal.loads, (marshal.dumps(value),)
-        if isinstance(value, Wrapper) and not is_ours(value.current().__code__):
+        if isinstance(value, Wrapper) and not _is_built_in(value):
             arguments = value.current(), *value.settings
             return object.__new__, (type(value),), arguments, None, None, _initialise
         if isinstance(value, _CACHED) and _is_users(sys.modules.get(value.__module__)):
@@ -115,6 +115,11 @@ def _by_value(name: str) -> Iterator[None]:
         finally:
             if ours:
                 cloudpickle.unregister_pickle_by_value(module)
+
+
+def _is_built_in(wrapper: Wrapper) -> bool:
+    function = wrapper.current()
+    return is_ours(function.__code__) and function.__globals__.get(function.__name__) is wrapper
 
 
 def _this_process() -> tuple[str, int]:
