@@ -1,9 +1,8 @@
 """Functions that Python calls into, and the cache of their machine code on disk."""
 
 import hashlib
-import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache
 
+from fringelab import progress
 from fringelab.jit.failures import not_compilable
 from fringelab.jit.forms import OPTIONS
 from fringelab.jit.memory import MemoryGuard
@@ -103,11 +103,13 @@ def _has_our_methods(kind: Any) -> bool:
 def compiling(work: Callable[..., Any], *arguments: Any) -> Any:
     """Run the compiler on another thread, since LLVM's callbacks swallow Ctrl-C."""
     started = clock()
-    result = ThreadPoolExecutor(1).submit(work, *arguments).result()
-    this_thread.compiling = time.perf_counter() - started
-    return result
+    job = ThreadPoolExecutor(1).submit(work, *arguments)
+    while not wait([job], timeout=0.2).done:
+        progress.poll()
+    this_thread.compiling += clock() - started
+    return job.result()
 
 
 def clock() -> float:
-    """Seconds, on a clock that stands still while this thread waits for the compiler."""
-    return time.perf_counter() - this_thread.compiling
+    """Seconds, on a clock that stands still while this thread compiles or draws a bar."""
+    return progress.nanoseconds() / 1e9 - this_thread.compiling

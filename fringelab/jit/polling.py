@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Callable
 
+from fringelab import progress
+
 POLL_NANOSECONDS = 20_000_000  # between two polls of compiled code
 
 
@@ -16,5 +18,6 @@ this_thread = _ThreadState()
 
 def poll() -> None:
     """Give Ctrl-C its chance. Signals reach the main thread alone, so a worker sets a hook."""
+    progress.poll()
     if this_thread.on_poll:
         this_thread.on_poll()
