@@ -23,7 +23,6 @@ from fringelab.engine.records import (
 from fringelab.engine.rounding import SAFE_INTEGER, loosened
 from fringelab.engine.tally import LIMIT, tally_dtype
 from fringelab.engine.workspace import UNBOUNDED, Layout, Workspace
-from fringelab.heuristics.heuristic import Heuristic
 from fringelab.jit import pipeline, user_code
 from fringelab.spaces.base import Encoded
 
@@ -51,7 +50,7 @@ def kernel_for(plan: Plan, pairs: Pairs, trace: bool) -> Kernel | None:
     space, h, option_types = plan.space, plan.heuristic, _compiled_type(plan.options)
     if not jit.ENABLED or pairs.numbers is None or option_types is None:
         return None
-    if not (isinstance(space, Encoded) and isinstance(h, Heuristic)):
+    if not (isinstance(space, Encoded) and h.compiles):
         return None
     layout, form = _layout(plan), h.form(space, pairs.numbers.item(0, 1))
     rules = type(space.rules)
@@ -60,7 +59,7 @@ def kernel_for(plan: Plan, pairs: Pairs, trace: bool) -> Kernel | None:
     key = user_code.snapshot(plan.loop), user_code.snapshot(methods), plan.memory, trace, types
     if key not in _kernels:
         function = compile_kernel(plan.loop, MEMORIES[plan.memory], trace, layout.hashed)
-        ours = user_code.is_ours(plan.loop.__code__) and all(term.form is None for term in h.terms)
+        ours = user_code.is_ours(plan.loop.__code__) and h.is_built_in
         ours = ours and are_ours(rules)
         _kernels[key] = Kernel(function, is_users=not ours)
     return _kernels[key]
@@ -79,7 +78,7 @@ def _compiled_type(option: object) -> Hashable | None:
 
 def _layout(plan: Plan) -> Layout:
     space, h = plan.space, plan.heuristic
-    assert isinstance(space, Encoded) and isinstance(h, Heuristic)
+    assert isinstance(space, Encoded)
     return Layout(
         g=np.int64 if space.integer else np.float64,
         h=np.int64 if space.integer and h.whole else np.float64,
@@ -133,10 +132,9 @@ class Run:
 
     def _search(self, workspace: Workspace) -> None:
         plan, h = self.plan, self.plan.heuristic
-        assert isinstance(h, Heuristic)
         targets = self.batch.pairs[:, 1]
-        for goal in set(targets.tolist()) if h.targets else [targets.item(0)]:
-            form = h.form(self.space, goal)
+        assert not h.per_target or (targets == targets[0]).all()
+        form = h.form(self.space, targets.item(0))
         fixed = self.space.rules, form, plan.options, self._settings()
         while True:
             buffers = workspace.buffers(self.layout)

@@ -65,7 +65,7 @@ def new_search(plan: Plan, source: Label, target: Target, trace: bool) -> Search
         count=tally_class(plan.own_counters)(),
         infinity=math.inf,
         space=plan.space,
-        heuristic=in_python(plan.heuristic, target),
+        heuristic=None if plan.heuristic.is_zero else in_python(plan.heuristic, target),
         goal=target,
         memory=MEMORIES[plan.memory],
         cutoff=min(cutoff, sys.float_info.max),  # so that an infinite f is pruned

@@ -11,7 +11,6 @@ import networkx as nx
 from fringelab import jit
 from fringelab.engine.result import Counters, Result
 from fringelab.heuristics.choice import in_python
-from fringelab.heuristics.heuristic import Heuristic
 from fringelab.spaces import Node, Weight, state_space
 
 SETTINGS = ("weight", "cutoff", "max_expansions")
@@ -49,8 +48,8 @@ class OwnSearch:
         if self.heuristic_parameter:
             # The plain function that built-in searches call. Where it stands for a heuristic that
             # was checked against a live graph, a search inside this one need not check it again.
-            h: Any = (lambda node, target: 0) if heuristic is None else in_python(heuristic, target)
-            if isinstance(heuristic, Heuristic) and isinstance(space, nx.Graph):
+            h: Any = in_python(heuristic, target)
+            if hasattr(h, "stands_for") and isinstance(space, nx.Graph):
                 h = functools.partial(h)
             keywords[self.heuristic_parameter] = h
         started = jit.clock()

@@ -4,7 +4,6 @@ The pairs are cut into turns. In each lap of a turn, every contestant searches a
 pairs, and a search's time is the least of its laps: a disturbance only ever adds time.
 """
 
-import copy
 import itertools
 import math
 import zlib
@@ -50,7 +49,7 @@ def race(task: Task, entered: list[Contestant], repeats: list[int | None]) -> Co
         step = TURN
         if per_target:
             tables = {entered[index].h for index in group}
-            step = min(step, TABLE_BYTES // sum(h.bytes for h in tables))
+            step = min(step, TABLE_BYTES // sum(8 * h.space.size for h in tables))
         if len(group) > 1 and {repeats[index] for index in group} == {1}:
             step = min(step, math.ceil(shape[0] / 4))  # one lap cannot balance the order
         orders = _orders(group, rng)
@@ -86,10 +85,9 @@ def _pieces(
         ready = {}
         for index in group:
             if (h := entered[index].h) not in ready:
-                seconds = h.preparation(h.space.number(task.ends[2 * row + 1]))
-                ready[h] = copy.copy(h), seconds  # the copy keeps this target's table
-            aimed, seconds = ready[h]
-            columns["prepare_seconds"][row, index] += seconds
+                ready[h] = h.towards(task.ends[2 * row + 1])
+            aimed = ready[h]
+            columns["prepare_seconds"][row, index] += aimed.target_seconds
             pieces[index].append((replace(entered[index], h=aimed), slice(row, row + 1)))
     return pieces
 

@@ -1,98 +1,187 @@
-"""From what a user passes as `heuristic` to something that a search can call."""
+"""From what a user passes as `heuristic` to the `Heuristic` that a search runs."""
 
+from __future__ import annotations
+
+import functools
+import importlib
 import inspect
-import math
 from collections.abc import Callable, Mapping
-from decimal import Decimal
-from numbers import Integral, Real
+from dataclasses import dataclass, replace
+from numbers import Real
 from types import FunctionType
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
+import networkx as nx
 import numpy as np
 
-from fringelab import heuristics
-from fringelab.heuristics.combine import Combination
-from fringelab.heuristics.formula import Formula
-from fringelab.heuristics.heuristic import Estimator, Heuristic
-from fringelab.spaces import Cost, Node, Space, Weight
+from fringelab.errors import OURS
+from fringelab.heuristics import distances, tables
+from fringelab.heuristics.heuristic import Estimator, Heuristic, Zero
+from fringelab.heuristics.own import Own, name_of
+from fringelab.heuristics.values import FACTORY_RULE, checked_estimate
+from fringelab.jit import clock
+from fringelab.spaces import Goal, Label, Space, Weight
 from fringelab.spaces.base import Encoded
+from fringelab.spaces.content import snapshot
 
-# None for the default, a name, h(node, target), or a function that makes one from a space.
-Choice: TypeAlias = str | Callable[..., Any] | None
+__all__ = [
+    "DISTANCES",
+    "NAMES",
+    "Choice",
+    "as_heuristic",
+    "checked_estimate",
+    "choose",
+    "in_python",
+]
+
+# None for the default, a name, h(node, target), or a factory: a function that makes h for a space.
+Choice: TypeAlias = str | Callable[..., object] | None
 
 DISTANCES = "manhattan", "octile", "chebyshev", "euclidean", "great_circle"
-NAMES = "default", "zero", *DISTANCES, "landmarks", "perfect"
+NAMES: dict[str, Callable[[Space], Heuristic]] = {
+    "default": distances.default,
+    "zero": distances.zero,
+    **{name: getattr(distances, name) for name in DISTANCES},
+    "landmarks": tables.landmarks,
+    "perfect": tables.perfect,
+}
 
 
-def choose(choice: Any, space: Space, weight: Weight) -> Estimator | None:
-    """The heuristic for this space. None stands for zero where searches are only interpreted."""
-    if not (choice is None or isinstance(choice, str) or callable(choice)):
-        kind = type(choice).__name__
-        is_data = isinstance(choice, Mapping | np.ndarray | list | Real)
-        hint = "; for values of h, use heuristics.table(space, values, target)" * is_data
-        raise TypeError(f"a heuristic is a function h(node, target), not {kind}{hint}")
-    if choice is None or (isinstance(choice, str) and choice in ("default", "zero")):
-        if not isinstance(space, Encoded):
-            return None
-        name = choice or "default"
-        if name not in space.kept:
-            # A copy of the space, so that the space does not refer to itself and linger.
-            space.kept[name] = getattr(heuristics, name)(space.alias())
-        return space.kept[name]
+def choose(choice: Choice, space: Space, weight: Weight) -> Heuristic:
+    """The heuristic for searches of this space. Choosing the result again notices any edits."""
+    return as_heuristic(choice).on(space, weight)
+
+
+def in_python(heuristic: Heuristic, target: Label | Goal) -> Estimator:
+    """What an interpreted search calls: a plain function, with its preparation done."""
+    return heuristic.towards(target).function()
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Factory(Heuristic):
+    """A heuristic that is yet to be made, once a search gives it a space."""
+
+    make: Callable[..., object]
+    admissible: bool = False
+    seconds: float | None = None
+    is_built_in = False
+    bytes = None
+
+    @property
+    def recipe(self) -> tuple[object, ...]:
+        return (self.make,)
+
+    def on(self, space: Space, weight: Weight) -> Heuristic:
+        if _is_ours(self.make):
+            return choose(self._call(space, weight), space, weight)
+        # The first import takes longer than many a table, and is no part of any one's price.
+        importlib.import_module("scipy.sparse.csgraph")
+        started = clock()
+        made = self._call(space, weight)
+        seconds = clock() - started
+        h = choose(made, space, weight)
+        return replace(
+            h,
+            name=self.name if type(h) is Own and not hasattr(made, "name") else h.name,
+            seconds=max(seconds, h.seconds or 0.0),  # it may have handed over one made earlier
+            factory=self.make,
+        )
+
+    def _call(self, space: Space, weight: Weight) -> Callable[..., object]:
+        if weight != "weight" and "weight" in inspect.signature(self.make).parameters:
+            made = self.make(space, weight=weight)
+        else:
+            made = self.make(space)
+        if not callable(made):
+            raise TypeError(
+                f"a heuristic takes two arguments, (node, target). {self.name} was taken for a "
+                f"function that makes one from a space, but it returned {type(made).__name__}"
+            )
+        return made
+
+    def _function(self) -> Estimator:
+        raise ValueError(f"{self.name} has no values until a search gives it a space")
+
+
+class Named(Factory):
+    """A built-in heuristic with its usual settings, which need not be made for each search."""
+
+    def on(self, space: Space, weight: Weight) -> Heuristic:
+        if self.name in ("default", "zero"):
+            if not isinstance(space, Encoded):
+                return Zero(name="zero")
+        elif isinstance(space, nx.Graph):
+            space = snapshot(space, weight)
+        else:  # its tables would live as long as the space does, and a sweep holds many spaces
+            return NAMES[self.name](space)
+        if self.name not in space.kept:
+            # An alias, so that the space does not refer to itself and linger.
+            space.kept[self.name] = NAMES[self.name](space.alias())
+        return space.kept[self.name]
+
+
+_BY_NAME = {name: Named(name=name, make=make) for name, make in NAMES.items()}
+
+
+def as_heuristic(choice: Choice) -> Heuristic:
+    """Whatever a user may give for a heuristic, as a `Heuristic` that `on` can make ready."""
+    choice = getattr(choice, "stands_for", choice)
+    if isinstance(choice, Heuristic):
+        return choice
+    if choice is None:
+        return _BY_NAME["default"]
     if isinstance(choice, str):
         if choice not in NAMES:
             raise ValueError(f"unknown heuristic {choice!r}; choose from {', '.join(NAMES)}")
-        choice = getattr(heuristics, choice)
-    choice = getattr(choice, "stands_for", choice)
-    if isinstance(choice, Heuristic):
-        choice.check_space(space, weight)
-    elif isinstance(choice, Formula):
-        return choice.on(space) if isinstance(space, Encoded) else choice
-    elif isinstance(choice, Combination):
-        return choice.combine(*(choose(part, space, weight) for part in choice.parts))
-    elif parameters := _maker_parameters(choice):
-        passes_weight = "weight" in parameters and weight != "weight"
-        made = choice(space, weight=weight) if passes_weight else choice(space)
-        if not callable(made):
-            raise TypeError("a heuristic takes two arguments, (node, target)")
-        return choose(made, space, weight)
-    return choice
+        return _BY_NAME[choice]
+    if not callable(choice):
+        cause = f"a heuristic is a function h(node, target), not {type(choice).__name__}"
+        if isinstance(choice, Mapping | np.ndarray | list | Real):
+            cause += "; for values of h, use heuristics.table(space, values, target)"
+        raise TypeError(cause)
+    return _from_function(choice)
 
 
-def in_python(heuristic: Any, target: Node) -> Estimator | None:
-    """What an interpreted search calls: a plain function, with its preparation done."""
-    if isinstance(heuristic, Heuristic):
-        heuristic.function(target, target)
-    elif isinstance(heuristic, Combination):
-        for part in heuristic.parts:
-            in_python(part, target)
-    elif not isinstance(heuristic, Formula):
-        return heuristic
-    return heuristic.function
-
-
-def _maker_parameters(function: Callable[..., Any]) -> list[str]:
-    """The parameters of a function that makes a heuristic, or none if it is a heuristic itself.
-
-    A maker has one parameter, or calls its first one `space`.
-    """
-    code = function.__code__ if type(function) is FunctionType else None
-    if code and code.co_argcount > 1 and code.co_varnames[0] != "space":
-        return []  # the usual case, without the time that `inspect` takes
+def _from_function(function: Callable) -> Heuristic:
+    """A factory has one parameter, or calls its first one `space`. Any other is h itself."""
+    name = getattr(function, "name", None) or name_of(function)
+    if NAMES.get(name) is function:
+        return _BY_NAME[name]
+    if _is_plainly_a_heuristic(function):
+        return Own(name=name, own=function)
     try:
-        parameters = inspect.signature(function).parameters
-    except ValueError:  # some built-in functions have no signature
-        return []
-    kinds = [parameter.kind for parameter in parameters.values()]
-    is_maker = kinds == [inspect.Parameter.POSITIONAL_OR_KEYWORD] or [*parameters][:1] == ["space"]
-    return list(parameters) if is_maker else []
+        signature = inspect.signature(function)
+    except ValueError:  # some built-in functions have none
+        return Own(name=name, own=function)
+    kinds = [parameter.kind for parameter in signature.parameters.values()]
+    first = next(iter(signature.parameters), None)
+    if first == "space" or kinds == [inspect.Parameter.POSITIONAL_OR_KEYWORD]:
+        return Factory(name=name, make=function)
+    if not _takes(signature, 2):
+        raise TypeError(f"{name} cannot be called with two arguments. {FACTORY_RULE}")
+    may_be_factory = _takes(signature, 1) and inspect.Parameter.VAR_POSITIONAL not in kinds
+    return Own(name=name, own=function, may_be_factory=may_be_factory)
 
 
-def checked_estimate(value: Any, node: Node, target: Node) -> Cost:
-    """What a Python heuristic returned, as an int or a float."""
-    if isinstance(value, Real | Decimal):
-        number = int(value) if isinstance(value, Integral) else float(value)
-        if number > -math.inf:
-            # Below zero at the goal, h would let a search stop before it has the best path.
-            return max(number, 0) if node == target else number
-    raise ValueError(f"the heuristic returned {value!r} for node {node!r} and target {target!r}")
+def _is_plainly_a_heuristic(function: object) -> bool:
+    """The usual case, without the time that `inspect` takes."""
+    if type(function) is not FunctionType:
+        return False
+    code = function.__code__
+    required = code.co_argcount - len(function.__defaults__ or ())
+    return required == 2 and code.co_varnames[0] != "space"
+
+
+def _takes(signature: inspect.Signature, count: int) -> bool:
+    try:
+        signature.bind(*range(count))
+    except TypeError:
+        return False
+    return True
+
+
+def _is_ours(factory: object) -> bool:
+    """A built-in factory times itself, and its result says what it was made from."""
+    if isinstance(factory, functools.partial):
+        factory = factory.func
+    return isinstance(factory, FunctionType) and factory.__code__.co_filename.startswith(OURS)

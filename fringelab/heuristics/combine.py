@@ -3,87 +3,175 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, replace
+from numbers import Integral
 
 import numpy as np
 
 from fringelab.heuristics import forms
-from fringelab.heuristics.formula import Formula
+from fringelab.heuristics.choice import Choice, as_heuristic
+from fringelab.heuristics.forms import Change, ProgramWriter
 from fringelab.heuristics.heuristic import Estimator, Heuristic
 from fringelab.heuristics.tables import perfect
-from fringelab.spaces import Cost, Node, Space, Weight
+from fringelab.heuristics.values import checked_estimate
+from fringelab.jit import entry_point
+from fringelab.spaces import Cost, Goal, Label, Space, Weight
+from fringelab.spaces.base import Encoded, Target
 
 
-@dataclass(eq=False, repr=False)
-class Combination:
-    """Heuristics that are not all built in. A search checks each part, gives it the space, and
-    combines them again, by which time they may all be compiled."""
-
-    name: str
-    parts: tuple[Any, ...]
-    combine: Callable[..., Estimator]
-    evaluate: Callable[..., Cost]  # of the parts' plain functions, a node and a target
-
-    def __repr__(self) -> str:
-        return f"<heuristic {self.name}>"
-
-    def __call__(self, node: Node, target: Node) -> Cost:
-        return self.evaluate(self.parts, node, target)
+class Combined(Heuristic):
+    """A heuristic whose value follows from those of its parts."""
 
     @property
-    def function(self) -> Estimator:
-        ours = Heuristic | Formula | Combination
-        functions = [part.function if isinstance(part, ours) else part for part in self.parts]
-        return partial(self.evaluate, functions)
+    def is_zero(self) -> bool:
+        return all(part.is_zero for part in self.parts)
+
+    def on(self, space: Space, weight: Weight) -> Heuristic:
+        if self.is_built_in:  # then its parts are for one space, and one check will do
+            return super().on(space, weight)
+        return self._of_parts(*(part.on(space, weight) for part in self.parts))
+
+    def _of_parts(self, *parts: Heuristic) -> Heuristic:
+        """The same combination of other parts."""
+        raise NotImplementedError
+
+    def _prepare(self, target: Target) -> Heuristic:
+        if isinstance(target, Goal) and target.nodes is not None:
+            return super()._prepare(target)  # the least over the targets is taken last
+        return self._with_parts_towards(target)
+
+    def _with_parts_towards(self, target: Target) -> Heuristic:
+        parts = tuple(part.towards(target) for part in self.parts)
+        return replace(self, parts=parts, target=target)
 
 
-def maximum(first: Estimator, *others: Estimator) -> Estimator:
+class Maximum(Combined):
+    def _of_parts(self, *parts: Heuristic) -> Heuristic:
+        return maximum(*parts)
+
+    def _function(self) -> Estimator:
+        functions = [part.function() for part in self.parts]
+
+        def greatest(node: Label, target: Label | Goal) -> Cost:
+            return max([checked_estimate(h(node, target), node, target) for h in functions])
+
+        return greatest
+
+    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        for part in self.parts:
+            part.write(writer, changes)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Weighted(Combined):
+    factor: float
+
+    def _of_parts(self, *parts: Heuristic) -> Heuristic:
+        return weighted(parts[0], self.factor)
+
+    def _prepare(self, target: Target) -> Heuristic:
+        return self._with_parts_towards(target)  # a multiple of the least is the least multiple
+
+    def _function(self) -> Estimator:
+        h, factor = self.parts[0].function(), self.factor
+
+        def multiple(node: Label, target: Label | Goal) -> Cost:
+            value = checked_estimate(h(node, target), node, target)
+            return factor * value if factor else factor  # 0 * inf is NaN
+
+        return multiple
+
+    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        self.parts[0].write(writer, (Change(forms.SCALE, self.factor), *changes))
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Noisy(Combined):
+    amount: float
+    seed: int
+    bits: int  # drawn from the seed
+
+    def _of_parts(self, *parts: Heuristic) -> Heuristic:
+        return noisy(parts[0], self.amount, self.seed)
+
+    def _prepare(self, target: Target) -> Heuristic:
+        if isinstance(target, Goal) and target.nodes is None:
+            raise self._needs_a_target()
+        return super()._prepare(target)
+
+    def _function(self) -> Estimator:
+        if self.is_zero:
+            return self.parts[0]._function()
+        if self.space is None:
+            raise ValueError(
+                "noise is drawn for a node's number, so it needs a built-in heuristic, or a search "
+                "of a Grid, FrozenGraph or SlidingTiles"
+            )
+        h, number, bits = self.parts[0].function(), self.space.number, np.uint64(self.bits)
+        _uniform(bits, bits, bits)  # so that no search is timed while it compiles
+
+        def with_noise(node: Label, target: Label) -> Cost:
+            share = _uniform(bits, np.uint64(number(node)), np.uint64(number(target)))
+            return checked_estimate(h(node, target), node, target) * (1.0 - self.amount * share)
+
+        return with_noise
+
+    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        self.parts[0].write(writer, (Change(forms.NOISE, self.amount, self.bits), *changes))
+
+
+def maximum(first: Choice, *others: Choice) -> Heuristic:
     """The greatest of several heuristics. It runs compiled unless one is a plain Python function.
 
     Parameters
     ----------
-    first, *others : function
-        Each is ``h(node, target)``.
+    first, *others : function or str
+        Each is anything that a search takes for a heuristic.
 
     Returns
     -------
-    function
+    Heuristic
 
     Examples
     --------
     >>> from fringelab import Grid, heuristics
     >>> maximum(heuristics.octile(Grid("...")), lambda node, target: 3)((0, 0), (2, 0))
-    3.0
+    3
     """
-    parts: Any = (first, *others)
-    name = f"max({', '.join(map(_name, parts))})"
-    if all(isinstance(part, Heuristic) for part in parts):
-        space = parts[0].space
-        for part in parts:
-            part.check_space(space, "weight")
-        if all(part.numbering(space) is None for part in parts):
-            terms = tuple(term for part in parts for term in part.terms)
-            admissible = all(part.admissible for part in parts)
-            return Heuristic(space, name, terms, admissible, sum(part.seconds for part in parts))
-    return Combination(name, parts, maximum, _greatest)
+    parts = tuple(map(as_heuristic, (first, *others)))
+    space = _shared_space(parts)
+    times = [part.seconds for part in parts if part.seconds is not None]
+    return Maximum(
+        name=f"max({', '.join(part.name for part in parts)})",
+        space=space,
+        parts=parts,
+        admissible=all(part.admissible for part in parts),
+        seconds=sum(times) if len(times) == len(parts) else None,
+    )
 
 
-def weighted(heuristic: Estimator, factor: float) -> Estimator:
+def _shared_space(parts: tuple[Heuristic, ...]) -> Encoded | None:
+    """The first space that any of them has. The built-in ones must all serve it."""
+    space = next((part.space for part in parts if part.space is not None), None)
+    for part in parts:
+        if space is not None and part.is_built_in:
+            part.on(space, "weight")
+    return space
+
+
+def weighted(heuristic: Choice, factor: float) -> Heuristic:
     """factor * h. Above 1 it is no longer admissible: a path may cost `factor` times the least.
 
     Parameters
     ----------
-    heuristic : function
-        ``h(node, target)``. The result runs compiled if this does.
+    heuristic : function or str
+        Anything that a search takes. The result runs compiled if this does.
     factor : number
         0 or more.
 
     Returns
     -------
-    function
+    Heuristic
 
     Examples
     --------
@@ -93,11 +181,17 @@ def weighted(heuristic: Estimator, factor: float) -> Estimator:
     """
     if not 0 <= factor < math.inf:
         raise ValueError(f"the factor must be a finite number, 0 or more, not {factor!r}")
-    name = f"{factor:g}*{_name(heuristic)}"
-    if isinstance(heuristic, Heuristic):
-        return _changed(heuristic, name, (forms.SCALE, factor, 0), admissible=factor <= 1)
-    again = partial(weighted, factor=factor)
-    return Combination(name, (heuristic,), again, partial(_times, factor))
+    part = as_heuristic(heuristic)
+    factor = int(factor) if isinstance(factor, Integral) else float(factor)
+    return Weighted(
+        name=f"{factor:g}*{part.name}",
+        space=part.space,
+        parts=(part,),
+        admissible=part.admissible and factor <= 1,
+        seconds=part.seconds,
+        details=(float(factor),),
+        factor=factor,
+    )
 
 
 def blend(space: Space, accuracy: float, weight: Weight = "weight") -> Heuristic:
@@ -108,7 +202,7 @@ def blend(space: Space, accuracy: float, weight: Weight = "weight") -> Heuristic
     space : networkx graph, Grid or FrozenGraph
     accuracy : number
         From 0 to 1.
-    weight : str, function or None
+    weight : str, function or False
         The edge costs of a networkx graph, as for a search.
 
     Returns
@@ -123,16 +217,16 @@ def blend(space: Space, accuracy: float, weight: Weight = "weight") -> Heuristic
     """
     if not 0 <= accuracy <= 1:
         raise ValueError(f"accuracy runs from 0 to 1, not {accuracy!r}")
-    return _changed(perfect(space, weight), f"blend({accuracy:g})", (forms.SCALE, accuracy, 0))
+    return replace(weighted(perfect(space, weight), accuracy), name=f"blend({accuracy:g})")
 
 
-def noisy(heuristic: Estimator, amount: float = 0.5, seed: int = 0) -> Estimator:
+def noisy(heuristic: Choice, amount: float = 0.5, seed: int = 0) -> Heuristic:
     """h less a random share of itself: as admissible as h, but inconsistent.
 
     Parameters
     ----------
-    heuristic : function
-        One from `fringelab.heuristics`, which may be your own `compiled` formula or `table`.
+    heuristic : function or str
+        Anything that a search takes. On a networkx graph, it must be built in, or a `table`.
     amount : number
         The greatest share, from 0 to 1.
     seed : int
@@ -140,7 +234,7 @@ def noisy(heuristic: Estimator, amount: float = 0.5, seed: int = 0) -> Estimator
 
     Returns
     -------
-    function
+    Heuristic
 
     Examples
     --------
@@ -148,39 +242,21 @@ def noisy(heuristic: Estimator, amount: float = 0.5, seed: int = 0) -> Estimator
     >>> 1 <= noisy(heuristics.octile(Grid("...")), 0.5)((0, 0), (2, 0)) < 2
     True
     """
-    if not isinstance(heuristic, Heuristic | Formula | Combination):
-        raise TypeError("noisy takes a heuristic made by fringelab.heuristics")
     if not 0 <= amount <= 1:
         raise ValueError(f"amount runs from 0 to 1, not {amount!r}")
-    name = f"noisy({heuristic.name}, {amount:g}{f', seed={seed}' if seed else ''})"
-    if not isinstance(heuristic, Heuristic):
-        return Combination(name, (heuristic,), partial(noisy, amount=amount, seed=seed), _no_noise)
-    bits = int(np.random.default_rng(seed).integers(2**63))
-    return _changed(heuristic, name, (forms.NOISE, amount, bits))
-
-
-def _changed(
-    base: Heuristic, name: str, change: tuple[int, float, int], admissible: bool = True
-) -> Heuristic:
-    terms = tuple(term._replace(changes=(*term.changes, change)) for term in base.terms)
-    return Heuristic(base.space, name, terms, bool(base.admissible and admissible), base.seconds)
-
-
-def _name(heuristic: Any) -> str:
-    heuristic = getattr(heuristic, "stands_for", heuristic)
-    return getattr(heuristic, "name", None) or getattr(heuristic, "__name__", "h")
-
-
-def _greatest(parts: Any, node: Node, target: Node) -> Cost:
-    return np.max([part(node, target) for part in parts]).item()  # keeps a NaN
-
-
-def _times(factor: float, parts: Any, node: Node, target: Node) -> Cost:
-    return factor * parts[0](node, target) if factor else 0
-
-
-def _no_noise(parts: Any, node: Node, target: Node) -> Cost:
-    raise ValueError(
-        "noise is drawn for a node's number, so it needs a compiled heuristic, in a search of a "
-        "Grid, FrozenGraph or SlidingTiles"
+    part = as_heuristic(heuristic)
+    settings = f"{amount:g}, seed={seed}" if seed else f"{amount:g}"
+    return Noisy(
+        name=f"noisy({part.name}, {settings})",
+        space=part.space,
+        parts=(part,),
+        admissible=part.admissible,
+        seconds=part.seconds,
+        details=(float(amount),),
+        amount=float(amount),
+        seed=seed,
+        bits=int(np.random.default_rng(seed).integers(2**63)),
     )
+
+
+_uniform = entry_point(lambda bits, node, goal: forms.uniform(bits, node, goal), "uniform")

@@ -4,20 +4,88 @@ from __future__ import annotations
 
 import functools
 import math
-import time
-from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from fringelab.heuristics import forms
-from fringelab.heuristics.forms import Program
-from fringelab.heuristics.heuristic import NO_TABLE, Heuristic, Term
-from fringelab.jit import entry_point
-from fringelab.spaces import Cost, FrozenGraph, Grid, Space, Weight, prepare
+from fringelab.heuristics.forms import NO_TABLE, Change, Form, GridDistance, Program, ProgramWriter
+from fringelab.heuristics.heuristic import Estimator, Heuristic, Zero
+from fringelab.jit import clock, entry_point
+from fringelab.spaces import Cost, FrozenGraph, Grid, Label, Space, Weight
 from fringelab.spaces.base import Encoded
+from fringelab.spaces.content import snapshot
 from fringelab.spaces.prepared import Prepared
 from fringelab.spaces.sliding_tiles import SlidingTiles
+
+Point = tuple[float, ...]
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Distance(Heuristic):
+    space: Prepared = field()
+    metric: int  # NORM, EUCLID or SPHERE
+    factor: Cost = 1  # on the distance; for a norm, on the longest side
+    short: Cost = 0  # a norm's factor on the other sides
+
+    @property
+    def bytes(self) -> int:
+        return _positions(self.space).nbytes
+
+    @property
+    def unit(self) -> int:
+        return math.gcd(int(self.factor), int(self.short)) if self.whole else 1
+
+    def _special_form(self) -> GridDistance | None:
+        if self.metric != forms.NORM or not isinstance(self.space, Grid):
+            return None
+        if (self.factor + self.short) * self.space.size >= 2**62:
+            return None
+        cost_type = int if self.space.integer else float
+        long, short = cost_type(self.factor), cost_type(self.short)
+        if (long, short) != (self.factor, self.short):
+            return None
+        return GridDistance(np.uint32(self.space.width), long, short)
+
+    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        writer.add(self.metric, changes, _positions(self.space), self.factor, self.short)
+
+    def _function(self) -> Estimator:
+        """In the plane, it is as quick as the formula that a user would write."""
+        if self.metric == forms.SPHERE or _positions(self.space).shape[1] not in (0, 2):
+            return super()._function()
+        cost_type = int if self.whole else float
+        factor, short = cost_type(self.factor), cost_type(self.short)
+
+        def norm(node: Point, target: Point) -> Cost:
+            dx, dy = abs(node[0] - target[0]), abs(node[1] - target[1])
+            return factor * dx + short * dy if dx > dy else factor * dy + short * dx
+
+        def euclid(node: Point, target: Point) -> Cost:
+            dx, dy = node[0] - target[0], node[1] - target[1]
+            return math.sqrt(dx * dx + dy * dy) * factor
+
+        distance = norm if self.metric == forms.NORM else euclid
+        places = self._places
+        if places is None:
+            return distance
+        return lambda node, target: distance(places[node], places[target])
+
+    @functools.cached_property
+    def _places(self) -> dict[Label, Point] | None:
+        """Each node's position, unless that is the node itself."""
+        if not isinstance(self.space, FrozenGraph):
+            return None
+        places = places_of(self.space)
+        return None if all(node == place for node, place in places.items()) else places
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class TileDistance(Heuristic):
+    space: SlidingTiles = field()
+
+    def _special_form(self) -> Form:
+        return self.space.manhattan
 
 
 def zero(space: Space, weight: Weight = "weight") -> Heuristic:
@@ -26,7 +94,7 @@ def zero(space: Space, weight: Weight = "weight") -> Heuristic:
     Parameters
     ----------
     space : networkx graph, Grid, FrozenGraph or SlidingTiles
-    weight : str, function or None
+    weight : str, function or False
         The edge costs of a networkx graph, as for a search.
 
     Returns
@@ -39,7 +107,7 @@ def zero(space: Space, weight: Weight = "weight") -> Heuristic:
     >>> zero(Grid("..."))((0, 0), (2, 0))
     0.0
     """
-    return Heuristic(space if isinstance(space, Encoded) else prepare(space, weight), "zero", ())
+    return Zero(name="zero", space=space if isinstance(space, Encoded) else snapshot(space, weight))
 
 
 def default(space: Space, weight: Weight = "weight") -> Heuristic:
@@ -51,7 +119,7 @@ def default(space: Space, weight: Weight = "weight") -> Heuristic:
     Parameters
     ----------
     space : networkx graph, Grid, FrozenGraph or SlidingTiles
-    weight : str, function or None
+    weight : str, function or False
         The edge costs of a networkx graph, as for a search.
 
     Returns
@@ -65,13 +133,10 @@ def default(space: Space, weight: Weight = "weight") -> Heuristic:
     250
     """
     if isinstance(space, SlidingTiles):
-        return Heuristic(space, "manhattan", (Term(forms.PART, form=space.manhattan),))
-    if not isinstance(space, Grid):
-        return zero(space, weight)
-    cheapest, moves = space.cheapest_terrain, space.moves
-    term = _eight_moves(moves.straight, moves.diagonal or math.inf)
-    term = term._replace(a=term.a * cheapest, b=term.b * cheapest)
-    return Heuristic(space, "octile" if space.moves.diagonal else "manhattan", (term,))
+        return TileDistance(name="manhattan", space=space, is_default=True)
+    if isinstance(space, Grid):
+        return replace(_obstacle_free(space), is_default=True)
+    return zero(space, weight)
 
 
 def manhattan(space: Space, weight: Weight = "weight", *, scale: float | None = None) -> Heuristic:
@@ -83,7 +148,7 @@ def manhattan(space: Space, weight: Weight = "weight", *, scale: float | None = 
     Parameters
     ----------
     space : networkx graph, Grid or FrozenGraph
-    weight : str, function or None
+    weight : str, function or False
         The edge costs of a networkx graph, as for a search.
     scale : number, optional
         The factor on the distance. By default it is the least cost for a unit of distance on any
@@ -100,8 +165,9 @@ def manhattan(space: Space, weight: Weight = "weight", *, scale: float | None = 
     300
     """
     if isinstance(space, SlidingTiles) and scale is None:
-        return default(space)
-    return _distance("manhattan", prepare(space, weight), Term(forms.NORM, a=1, b=1), scale)
+        return TileDistance(name="manhattan", space=space)
+    raw = Distance(name="manhattan", space=snapshot(space, weight), metric=forms.NORM, short=1)
+    return _scaled(raw, scale)
 
 
 def chebyshev(space: Space, weight: Weight = "weight", *, scale: float | None = None) -> Heuristic:
@@ -113,7 +179,7 @@ def chebyshev(space: Space, weight: Weight = "weight", *, scale: float | None = 
     Parameters
     ----------
     space : networkx graph, Grid or FrozenGraph
-    weight : str, function or None
+    weight : str, function or False
         The edge costs of a networkx graph, as for a search.
     scale : number, optional
         The factor on the distance. By default it is the least cost for a unit of distance on any
@@ -129,7 +195,8 @@ def chebyshev(space: Space, weight: Weight = "weight", *, scale: float | None = 
     >>> chebyshev(Grid(".../...", "octiles"))((0, 0), (2, 1))
     200
     """
-    return _distance("chebyshev", prepare(space, weight), Term(forms.NORM, a=1, b=0), scale)
+    raw = Distance(name="chebyshev", space=snapshot(space, weight), metric=forms.NORM)
+    return _scaled(raw, scale)
 
 
 def octile(space: Space, weight: Weight = "weight", *, scale: float | None = None) -> Heuristic:
@@ -144,7 +211,7 @@ def octile(space: Space, weight: Weight = "weight", *, scale: float | None = Non
     Parameters
     ----------
     space : networkx graph, Grid or FrozenGraph
-    weight : str, function or None
+    weight : str, function or False
         The edge costs of a networkx graph, as for a search.
     scale : number, optional
         The factor on the distance. By default it is the least cost for a unit of distance on any
@@ -161,16 +228,17 @@ def octile(space: Space, weight: Weight = "weight", *, scale: float | None = Non
     >>> octile(graph)((0, 0), (2, 1))
     250.0
     """
-    prepared, term = prepare(space, weight), Term(forms.NORM, a=1, b=math.sqrt(2) - 1)
+    prepared = snapshot(space, weight)
     if isinstance(prepared, Grid) and prepared.moves.diagonal and scale is None:
-        return default(prepared)
+        return _obstacle_free(prepared)
+    raw = Distance(name="octile", space=prepared, metric=forms.NORM, short=math.sqrt(2) - 1)
     straight, diagonal = _cheapest_moves(prepared)
-    if 0 < min(straight, diagonal) <= max(straight, diagonal) < math.inf:
-        term = _eight_moves(straight, diagonal)
+    if 0 < straight < math.inf and 0 < diagonal < math.inf:
+        long, short = _eight_moves(straight, diagonal)
         if scale is None:
-            return Heuristic(prepared, "octile", (term._replace(table=_positions(prepared)),))
-        term = term._replace(a=1, b=term.b / term.a)
-    return _distance("octile", prepared, term, scale)
+            return replace(raw, factor=long, short=short)
+        raw = replace(raw, short=short / long)
+    return _scaled(raw, scale)
 
 
 def euclidean(space: Space, weight: Weight = "weight", *, scale: float | None = None) -> Heuristic:
@@ -182,7 +250,7 @@ def euclidean(space: Space, weight: Weight = "weight", *, scale: float | None = 
     Parameters
     ----------
     space : networkx graph, Grid or FrozenGraph
-    weight : str, function or None
+    weight : str, function or False
         The edge costs of a networkx graph, as for a search.
     scale : number, optional
         The factor on the distance. By default it is the least cost for a unit of distance on any
@@ -199,7 +267,8 @@ def euclidean(space: Space, weight: Weight = "weight", *, scale: float | None = 
     >>> euclidean(road, "minutes")((0, 0), (30, 40))
     5.0
     """
-    return _distance("euclidean", prepare(space, weight), Term(forms.EUCLID), scale)
+    raw = Distance(name="euclidean", space=snapshot(space, weight), metric=forms.EUCLID)
+    return _scaled(raw, scale)
 
 
 def great_circle(
@@ -213,7 +282,7 @@ def great_circle(
     Parameters
     ----------
     space : networkx graph, Grid or FrozenGraph
-    weight : str, function or None
+    weight : str, function or False
         The edge costs of a networkx graph, as for a search.
     scale : number, optional
         The factor on the distance. By default it is the least cost for a unit of distance on any
@@ -229,33 +298,58 @@ def great_circle(
     >>> round(great_circle(nx.Graph([((0, 0), (1, 0))]), scale=1)((0, 0), (1, 0)))
     111195
     """
-    prepared = prepare(space, weight)
+    prepared = snapshot(space, weight)
     places = _positions(prepared)
     if places.shape[1] != 2 or (np.abs(places) > (360, 90)).any():
         raise ValueError(
             "great_circle needs a graph whose positions are (longitude, latitude) in degrees; "
             "use euclidean for projected ones"
         )
-    return _distance("great_circle", prepared, Term(forms.SPHERE), scale)
+    return _scaled(Distance(name="great_circle", space=prepared, metric=forms.SPHERE), scale)
 
 
-def _eight_moves(straight: Cost, diagonal: Cost) -> Term:
+def places_of(graph: FrozenGraph) -> dict[Label, Point]:
+    """Each node's position, in Python's own numbers."""
+    if "places" not in graph.kept:
+        rows = _positions(graph)[graph.members()].tolist()
+        graph.kept["places"] = dict(zip(graph, map(tuple, rows), strict=True))
+    return graph.kept["places"]
+
+
+def _obstacle_free(grid: Grid) -> Distance:
+    long, short = _eight_moves(grid.moves.straight, grid.moves.diagonal or math.inf)
+    return Distance(
+        name="octile" if grid.moves.diagonal else "manhattan",
+        space=grid,
+        metric=forms.NORM,
+        factor=long * grid.cheapest_terrain,
+        short=short * grid.cheapest_terrain,
+    )
+
+
+def _eight_moves(straight: Cost, diagonal: Cost) -> tuple[Cost, Cost]:
+    """The cost of each cell along the longer side of a box, and along the shorter."""
     diagonal = min(diagonal, 2 * straight)  # or else two straight moves would do
     long = min(straight, diagonal)  # cheaper diagonals can zigzag along a straight line
-    return Term(forms.NORM, a=long, b=diagonal - long)
+    return long, diagonal - long
 
 
 def _cheapest_moves(space: Prepared) -> tuple[Cost, Cost]:
     """The least cost of a straight and of a diagonal move, if there are no other kinds."""
     if isinstance(space, Grid):
         return space.moves.straight, space.moves.diagonal or math.inf
-    places, (tails, heads, costs) = _positions(space), space.edge_list()
-    sides = np.sort(np.abs(places[tails] - places[heads]))
-    if sides.shape[1] != 2 or not ((sides[:, 0] == 0) | (sides[:, 0] == sides[:, 1])).all():
+    places = _positions(space)
+    if places.shape[1] != 2:
         return math.inf, math.inf
-    kinds = sides[:, 0] < sides[:, 1], sides[:, 0] > 0
-    straight, diagonal = ((costs[k] / sides[k, 1]).min(initial=math.inf).item() for k in kinds)
-    return straight, diagonal
+    tails, heads, costs = space.edge_list()
+    shorter, longer = np.sort(np.abs(places[tails] - places[heads])).T
+    if ((shorter > 0) & (shorter < longer)).any():
+        return math.inf, math.inf
+
+    def cheapest(edges: np.ndarray) -> Cost:
+        return (costs[edges] / longer[edges]).min(initial=math.inf).item()
+
+    return cheapest(shorter < longer), cheapest(shorter > 0)
 
 
 def _positions(space: Prepared) -> np.ndarray:
@@ -269,41 +363,50 @@ def _positions(space: Prepared) -> np.ndarray:
     return space.positions
 
 
-def _distance(name: str, space: Prepared, term: Term, scale: float | None) -> Heuristic:
-    term = term._replace(table=_positions(space))
-    # As a change, a factor of 1 makes this a Program on a grid as well.
-    raw = Heuristic(space, name, (term._replace(changes=((forms.SCALE, 1, 0),)),)).form(space, 0)
-    _cheapest_rate()(raw, *(np.empty(0, kind) for kind in "IId"))  # compile before timing
-    started = time.perf_counter()
-    if isinstance(space, Grid):
-        # The cheapest straight move and diagonal stand for them all.
-        raw, moves = raw._replace(width=np.uint32(2)), space.moves
-        tails, heads = np.array([0, 0]), np.array([1, 3])
-        costs = np.array([moves.straight, moves.diagonal or math.inf]) * space.cheapest_terrain
-    else:
-        tails, heads, costs = space.edge_list()
-    safe = _cheapest_rate()(raw, tails.astype("I"), heads.astype("I"), costs.astype("d"))
+def _scaled(raw: Distance, scale: float | None) -> Distance:
+    """The distance times `scale`, or by default times the greatest factor that is safe."""
+    if scale is not None and not 0 <= scale < math.inf:
+        raise ValueError(f"scale must be a finite number, 0 or more, not {scale!r}")
+    started = clock()
+    safe = _greatest_safe_scale(raw)
+    seconds = clock() - started
     if scale is None:
         scale = safe if safe < math.inf else 0.0
-    elif not 0 <= scale < math.inf:
-        raise ValueError(f"scale must be a finite number, 0 or more, not {scale!r}")
     else:
-        name = f"{name}(scale={scale:g})"
-    if term.code == forms.NORM:
-        term = term._replace(a=term.a * scale, b=term.b * scale)
+        raw = replace(raw, name=f"{raw.name}(scale={scale:g})", details=(float(scale),))
+    return replace(
+        raw,
+        factor=raw.factor * scale,
+        short=raw.short * scale,
+        admissible=bool(scale <= safe),
+        seconds=seconds,
+    )
+
+
+def _greatest_safe_scale(raw: Distance) -> float:
+    space = raw.space
+    writer = ProgramWriter(space)
+    raw.write(writer, ())
+    program = writer.program()
+    if isinstance(space, Grid):
+        # The cheapest straight move and diagonal stand for them all, on a map of 2x2 cells.
+        program = program._replace(width=np.uint32(2))
+        tails, heads = np.array([0, 0]), np.array([1, 3])
+        steps = np.array([space.moves.straight, space.moves.diagonal or math.inf])
+        costs = steps * space.cheapest_terrain
     else:
-        term = term._replace(changes=((forms.SCALE, scale, 0),))
-    return Heuristic(space, name, (term,), bool(scale <= safe), time.perf_counter() - started)
+        tails, heads, costs = space.edge_list()
+    ends = tails.astype(np.uint32), heads.astype(np.uint32)
+    return _cheapest_rate(program, *ends, costs.astype(float))
 
 
-@functools.cache
-def _cheapest_rate() -> Callable[..., float]:
-    def cheapest_rate(distance: Program, tails: Any, heads: Any, costs: Any) -> float:
-        rate = math.inf
-        for edge in range(len(costs)):
-            length = distance.estimate(tails[edge], heads[edge])
-            if length > 0:
-                rate = min(rate, costs[edge] / length)
-        return rate
-
-    return entry_point(cheapest_rate, "cheapest_rate")
+@functools.partial(entry_point, name="cheapest_rate")
+def _cheapest_rate(
+    distance: Program, tails: np.ndarray, heads: np.ndarray, costs: np.ndarray
+) -> float:
+    rate = math.inf
+    for edge in range(len(costs)):
+        length = distance.estimate(tails[edge], heads[edge])
+        if length > 0:
+            rate = min(rate, costs[edge] / length)
+    return rate

@@ -1,26 +1,38 @@
-"""The forms in which a heuristic reaches a search loop, and how each is evaluated.
+"""The forms in which a heuristic reaches a compiled search, and how each is evaluated.
 
 A form is a named tuple with the method `estimate(node, goal)`, on node numbers. Every heuristic
 but the simplest is a `Program`: a few steps in an array. So maxima, weights and noise can be
 combined freely without compiling the loops again.
 """
 
+import functools
 import math
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from fringelab.jit import both_speeds, by_type, compiled_methods
-from fringelab.spaces import Cost
+from fringelab.jit import both_speeds, by_type, compiled_methods, entry_point
+from fringelab.spaces import Cost, Grid
+from fringelab.spaces.base import Encoded
 
 EARTH_RADIUS = 6_371_009.0  # metres, as in OSMnx
+NO_TABLE = np.empty((0, 0))
 
-# What a step does. The first eight give a value; the next two change it; the last keeps the
-# greatest so far.
-NORM, EUCLID, SPHERE, BOTH_WAYS, ONE_WAY, EXACT, LOOKUP, PART, SCALE, NOISE, KEEP = range(11)
+# A step of a program gives a value, changes it, or keeps it if it is the greatest so far.
+ZERO, NORM, EUCLID, SPHERE, BOTH_WAYS, ONE_WAY, LOOKUP, PART = range(8)
+SCALE, NOISE = 8, 9
+KEEP = 10
 
 STEP = np.dtype(
-    [("code", "i8"), ("first", "u8"), ("last", "u8"), ("a", "f8"), ("b", "f8")], align=True
+    [
+        ("code", "i8"),
+        ("first", "u8"),  # column of the table; or which lookup or part; or the seed of the noise
+        ("last", "u8"),  # the column after its last
+        ("factor", "f8"),  # on a distance or its longest side, or on the value; or the most noise
+        ("short", "f8"),  # the factor on a norm's other sides
+    ],
+    align=True,
 )
 
 
@@ -50,7 +62,7 @@ class GridDistance(NamedTuple):
 class Renumbered(NamedTuple):
     """A form, on a space that has the same nodes as its own under other numbers."""
 
-    form: Any
+    form: Form
     numbers: np.ndarray
 
     def estimate(self, node: Any, goal: Any) -> Cost:
@@ -59,47 +71,131 @@ class Renumbered(NamedTuple):
 
 class Program(NamedTuple):
     steps: np.ndarray
-    table: np.ndarray  # a row for each node; a step reads the columns from `first` to `last`
-    exact: np.ndarray  # true distances to the present goal, if a step needs them
+    table: np.ndarray  # a row for each node, of positions or of distances from landmarks
+    rows: np.ndarray  # on a grid, each cell's row, since a blocked cell has none; or else empty
+    lookups: np.ndarray  # a row for each LOOKUP, with a value for each node number
     width: np.uint32  # of a grid, whose cells need no table of positions
-    parts: tuple[Any, ...]  # other forms, such as a user's formula
-
-    @property
-    def whole(self) -> bool:
-        return False
+    parts: tuple[Form, ...]  # other forms, such as a user's formula
 
     def estimate(self, node: Any, goal: Any) -> Cost:
-        table = self.table
-        best = value = 0.0
+        best, value = -math.inf, 0.0
         for index in range(len(self.steps)):
             step = self.steps[index]
             code = step["code"]
             if code == KEEP:
-                if value > best:  # false for NaN, so that 0 * inf counts as 0
+                if value > best:
                     best = value
             elif code == SCALE:
-                value *= step["a"]
+                value = value * step["factor"] if step["factor"] else 0.0  # 0 * inf is NaN
             elif code == NOISE:
-                value *= 1.0 - step["a"] * _uniform(step["first"], node, goal)
-            elif code == EXACT:
-                value = self.exact[node]
-            elif code == BOTH_WAYS or code == ONE_WAY:
-                value = 0.0
-                for column in range(step["first"], step["last"]):
-                    bound = table[goal, column] - table[node, column]
-                    if code == BOTH_WAYS:
-                        bound = abs(bound)
-                    if bound > value:  # false for inf - inf, which says nothing
-                        value = bound
-            elif code == SPHERE:
-                value = _great_circle(table, step["first"], node, goal)
+                value *= 1.0 - step["factor"] * uniform(step["first"], node, goal)
             elif code == LOOKUP:
-                value = table[node, step["first"]]
+                value = self.lookups[step["first"], node]
+            elif code == BOTH_WAYS or code == ONE_WAY:
+                value = _landmark_bound(self, step, node, goal)
+            elif code == SPHERE:
+                value = step["factor"] * _great_circle(self.table, step["first"], node, goal)
             elif code == PART:
-                value = _part(self.parts, int(step["a"]), node, goal)
+                value = _part(self.parts, np.int64(step["first"]), node, goal)
+            elif code == ZERO:
+                value = 0.0
             else:
                 value = _norm(self, step, node, goal)
         return best
+
+
+class Change(NamedTuple):
+    code: int  # SCALE or NOISE
+    amount: float
+    seed: int = 0
+
+
+class ProgramWriter:
+    """Collects estimates, and makes the `Program` that gives the greatest of them."""
+
+    def __init__(self, space: Encoded) -> None:
+        self.space = space
+        self.rows = np.empty(0, np.uint32)
+        self._steps: list[tuple[int, int, int, float, float]] = []
+        self._tables: list[np.ndarray] = []
+        self._lookups: list[np.ndarray] = []
+        self._parts: list[Form] = []
+
+    def add(
+        self,
+        code: int,
+        changes: tuple[Change, ...],
+        table: np.ndarray = NO_TABLE,
+        factor: float = 0,
+        short: float = 0,
+    ) -> None:
+        first = sum(earlier.shape[1] for earlier in self._tables)
+        if table.size:
+            self._tables.append(table)
+        self._add_steps((code, first, first + table.shape[1], factor, short), changes)
+
+    def add_lookup(self, values: np.ndarray, changes: tuple[Change, ...]) -> None:
+        self._add_steps((LOOKUP, len(self._lookups), 0, 0, 0), changes)
+        self._lookups.append(values[None, :])
+
+    def add_form(self, form: Form, changes: tuple[Change, ...]) -> None:
+        self._add_steps((PART, len(self._parts), 0, 0, 0), changes)
+        self._parts.append(form)
+
+    def _add_steps(
+        self, step: tuple[int, int, int, float, float], changes: tuple[Change, ...]
+    ) -> None:
+        self._steps.append(step)
+        self._steps += [(change.code, change.seed, 0, change.amount, 0) for change in changes]
+        self._steps.append((KEEP, 0, 0, 0, 0))
+
+    def program(self) -> Program:
+        return Program(
+            steps=np.array(self._steps, STEP),
+            table=_joined(self._tables, axis=1),
+            rows=self.rows,
+            lookups=_joined(self._lookups, axis=0),
+            width=np.uint32(self.space.width if isinstance(self.space, Grid) else 1),
+            parts=tuple(self._parts),
+        )
+
+
+def _joined(tables: list[np.ndarray], axis: int) -> np.ndarray:
+    if len(tables) > 1:
+        return np.ascontiguousarray(np.concatenate(tables, axis))
+    return np.ascontiguousarray(tables[0]) if tables else NO_TABLE
+
+
+def kind_of(form: object) -> Hashable:
+    """The classes of a form and of the forms in it."""
+    if not isinstance(form, tuple):
+        return None
+    return type(form), *map(kind_of, form)
+
+
+# Python calls a form through these. Each is compiled for one type, which the arguments stand for.
+
+
+@functools.cache
+def one_estimate(kind: Hashable, number_type: type) -> Callable[..., Cost]:
+    def evaluate(form: Form, node: int, goal: int) -> Cost:
+        return form.estimate(node, goal)
+
+    return entry_point(evaluate, "one_estimate")
+
+
+@functools.cache
+def least_estimates(kind: Hashable, number_type: type) -> Callable[..., np.ndarray]:
+    def evaluate(form: Form, nodes: np.ndarray, goals: np.ndarray) -> np.ndarray:
+        """For each node, its least estimate over the goals."""
+        least = np.full(len(nodes), form.estimate(nodes[0], goals[0]))
+        for index in range(len(nodes)):
+            least[index] = form.estimate(nodes[index], goals[0])
+            for goal in goals[1:]:
+                least[index] = min(least[index], form.estimate(nodes[index], goal))
+        return least
+
+    return entry_point(evaluate, "least_estimates", _nrt=True)
 
 
 def _part(parts: Any, index: int, node: Any, goal: Any) -> float:
@@ -123,18 +219,33 @@ def _sides(width: Any, node: Any, goal: Any) -> tuple[Any, Any]:
 
 
 @both_speeds
-def _norm(heuristic: Any, step: Any, node: Any, goal: Any) -> float:
+def _landmark_bound(program: Any, step: Any, node: Any, goal: Any) -> float:
+    row, goal_row = np.uint64(node), np.uint64(goal)
+    if len(program.rows):
+        row, goal_row = np.uint64(program.rows[node]), np.uint64(program.rows[goal])
+    best = 0.0
+    for column in range(step["first"], step["last"]):
+        bound = program.table[goal_row, column] - program.table[row, column]
+        if step["code"] == BOTH_WAYS:
+            bound = abs(bound)
+        if bound > best:  # false for inf - inf, which says nothing
+            best = bound
+    return best
+
+
+@both_speeds
+def _norm(program: Any, step: Any, node: Any, goal: Any) -> float:
     longest = others = squares = 0.0
     if step["first"] == step["last"]:
-        dx, dy = _sides(heuristic.width, node, goal)
+        dx, dy = _sides(program.width, node, goal)
         longest, others, squares = max(dx, dy), min(dx, dy), dx * dx + dy * dy
     for column in range(step["first"], step["last"]):
-        side = abs(heuristic.table[node, column] - heuristic.table[goal, column])
+        side = abs(program.table[node, column] - program.table[goal, column])
         longest, others = max(longest, side), others + min(longest, side)
         squares += side * side
     if step["code"] == EUCLID:
-        return math.sqrt(squares)
-    return step["a"] * longest + step["b"] * others
+        return step["factor"] * math.sqrt(squares)
+    return step["factor"] * longest + step["short"] * others
 
 
 @both_speeds
@@ -147,7 +258,7 @@ def _great_circle(table: Any, column: Any, node: Any, goal: Any) -> float:
 
 
 @both_speeds
-def _uniform(seed: Any, node: Any, goal: Any) -> float:
+def uniform(seed: Any, node: Any, goal: Any) -> float:
     """A number in [0, 1) that depends on the arguments alone (the SplitMix64 mixer)."""
     node, half = np.uint64(node), np.uint64(32)
     bits = seed + ((node << half | node >> half) ^ np.uint64(goal))

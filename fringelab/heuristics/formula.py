@@ -6,69 +6,127 @@ import functools
 import itertools
 import math
 from collections import namedtuple
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from types import FunctionType
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
 from fringelab import jit
-from fringelab.heuristics import forms
-from fringelab.heuristics.heuristic import Estimator, Heuristic, Term
+from fringelab.heuristics.distances import places_of
+from fringelab.heuristics.forms import Form
+from fringelab.heuristics.heuristic import Estimator, Heuristic
+from fringelab.heuristics.own import Own
 from fringelab.jit import pipeline, user_code
-from fringelab.spaces import Cost, Node
-from fringelab.spaces.base import Encoded
+from fringelab.jit.arguments import Separated, uncounted
+from fringelab.spaces import Cost, FrozenGraph, Label, Space, Weight
+from fringelab.spaces.base import Encoded, Naming, Target
+
+LARGEST_WHOLE_ESTIMATE = 2**61  # so that g + h cannot wrap
 
 _serial_numbers = itertools.count()
-_forms: dict[Any, Any] = {}
+# For each formula's code and the types that it is given: its form's class, or why it has none.
+_form_classes: dict[Hashable, type | jit.NotCompilable] = {}
 
 
-class Formula(user_code.Wrapper):
-    """What `compiled` returns. It becomes a `Heuristic` when a search gives it a space."""
+@dataclass(eq=False, repr=False)
+class Formula(user_code.Wrapper, Own):
+    """A user's function that is compiled where it can be. `compiled` makes one."""
 
-    def __init__(self, formula: Estimator, by: str) -> None:
-        super().__init__(formula, by)
-        self.name, self.by = formula.__name__, by
-        self._last: tuple[Any, Any, Any] = None, None, None
+    own: FunctionType
+    by: str
+    name: str = field(default="", kw_only=True)
 
-    def __repr__(self) -> str:
-        return f"<compiled heuristic {self.name}>"
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        user_code.Wrapper.__init__(self, self.own, self.by)
+        self.name = self.name or self.own.__name__
 
-    def __call__(self, node: Node, target: Node) -> Cost:
-        return self.current()(node, target)
+    def __call__(self, node: Label, target: Target) -> Cost:
+        if self.space is None:  # as when another formula calls it
+            return self.current()(node, target)
+        return super().__call__(node, target)
 
     @property
-    def function(self) -> Estimator:
-        if self.by == "position":
-            raise ValueError(f"{self.name} takes positions, so search fringelab.freeze(graph)")
-        return self.current()
+    def recipe(self) -> tuple[object, ...]:
+        return *super().recipe, self.by
 
-    def on(self, space: Encoded) -> Heuristic:
-        """Compiled again whenever the code, or anything that it names, has changed."""
-        formula, (rules, seen, last) = self.current(), self._last
-        if (frozen := user_code.snapshot(formula)) == seen and rules is space.rules:
-            return last
+    def on(self, space: Space, weight: Weight) -> Heuristic:
+        user_code.check_names(self)
+        if self.by == "position":
+            if not isinstance(space, Encoded):
+                raise ValueError(f"{self.name} takes positions, so search fringelab.freeze(graph)")
+            self._naming(space)  # which refuses a graph that has none
+        return replace(
+            self, own=self.current(), space=space if isinstance(space, Encoded) else None
+        )
+
+    def function(self) -> Estimator:
+        return Heuristic.function(self)
+
+    def _function(self) -> Estimator:
+        formula = self.own
+        if self.by == "label" or not isinstance(self.space, FrozenGraph):
+            return functools.partial(formula)
+        places = places_of(self.space)
+        return lambda node, target: formula(places[node], places.get(target, target))
+
+    @property
+    def compiles(self) -> bool:
+        return self._compiled is not None
+
+    def _special_form(self) -> Form | None:
+        return self._compiled
+
+    @property
+    def whole(self) -> bool:
+        return super().whole and type(self._form).whole  # type: ignore[attr-defined]
+
+    @functools.cached_property
+    def _compiled(self) -> Form | None:
+        if self.space is None or not jit.ENABLED:
+            return None
+        try:
+            naming = self._naming(self.space)
+        except ValueError as error:
+            code = self.own.__code__
+            jit.warn_interpreted(
+                jit.NotCompilable(str(error), code.co_filename, code.co_firstlineno)
+            )
+            return None
+        formula = Separated(self.own)
+        example = naming.label(self.space.number_type(0))
+        key = formula.code, pipeline.type_of((naming, formula.data))
+        if key not in _form_classes:
+            _form_classes[key] = _form_class(formula, example)
+        form_class = _form_classes[key]
+        if isinstance(form_class, jit.NotCompilable):
+            jit.warn_interpreted(form_class)
+            return None
+        return form_class(naming, formula.data)
+
+    def _naming(self, space: Encoded) -> Naming:
         if self.by not in space.kept:
             space.kept[self.by] = space.naming(self.by)
-        space, naming = space.alias(), space.kept[self.by]
-        example = naming.label(space.number_type(0))
-        if (key := (frozen, pipeline.type_of(example))) not in _forms:
-            _forms[key] = _form_class(formula, example)
-        form = _forms[key](naming)
-        form.kind, form.function = pipeline.type_of(naming), formula
-        form.is_current = lambda: user_code.snapshot(self) == frozen
-        if self.by == "position" and hasattr(space, "positions"):
-            form.function = lambda *ends: formula(*(naming.label(space.number(n)) for n in ends))
-        made = Heuristic(space, self.name, (Term(forms.PART, form=form),), admissible=False)
-        self._last = space.rules, frozen, made
-        return made
+        return space.kept[self.by]
 
 
-def compiled(function: Estimator | None = None, by: str = "label") -> Any:
-    """Your own formula for h, which runs as fast as a built-in one. It can be a decorator.
+@overload
+def compiled(function: Estimator, by: str = "label") -> Heuristic: ...
+@overload
+def compiled(function: None = None, by: str = "label") -> Callable[[Estimator], Heuristic]: ...
+def compiled(
+    function: Estimator | None = None, by: str = "label"
+) -> Heuristic | Callable[[Estimator], Heuristic]:
+    """Your own formula for h, compiled into the search. It can be a decorator.
 
     It serves any Grid, FrozenGraph or SlidingTiles, and is plain Python on other spaces. It may
-    use numbers, tuples, NumPy arrays, `math`, and your own plain functions of those. If a global
-    that it names has changed, it is compiled again before the next search.
+    use numbers, tuples, NumPy arrays, `math`, and your own plain functions of those. Any other
+    Python runs interpreted, with a warning.
+
+    Its code is compiled once for each algorithm. Its arrays, its defaults and the variables of an
+    enclosing function are data, so they may differ from map to map at no cost.
 
     Parameters
     ----------
@@ -81,7 +139,7 @@ def compiled(function: Estimator | None = None, by: str = "label") -> Any:
 
     Returns
     -------
-    function
+    Heuristic
         For any search, and for `maximum`, `weighted` and `noisy`.
 
     Examples
@@ -103,21 +161,24 @@ def compiled(function: Estimator | None = None, by: str = "label") -> Any:
     return Formula(function, by)
 
 
-def _form_class(formula: Estimator, example: Any) -> Any:
-    call, whole = formula, False
-    if jit.ENABLED:
-        call = pipeline.compile_safely(formula)
-        whole = jit.is_integer(pipeline.number_returned(call, example, example))
-    kind, most = (np.int64, 2**61) if whole else (np.float64, math.inf)
+def _form_class(formula: Separated, example: object) -> type | jit.NotCompilable:
+    """Compile the formula for nodes like the example, and make a form that calls it."""
+    call = formula.compile()
+    try:
+        whole = jit.is_integer(pipeline.number_returned(call, (example, formula.data), example))
+    except jit.NotCompilable as error:
+        return error
+    number_type, largest = (np.int64, LARGEST_WHOLE_ESTIMATE) if whole else (np.float64, math.inf)
 
     def estimate(self: Any, node: Any, goal: Any) -> Any:
-        value = kind(call(self.naming.label(node), self.naming.label(goal)))
+        first = self.naming.label(node), uncounted(self.data)
+        value = number_type(call(first, self.naming.label(goal)))
         if value >= 0:
-            return min(value, most)  # so that g + h cannot wrap
+            return min(value, largest)
         if not value > -math.inf:
             raise ValueError("the heuristic returned NaN or minus infinity")
-        return kind(0) if node == goal else value
+        return number_type(0) if node == goal else value
 
     # numba tells named tuples apart by name alone.
-    members = {"estimate": estimate, "whole": whole, "__module__": "__main__"}
-    return type(f"Formula{next(_serial_numbers)}", (namedtuple("fields", ["naming"]),), members)
+    name, fields = f"Formula{next(_serial_numbers)}", namedtuple("fields", ["naming", "data"])
+    return type(name, (fields,), {"estimate": estimate, "whole": whole, "__module__": "__main__"})

@@ -1,44 +1,36 @@
-"""The built-in heuristic: made for one space, and callable from Python and from compiled code."""
+"""`Heuristic`, which every heuristic is or becomes: built in, combined or the user's own.
+
+Each kind says how it runs in both engines. `function` is the plain Python that an interpreted
+search calls, and `form` is what a compiled one evaluates.
+"""
 
 from __future__ import annotations
 
 import functools
-import math
-import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable, Set
+from dataclasses import dataclass, fields
+from typing import TypeAlias
 
 import numpy as np
 
 from fringelab.heuristics import forms
-from fringelab.heuristics.forms import GridDistance, Program, Renumbered, Zero
-from fringelab.jit import entry_point
-from fringelab.spaces import Cost, Grid, Node, Space, Weight
+from fringelab.heuristics.forms import Change, Form, ProgramWriter, Renumbered
+from fringelab.heuristics.values import checked_estimate
+from fringelab.spaces import Cost, Goal, Grid, Label, Space, Weight
+from fringelab.spaces.base import Encoded, Target
 from fringelab.spaces.content import content_id
+from fringelab.spaces.prepared import Prepared
 
-Estimator = Callable[[Any, Any], Cost]
-
-NO_TABLE = np.empty((0, 0))
-
-
-class Term(NamedTuple):
-    """One estimate and what is then done to it. A heuristic is the greatest of its terms."""
-
-    code: int
-    table: np.ndarray = NO_TABLE
-    a: float = 0
-    b: float = 0
-    changes: tuple[tuple[int, float, int], ...] = ()  # SCALE or NOISE, the amount, a seed
-    target: int | None = None  # of a LOOKUP
-    form: Any = None  # of a PART
+Estimator: TypeAlias = Callable[..., Cost]  # h(node, target)
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Heuristic:
-    """A heuristic `h(node, target)` that also runs compiled. `fringelab.heuristics` makes them.
+    """A function `h(node, target)` that knows its name and its price, and may run compiled.
 
-    It serves any space with the nodes, edges and costs that it was made for, and refuses others.
+    `fringelab.heuristics` makes them, and a search makes one of any function that it is given.
+    A built-in one serves any space with the nodes, edges and costs that it was made for, and
+    refuses others.
 
     Attributes
     ----------
@@ -46,7 +38,7 @@ class Heuristic:
     admissible : bool
         True if it is admissible by construction. If False, `compare` checks the costs.
     seconds, bytes
-        The time that it took to prepare, and the memory that its tables hold.
+        The time that it took to prepare, and the memory that its tables hold. None if unknown.
 
     Examples
     --------
@@ -56,163 +48,264 @@ class Heuristic:
     ('octile', True, 2.0)
     """
 
-    space: Any
     name: str
-    terms: tuple[Term, ...]
+    space: Encoded | None = None  # whose node numbers it uses, if it has any
+    parts: tuple[Heuristic, ...] = ()  # the heuristics that it is made of
     admissible: bool = True
-    seconds: float = 0.0
-    _exact: tuple[int, np.ndarray] = field(init=False, default=(-1, np.empty(0)))
-    _twin: tuple[Any, Any] = field(init=False, default=(None, None))
+    seconds: float | None = 0.0
+    details: tuple[object, ...] = ()  # what tells it from another of its name, such as a seed
+    factory: Callable[..., object] | None = None  # the user's function that made it
+    is_default: bool = False
+    target: Label | Goal | None = None  # that it is ready for, if that takes preparation
 
     def __post_init__(self) -> None:
-        self.per_target = any(term.code == forms.EXACT for term in self.terms)
-        self.targets = {term.target for term in self.terms} - {None}
-        self._form = _lower(self.space, self.terms)
-        # Is h an int? And what tells one compiled form from another.
-        self.whole = self.space.integer and getattr(self._form, "whole", True)
-        self.kind = (self.whole, *map(type, (self._form, *getattr(self._form, "parts", ()))))
-        self.kind += tuple(getattr(term.form, "kind", None) for term in self.terms if term.form)
-        # A whole number that divides every value.
-        on_grid = self.whole and type(self._form) is GridDistance
-        self.unit = math.gcd(*self._form[1:]) if on_grid else int(bool(self.terms))
-        self.bytes = sum(term.table.nbytes for term in self.terms)
-        self.bytes += 8 * self.space.size if self.per_target else 0
+        self._last_ready: tuple[Target, Heuristic] | None = None
+        self._last_numbering: tuple[object, np.ndarray | None] = None, None
 
     def __repr__(self) -> str:
         return f"<Heuristic {self.name}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: v for name, v in vars(self).items() if name not in ("function", "_twin")}
+    def __getstate__(self) -> dict[str, object]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def __call__(self, node: Node, target: Node) -> Cost:
-        kind, number = self.space.number_type, self.space.number
-        form = self.form(self.space, goal := number(target))
-        return _evaluator(self.kind, kind)(form, kind(number(node)), kind(goal))
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
 
-    @functools.cached_property
-    def function(self) -> Estimator:
-        """The same, without checks: as quick in Python as the formula that a user would write."""
-        function = _formula(self) or functools.partial(self)
-        function.stands_for = self  # type: ignore[attr-defined]
-        return function
+    def __call__(self, node: Label, target: Target) -> Cost:
+        if self.space is None:
+            return self.towards(target).function()(node, target)
+        if isinstance(target, Set | Goal) or callable(target):
+            node, target = self.space.checked_pair(node, target)
+            return self.towards(target).function()(node, target)
+        ends = np.array([self.space.number(node), self.space.number(target)], np.uint64)
+        return self.function()(*self.space.labels(ends))
 
-    def form(self, space: Any, goal: int) -> Any:
-        """What a compiled search of `space` towards `goal` evaluates."""
-        if (numbers := self.numbering(space)) is not None:
-            return Renumbered(self.form(self.space, numbers.item(goal)), numbers)
-        if self.targets - {goal}:
-            own, other = self.space.labels(np.array([min(self.targets - {goal}), goal]))  # type: ignore[type-var]
-            raise ValueError(f"the table holds estimates towards {own!r}, not {other!r}")
-        if not self.per_target:
-            return self._form
-        known, exact = self._exact
-        if known != goal:
-            exact = distances_to(self._reversed, goal)
-            self._exact = goal, exact
-        return self._form._replace(exact=exact)
+    # What is known of it. Unless a subclass says otherwise, that follows from its parts.
 
-    def preparation(self, goal: int) -> float:
-        """Get ready for `goal`, and return the seconds that this target alone needed."""
-        matrix, started = self._reversed, time.perf_counter()
-        self._exact = goal, distances_to(matrix, goal)
-        return time.perf_counter() - started
+    @property
+    def recipe(self) -> tuple[object, ...]:
+        """What it was made from, apart from the space. Equal recipes make the same heuristic."""
+        if self.factory is not None:
+            return (self.factory,)
+        return self.name, *self.details, *(part.recipe for part in self.parts)
 
-    @functools.cached_property
-    def _reversed(self) -> Any:
-        return self.space.matrix().T.tocsr()
+    @property
+    def bytes(self) -> int | None:
+        total = 0
+        for part in self.parts:
+            if part.bytes is None:
+                return None
+            total += part.bytes
+        return total
 
-    def check_space(self, space: Space, weight: Weight) -> None:
-        """Refuse a space with other nodes, edges or costs. This reads the whole of a live graph."""
-        if any(hasattr(t.form, "is_current") and not t.form.is_current() for t in self.terms):
-            raise ValueError(
-                f"{self.name} has changed since it was compiled; pass the formula itself"
-            )
-        if getattr(space, "rules", None) is self.space.rules:
-            return
+    @property
+    def is_zero(self) -> bool:
+        return False
+
+    @property
+    def is_built_in(self) -> bool:
+        """Is it free of the user's code?"""
+        return all(part.is_built_in for part in self.parts)
+
+    @property
+    def per_target(self) -> bool:
+        """Does it read a table that holds for one target only?"""
+        return any(part.per_target for part in self.parts)
+
+    @property
+    def target_seconds(self) -> float:
+        """The time that `towards` took to make this one ready for its target."""
+        return sum(part.target_seconds for part in self.parts)
+
+    @property
+    def unit(self) -> int:
+        """A whole number that divides every value, if the values are whole."""
+        return 0 if self.is_zero else 1
+
+    # Getting ready for a search.
+
+    def on(self, space: Space, weight: Weight) -> Heuristic:
+        """The heuristic for searches of `space`, as that and the user's code are now."""
+        if self.space is None or (isinstance(space, Encoded) and space.rules is self.space.rules):
+            return self
         if content_id(space, weight) != content_id(self.space):
             raise ValueError(
                 f"the heuristic {self.name} was made for another space or another weight, or the "
                 "graph has been edited since; make it again for this one"
             )
+        return self
 
-    def numbering(self, space: Any) -> np.ndarray | None:
+    def towards(self, target: Target) -> Heuristic:
+        """The heuristic, with whatever this node or `Goal` needs worked out. The last is kept."""
+        needs_work = self.per_target or isinstance(target, Goal)
+        if not needs_work or self.is_zero or target == self.target:
+            return self
+        last = self._last_ready
+        if last is None or last[0] != target:
+            last = self._last_ready = target, self._prepare(target)
+        return last[1]
+
+    def _prepare(self, target: Target) -> Heuristic:
+        assert isinstance(target, Goal)
+        if target.nodes is not None:
+            return ForGoal.of(self, target, self._least_over(target.nodes))
+        if self.is_default:
+            return Zero(name="zero", space=self.space)
+        raise self._needs_a_target()
+
+    def _needs_a_target(self) -> ValueError:
+        return ValueError(
+            f"the heuristic {self.name} needs a target to measure to, and a goal test gives it "
+            "none. Give a set of targets, no heuristic, or your own h(node, test)"
+        )
+
+    def _least_over(self, targets: tuple[Label, ...]) -> Callable[[Label], Cost]:
+        space = self.space
+        if space is not None and self.is_built_in and not self.per_target:
+            form, goals = self._form, space.numbers(targets)
+            least = forms.least_estimates(self.kind, space.number_type)
+            least(form, goals[:1], goals[:1])  # so that no search is timed while it compiles
+            return lambda node: least(form, space.numbers([node]), goals).item()
+        functions = [(self.towards(target).function(), target) for target in targets]
+        return lambda node: min(checked_estimate(h(node, t), node, t) for h, t in functions)
+
+    # In Python.
+
+    def function(self) -> Estimator:
+        """The same, as a plain function that checks nothing. A search that is given it runs this
+        heuristic in its place, compiled if it can."""
+        function = self._function()
+        function.stands_for = self  # type: ignore[attr-defined]
+        return function
+
+    def _function(self) -> Estimator:
+        """A new function. This one evaluates the compiled form, for want of a quicker way."""
+        assert self.space is not None
+        form, number, number_type = self._form, self.space.number, self.space.number_type
+        evaluate = forms.one_estimate(self.kind, number_type)
+        evaluate(form, number_type(0), number_type(0))  # so that no search is timed as it compiles
+
+        def estimate(node: Label, target: Label) -> Cost:
+            return evaluate(form, number_type(number(node)), number_type(number(target)))
+
+        return estimate
+
+    # Compiled.
+
+    @property
+    def compiles(self) -> bool:
+        """Has it a compiled form? For a user's formula, asking is what compiles it."""
+        return self.space is not None and all(part.compiles for part in self.parts)
+
+    def form(self, space: Encoded, goal: int) -> Form:
+        """What a compiled search of `space` evaluates, towards the node with the number `goal`."""
+        ready = self
+        if self.per_target:
+            (target,) = space.labels(np.array([goal], space.number_type))
+            ready = self.towards(target)
+        numbers = self._numbering(space)
+        return ready._form if numbers is None else Renumbered(ready._form, numbers)
+
+    @functools.cached_property
+    def kind(self) -> tuple[object, ...]:
+        """What tells one compiled form's type from another's."""
+        return self.whole, forms.kind_of(self._form)
+
+    @property
+    def whole(self) -> bool:
+        """Does the compiled form give ints, in a space whose costs are ints?"""
+        is_program = isinstance(self._form, forms.Program)
+        return self.space is not None and self.space.integer and not is_program
+
+    @functools.cached_property
+    def _form(self) -> Form:
+        assert self.space is not None
+        if self.is_zero:
+            return forms.Zero(0 if self.space.integer else 0.0)
+        return self._special_form() or self._program(self.space)
+
+    def _special_form(self) -> Form | None:
+        """A form of its own, if it has one that is quicker than a `Program`."""
+        return None
+
+    def _program(self, space: Encoded) -> Form:
+        writer = ProgramWriter(space)
+        self._write_steps(writer, ())
+        return writer.program()
+
+    def write(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        """Add it to a larger heuristic's program, which applies `changes` to its value."""
+        numbers = self._numbering(writer.space)
+        if numbers is None:
+            self._write_steps(writer, changes)
+        else:
+            writer.add_form(Renumbered(self._form, numbers), changes)
+
+    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        writer.add_form(self._form, changes)
+
+    def _numbering(self, space: Encoded) -> np.ndarray | None:
         """For each node number of an equal space, the number here; None if they are the same."""
-        own, (rules, numbers) = self.space, self._twin
-        if space.size is None or space.arrays is own.arrays:
+        own = self.space
+        if own is None or space.rules is own.rules or not isinstance(space, Prepared):
             return None
+        if isinstance(space, Grid) and isinstance(own, Grid) and space.width == own.width:
+            return None
+        rules, numbers = self._last_numbering
         if rules is not space.rules:
-            members, numbers = space.members(), np.arange(space.size, dtype=np.uint32)
-            if not (isinstance(own, Grid) and getattr(space, "width", None) == own.width):
-                numbers[members] = own.numbers(space.labels(members))
-            numbers = None if (numbers[members] == members).all() else numbers
-            self._twin = space.rules, numbers
+            members = space.members()
+            numbers = np.arange(space.size, dtype=np.uint32)
+            numbers[members] = own.numbers(space.labels(members))
+            if (numbers[members] == members).all():
+                numbers = None
+            self._last_numbering = space.rules, numbers
         return numbers
 
 
-def distances_to(reversed_matrix: Any, goal: int) -> np.ndarray:
-    from scipy.sparse.csgraph import dijkstra
+class Zero(Heuristic):
+    is_zero = True
 
-    return dijkstra(reversed_matrix, indices=goal)
+    def _function(self) -> Estimator:
+        value = 0 if self.space is None or self.space.integer else 0.0
+        return lambda node, target: value
 
-
-@functools.cache
-def _evaluator(kind: Any, number_type: type) -> Callable[..., Cost]:
-    def evaluate(form: Any, node: int, goal: int) -> Cost:
-        return form.estimate(node, goal)
-
-    return entry_point(evaluate, "evaluate")
+    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        writer.add(forms.ZERO, changes)
 
 
-def _lower(space: Any, terms: tuple[Term, ...]) -> Any:
-    own_type = int if space.integer else float
-    if not terms:
-        return Zero(own_type(0))
-    width = np.uint32(space.width if isinstance(space, Grid) else 1)
-    if len(terms) == 1 and not terms[0].changes:
-        code, _, a, b, *_, form = terms[0]
-        if code == forms.PART:
-            return form
-        if code == forms.NORM and isinstance(space, Grid):
-            if (a + b) * space.size < 2**62 and own_type(a) == a and own_type(b) == b:
-                return GridDistance(width, own_type(a), own_type(b))
-    steps: list[tuple[int, int, int, float, float]] = []
-    column, parts = 0, list[Any]()
-    for code, table, a, b, changes, _, form in terms:
-        steps.append((code, column, column + table.shape[1], len(parts) if form else a, b))
-        steps += [(change, seed, 0, amount, 0) for change, amount, seed in changes]
-        steps.append((forms.KEEP, 0, 0, 0, 0))
-        column += table.shape[1]
-        parts += [form] if form else []
-    tables = [term.table for term in terms if term.table.size] or [NO_TABLE]
-    table = np.ascontiguousarray(tables[0] if len(tables) == 1 else np.hstack(tables))
-    return Program(np.array(steps, dtype=forms.STEP), table, np.empty(0), width, tuple(parts))
+@dataclass(eq=False, repr=False, kw_only=True)
+class ForGoal(Heuristic):
+    """Its one part, made ready for a set of targets or a goal test. It is never compiled."""
 
+    estimate: Callable[[Label], Cost]
+    compiles = False
 
-def _formula(heuristic: Heuristic) -> Estimator | None:
-    """A plain function with the very same values, for the heuristics that are one short formula."""
-    form, terms, space = heuristic._form, heuristic.terms, heuristic.space
-    if not terms:
-        return lambda node, target: form.value
-    code, table, long, short, changes, *_ = terms[0]
-    if hasattr(form, "function"):
-        return functools.partial(form.function)
-    if len(terms) > 1 or table.shape[1] not in (0, 2) or code not in (forms.NORM, forms.EUCLID):
-        return None
-    if [change for change, *_ in changes] != [forms.SCALE] * (code == forms.EUCLID):
-        return None
-    long, short = form[1:] if isinstance(form, GridDistance) else (float(long), float(short))
+    @classmethod
+    def of(cls, h: Heuristic, goal: Goal, estimate: Callable[[Label], Cost]) -> ForGoal:
+        return cls(
+            name=h.name,
+            space=h.space,
+            parts=(h,),
+            admissible=h.admissible,
+            seconds=h.seconds,
+            target=goal,
+            estimate=estimate,
+        )
 
-    def norm(node: Any, target: Any) -> Cost:
-        dx, dy = abs(node[0] - target[0]), abs(node[1] - target[1])
-        return long * dx + short * dy if dx > dy else long * dy + short * dx
+    def on(self, space: Space, weight: Weight) -> Heuristic:
+        return self.parts[0].on(space, weight)
 
-    def euclid(node: Any, target: Any) -> Cost:
-        dx, dy = node[0] - target[0], node[1] - target[1]
-        return math.sqrt(dx * dx + dy * dy) * scale
+    def _prepare(self, target: Target) -> Heuristic:
+        return self.parts[0].towards(target)
 
-    distance, scale = (norm, 1.0) if code == forms.NORM else (euclid, changes[0][1])
-    rows = table[space.members()].tolist() if table.size else []
-    places = {node: tuple(row) for row, node in zip(rows, space if rows else (), strict=True)}
-    if all(node == place for node, place in places.items()):
-        return distance
-    return lambda node, target: distance(places[node], places[target])
+    def _function(self) -> Estimator:
+        goal = self.target
+        assert isinstance(goal, Goal)
+        # A user's own search passes the goal on as it was given, or may ask about any other node.
+        spellings = goal, goal.test if goal.nodes is None else frozenset(goal.nodes)
+
+        def estimate(node: Label, target: Target) -> Cost:
+            return self.estimate(node) if target in spellings else self.parts[0](node, target)
+
+        return estimate

@@ -5,25 +5,105 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterable, Mapping
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fringelab.heuristics import forms
 from fringelab.heuristics.distances import default
-from fringelab.heuristics.heuristic import Heuristic, Term
-from fringelab.spaces import Grid, Node, Space, Weight, prepare
+from fringelab.heuristics.forms import Change, ProgramWriter
+from fringelab.heuristics.heuristic import Estimator, Heuristic
+from fringelab.spaces import Cost, Goal, Grid, Label, Space, Weight
+from fringelab.spaces.base import Target
+from fringelab.spaces.content import snapshot
+from fringelab.spaces.prepared import Prepared
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MAX_LANDMARKS = 256
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
+class Table(Heuristic):
+    """A value for each node number, towards `target`."""
+
+    space: Prepared = field()
+    values: np.ndarray
+    per_target = True
+
+    @property
+    def bytes(self) -> int:
+        return self.values.itemsize * self.space.size
+
+    def _prepare(self, target: Target) -> Table:
+        target, own = self.space.checked_target(target), self.target
+        is_member = isinstance(own, Goal) and not isinstance(target, Goal) and target in own
+        if is_member or target in (own, Goal([own])):
+            return self
+        raise ValueError(f"the table holds estimates towards {own!r}, not {target!r}")
+
+    def _function(self) -> Estimator:
+        def look_up(node: Label, target: Target) -> Cost:
+            ready = self.towards(target)
+            assert isinstance(ready, Table)
+            return ready.values.item(self.space.number(node))
+
+        return look_up
+
+    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        writer.add_lookup(self.values, changes)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Perfect(Table):
+    """A table that is filled for each target by a search backwards from it."""
+
+    backwards: csr_array
+    target_seconds: float = 0.0
+
+    def _prepare(self, target: Target) -> Table:
+        from scipy.sparse.csgraph import dijkstra
+
+        target = self.space.checked_target(target)
+        nodes = target.nodes if isinstance(target, Goal) else (target,)
+        if nodes is None:
+            raise self._needs_a_target()
+        goals = self.space.numbers(nodes)
+        started = time.perf_counter()
+        values = dijkstra(self.backwards, indices=goals, min_only=True)
+        seconds = time.perf_counter() - started
+        return replace(self, target=target, values=values, target_seconds=seconds)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Landmarks(Heuristic):
+    """The greatest of the landmarks' bounds and of its parts."""
+
+    table: np.ndarray  # a row for each node: distances from the landmarks, then minus those to them
+    rows: np.ndarray  # for each node number, its row; empty if those are the same
+    directed: bool
+
+    @property
+    def bytes(self) -> int:
+        return self.table.nbytes + self.rows.nbytes
+
+    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        writer.rows = self.rows
+        writer.add(forms.ONE_WAY if self.directed else forms.BOTH_WAYS, changes, self.table)
+        for part in self.parts:
+            part.write(writer, changes)
+
+
 def perfect(space: Space, weight: Weight = "weight") -> Heuristic:
-    """The true distance. Each new target costs one full Dijkstra search.
+    """The true distance. Each new target, or set of targets, costs one full Dijkstra search.
 
     Parameters
     ----------
     space : networkx graph, Grid or FrozenGraph
-    weight : str, function or None
+    weight : str, function or False
         The edge costs of a networkx graph, as for a search.
 
     Returns
@@ -36,10 +116,17 @@ def perfect(space: Space, weight: Weight = "weight") -> Heuristic:
     >>> perfect(Grid(".@./...", "tiles"))((0, 0), (2, 0))
     400.0
     """
-    return Heuristic(prepare(space, weight), "perfect", (Term(forms.EXACT),))
+    prepared = snapshot(space, weight)
+    backwards = prepared.matrix().T.tocsr()
+    return Perfect(name="perfect", space=prepared, values=np.empty(0), backwards=backwards)
 
 
-def table(space: Space, values: Any, target: Node, weight: Weight = "weight") -> Heuristic:
+def table(
+    space: Space,
+    values: Mapping[Label, Cost] | ArrayLike,
+    target: Target,
+    weight: Weight = "weight",
+) -> Heuristic:
     """Your own values of h, towards one target. It runs compiled, and refuses any other target.
 
     Parameters
@@ -49,8 +136,8 @@ def table(space: Space, values: Any, target: Node, weight: Weight = "weight") ->
         A value for every node: a dict by node; on a grid, an array indexed [y, x]; or, where the
         nodes are 0, 1, 2 and so on, an array indexed by node. They are copied. Infinity rules a
         node out, and a value below zero counts as zero.
-    target : node
-    weight : str, function or None
+    target : node, set of nodes or goal test
+    weight : str, function or False
         The edge costs of a networkx graph, as for a search.
 
     Returns
@@ -63,24 +150,34 @@ def table(space: Space, values: Any, target: Node, weight: Weight = "weight") ->
     >>> table(nx.path_graph("abc"), {"a": 2, "b": 1, "c": 0}, "c")("a", "c")
     2.0
     """
-    prepared = prepare(space, weight)
+    prepared = snapshot(space, weight)
     column, members = np.zeros(prepared.size), prepared.members()
     if isinstance(values, Mapping):
         if missing := [node for node in prepared if node not in values]:
             raise ValueError(f"the table lacks {len(missing):,} nodes, such as {missing[0]!r}")
         column[members] = [values[node] for node in prepared]
     elif isinstance(prepared, Grid):
-        if np.shape(values) != (shape := (prepared.height, prepared.width)):
+        shape = prepared.height, prepared.width
+        if np.shape(values) != shape:
             raise ValueError(f"the array, by [y, x], needs the shape {shape}: {np.shape(values)}")
         column[members] = np.ravel(values)[members]
     elif np.shape(values) == (prepared.size,) and set(prepared) == set(range(prepared.size)):
         column[members] = np.asarray(values)[np.array(list(prepared), int)]
     else:
         raise ValueError("an array needs a value for each node 0, 1, 2, ...; or give a dict")
-    if len(unknown := np.flatnonzero(np.isnan(column))):
+    unknown = np.flatnonzero(np.isnan(column))
+    if len(unknown):
         raise ValueError(f"the table has no number for node {prepared.labels(unknown[:1])[0]!r}")
-    term = Term(forms.LOOKUP, column[:, None], target=prepared.number(target))
-    return Heuristic(prepared, "table", (term,), admissible=False)
+    column = column.clip(min=0)
+    return Table(
+        name="table",
+        space=prepared,
+        values=column,
+        target=prepared.checked_target(target),
+        admissible=False,
+        seconds=None,  # the values were worked out before this call
+        details=(column,),
+    )
 
 
 def landmarks(
@@ -89,12 +186,13 @@ def landmarks(
     weight: Weight = "weight",
     *,
     seed: int = 0,
-    nodes: Iterable[Node] | None = None,
+    nodes: Iterable[Label] | None = None,
 ) -> Heuristic:
     """A differential heuristic: the best bound that the triangle inequality gives at a landmark.
 
     The table takes 8 bytes for each node and landmark, and twice that where costs depend on
-    direction. On a grid, the result is never below the default distance.
+    direction. On a grid, an index takes 4 more for each cell, and the result is never below the
+    default distance.
 
     Parameters
     ----------
@@ -102,7 +200,7 @@ def landmarks(
     count : int
         Each connected part of the space gets this many landmarks, each as far as can be from
         those before it.
-    weight : str, function or None
+    weight : str, function or False
         The edge costs of a networkx graph, as for a search.
     seed : int
         Decides the node from which the first landmark is farthest.
@@ -121,13 +219,14 @@ def landmarks(
     """
     from scipy.sparse.csgraph import dijkstra
 
-    prepared = prepare(space, weight)
+    prepared = snapshot(space, weight)
     given = None if nodes is None else prepared.numbers(list(nodes))
     count = count if given is None else len(given)
     if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_LANDMARKS:
         raise ValueError(f"count must be a whole number from 1 to {MAX_LANDMARKS}, not {count!r}")
     started = time.perf_counter()
     matrix, directed = prepared.matrix(), not prepared.symmetric
+    members = prepared.members() if isinstance(prepared, Grid) else np.arange(prepared.size)
     part, useful = _parts(matrix, directed)
 
     def farthest(distance: np.ndarray) -> np.ndarray:
@@ -139,21 +238,33 @@ def landmarks(
     nearest = dijkstra(matrix, directed=not directed, indices=anywhere, min_only=True)
     _make_sums_exact(matrix, nearest)
     reverse = matrix.T.tocsr() if directed else None
-    table = np.empty((prepared.size, count * (1 + directed)))
+    table = np.empty((len(members), 2 * count if directed else count))
     for column in range(count):
         chosen = farthest(nearest) if given is None else given[column : column + 1]
-        table[:, column] = away = dijkstra(matrix, indices=chosen, min_only=True)
+        away = dijkstra(matrix, indices=chosen, min_only=True)
+        table[:, column] = away[members]
         if directed:
             # d(n, t) >= d(n, L) - d(t, L). Negated, that reads like d(L, t) - d(L, n).
-            table[:, count + column] = -dijkstra(reverse, indices=chosen, min_only=True)
+            table[:, count + column] = -dijkstra(reverse, indices=chosen, min_only=True)[members]
             away = dijkstra(matrix, directed=False, indices=chosen, min_only=True)
         nearest = np.minimum(nearest, away) if column else away
-    terms = (Term(forms.ONE_WAY if directed else forms.BOTH_WAYS, table), *default(prepared).terms)
-    name = f"landmarks({count}{'' if given is None else ' given'})"
-    return Heuristic(prepared, name, terms, True, time.perf_counter() - started)
+    rows = np.empty(0, np.uint32)
+    if isinstance(prepared, Grid):
+        rows = np.zeros(prepared.size, np.uint32)
+        rows[members] = np.arange(len(members))
+    return Landmarks(
+        name=f"landmarks({count})" if given is None else f"landmarks({count} given)",
+        space=prepared,
+        parts=(default(prepared),) if isinstance(prepared, Grid) else (),
+        seconds=time.perf_counter() - started,
+        details=(seed,) if given is None else tuple(prepared.labels(given)),
+        table=table,
+        rows=rows,
+        directed=directed,
+    )
 
 
-def _parts(matrix: Any, directed: bool) -> tuple[np.ndarray, np.ndarray]:
+def _parts(matrix: csr_array, directed: bool) -> tuple[np.ndarray, np.ndarray]:
     """Each node's connected part, and whether it lies on a large enough cycle to be a landmark."""
     from scipy.sparse.csgraph import connected_components
 
@@ -164,7 +275,7 @@ def _parts(matrix: Any, directed: bool) -> tuple[np.ndarray, np.ndarray]:
     return part, np.bincount(strong)[strong] * 4 >= np.bincount(part)[part]
 
 
-def _make_sums_exact(matrix: Any, distances: np.ndarray) -> None:
+def _make_sums_exact(matrix: csr_array, distances: np.ndarray) -> None:
     """Round costs down to where their sums are exact, if some are tiny beside the distances.
 
     Otherwise the rounding in two long distances could exceed the short one between them.

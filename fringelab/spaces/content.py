@@ -1,35 +1,65 @@
-"""A short hash of what a search can see of a space: its nodes, usable edges and costs.
+"""What a search can see of a space: its nodes, usable edges and costs.
 
-Each edge adds a product of three odd 64-bit hashes: of its tail, its head and its cost. The sum
-does not depend on any order, and a grid can work it out one direction at a time.
+`content_id` is a short hash of that, and `snapshot` is a live graph in arrays. Both are worked
+out again only if the graph has been edited, which is far quicker to find out.
+
+In the hash, each edge adds a product of three odd 64-bit hashes: of its tail, head and cost. The
+sum does not depend on any order, and a grid can work it out one direction at a time.
 """
 
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from itertools import chain
 from numbers import Real
-from typing import Any
+from types import FunctionType
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import networkx as nx
 import numpy as np
 
-from fringelab.spaces import Space, check_space
-from fringelab.spaces.base import Node, Weight
+from fringelab.spaces import Space, check_space, prepare
+from fringelab.spaces.base import Label, Weight
 from fringelab.spaces.grid import Grid
+from fringelab.spaces.positions import read_positions
 from fringelab.spaces.prepared import Prepared
-from fringelab.spaces.weights import Weights
+from fringelab.spaces.weights import ABSENT, Weights
 
 NODE, TAIL, HEAD, COST = (np.uint64(0x9E3779B97F4A7C15 * n % 2**64) for n in (1, 2, 3, 4))
 CELLS_AT_ONCE = 2**15
 PRIME = 2**61 - 1
 
 
+class _Listing(NamedTuple):
+    """A live graph's own objects, in flat lists, which are quick to make and to compare."""
+
+    nodes: list[Label]
+    degrees: list[int]
+    neighbours: list[Label]
+    parallel_edges: list[int]  # to each neighbour, in a multigraph
+    weights: list[object]
+
+
+@dataclass
+class _Known:
+    """What has been worked out for a live graph with this listing."""
+
+    listing: _Listing
+    content_id: str | None = None
+    snapshot: Prepared | None = None
+    positions: object = None  # when the snapshot was taken
+
+
+_known: WeakKeyDictionary[nx.Graph, dict[Hashable, _Known]] = WeakKeyDictionary()
+
+
 def content_id(space: Space, weight: Weight = "weight") -> str:
     """Sixteen hex digits that spaces share when they have the same nodes, edges and costs.
 
-    Names, positions, hidden edges and the order of nodes and edges do not count. A live graph
-    is read afresh on every call.
+    Names, positions, hidden edges and the order of nodes and edges do not count.
 
     >>> grid = Grid("..@/...")
     >>> content_id(grid) == content_id(grid.to_networkx()) != content_id(grid.with_moves("tiles"))
@@ -37,7 +67,10 @@ def content_id(space: Space, weight: Weight = "weight") -> str:
     """
     check_space(space, weight)
     if isinstance(space, nx.Graph):
-        return f"{_live_sum(space, weight) % 2**64:016x}"
+        known = _known_of(space, weight)
+        if known.content_id is None:
+            known.content_id = f"{_live_sum(space, weight) % 2**64:016x}"
+        return known.content_id
     if not isinstance(space, Prepared):
         return f"{_key(space.description):016x}"
     if space._content_id is None:
@@ -47,6 +80,64 @@ def content_id(space: Space, weight: Weight = "weight") -> str:
             total = _graph_sum(_label_keys(space), space.members(), *space.edge_list())
         space._content_id = f"{total % 2**64:016x}"
     return space._content_id
+
+
+def snapshot(space: Space, weight: Weight = "weight") -> Prepared:
+    """The space in arrays. A live graph gives the same object until it is edited.
+
+    >>> graph = nx.path_graph(3)
+    >>> snapshot(graph) is snapshot(graph)
+    True
+    """
+    if not isinstance(space, nx.Graph):
+        return prepare(space, weight)
+    known, positions = _known_of(space, weight), _list_positions(space)
+    if known.snapshot is None or known.positions != positions:
+        known.snapshot, known.positions = prepare(space, weight), positions
+        if callable(weight):  # it may refer to the graph, which would then never be freed
+            known.snapshot.weight = "weight"
+    return known.snapshot
+
+
+def _known_of(graph: nx.Graph, weight: Weight) -> _Known:
+    listing = _list_graph(graph, weight)
+    by_weight = _known.setdefault(graph, {})
+    key = FunctionType if callable(weight) else weight  # a function is known by its results
+    if key not in by_weight or by_weight[key].listing != listing:
+        by_weight[key] = _Known(listing)
+    return by_weight[key]
+
+
+def _list_graph(graph: nx.Graph, weight: Weight) -> _Listing:
+    rows = [row for _, row in graph.adjacency()]
+    parallel_edges = []
+    weights: list[object]
+    if callable(weight):
+        weights = [weight(u, v, data) for u, row in graph.adjacency() for v, data in row.items()]
+    elif graph.is_multigraph():
+        bundles = [bundle for row in rows for bundle in row.values()]
+        parallel_edges = list(map(len, bundles))
+        weights = [data.get(weight, ABSENT) for bundle in bundles for data in bundle.values()]
+    else:
+        weights = [data.get(weight, ABSENT) for row in rows for data in row.values()]
+    return _Listing(
+        nodes=[node for node, _ in graph.adjacency()],
+        degrees=list(map(len, rows)),
+        neighbours=list(chain.from_iterable(rows)),
+        parallel_edges=parallel_edges,
+        weights=weights,
+    )
+
+
+def _list_positions(graph: nx.Graph) -> object:
+    """Something that changes if any node's position does."""
+    attributes = [data for _, data in graph.nodes(data=True)]
+    listed = [data.get(name, ABSENT) for name in ("pos", "x", "y") for data in attributes]
+    kinds = set(map(type, listed))
+    if all(issubclass(kind, tuple | Real | str) or kind is object for kind in kinds):
+        return listed
+    positions = read_positions(graph)  # a list or an array can change and stay the same object
+    return None if positions is None else positions.tobytes()
 
 
 def _live_sum(graph: nx.Graph, weight: Weight) -> int:
@@ -101,7 +192,7 @@ def _cost_hashes(costs: np.ndarray) -> np.ndarray:
     return _mixed(keys, COST)
 
 
-def _label_keys(labels: Iterable[Node]) -> np.ndarray:
+def _label_keys(labels: Iterable[Label]) -> np.ndarray:
     keys = [_key(label) for label in labels]
     if len(set(keys)) < len(keys):  # objects that print alike can only be told by their order
         seen: Counter[int] = Counter()
@@ -111,7 +202,7 @@ def _label_keys(labels: Iterable[Node]) -> np.ndarray:
     return np.array(keys, np.uint64)
 
 
-def _key(label: Any) -> int:
+def _key(label: object) -> int:
     """64 bits for a label. A cell's can be worked out without making the tuple."""
     label = _plain(label)
     if type(label) is int and 0 <= label < 2**63:
@@ -123,7 +214,7 @@ def _key(label: Any) -> int:
     return int.from_bytes(hashlib.blake2b(ascii(label).encode(), digest_size=8).digest())
 
 
-def _plain(label: Any) -> Any:
+def _plain(label: object) -> object:
     """The label in a form that prints alike for equal labels, in any process."""
     if type(label) in (int, str):
         return label

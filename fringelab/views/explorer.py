@@ -19,8 +19,6 @@ from fringelab.experiments.contestants import name_of, named
 from fringelab.experiments.pairs import sample_pairs
 from fringelab.heuristics import landmarks, noisy, weighted
 from fringelab.heuristics.choice import DISTANCES, NAMES, Choice, choose
-from fringelab.heuristics.combine import Combination
-from fringelab.heuristics.formula import Formula
 from fringelab.search import ALGORITHMS, find
 from fringelab.spaces import Grid, Node, Space, prepare
 from fringelab.spaces.grid import BLOCKED, GROUND, WATER
@@ -258,10 +256,9 @@ class Explorer:
         try:
             if run is None and guided:
                 h: Any = self._heuristics[heuristic.value]
-                if not isinstance(h, Formula | Combination):  # those follow edits to their code
-                    if heuristic.value not in chosen.heuristics:
-                        chosen.heuristics[heuristic.value] = choose(h, chosen.space, "weight")
-                    h = chosen.heuristics[heuristic.value]
+                if heuristic.value not in chosen.heuristics:
+                    chosen.heuristics[heuristic.value] = choose(h, chosen.space, "weight")
+                h = chosen.heuristics[heuristic.value]
                 search = partial(
                     search, heuristic=h if weight.value == 1 else weighted(h, weight.value)
                 )

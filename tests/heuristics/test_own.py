@@ -71,17 +71,13 @@ def test_a_formula_on_a_graph_reads_positions_or_an_array():
     expected = work(frozen, hs.chebyshev(frozen, scale=50), pairs=pairs)
     for h in (by_array, by_position):
         assert work(frozen, h, pairs=pairs) == work(frozen, h, "interpreted", pairs) == expected
-    with pytest.raises(ValueError, match="by='position'"):
-        fl.astar(fl.freeze(nx.path_graph("abc")), "a", "c", by_array)
 
 
 def test_mistakes_in_a_formula_are_errors():
-    short, values = np.zeros(2), {"a": 1}
+    short = np.zeros(2)
     for formula, error, message in [
         (lambda node, target: short[node[0] + 2], IndexError, "out of bounds"),
         (lambda node, target: math.nan, ValueError, "returned nan"),
-        (lambda node, target: node, TypeError, "must always return a number"),
-        (lambda node, target: values["a"], TypeError, r"cannot be compiled.*'values'.*\n.*line"),
     ]:
         with pytest.raises(error, match=message):
             fl.astar(GRID, *PAIRS[0], hs.compiled(formula))

@@ -195,8 +195,8 @@ def test_a_formula_may_have_defaults_and_is_never_used_stale():
     assert result.engine == "compiled" and same_search(result, fl.astar(GRID, *HARD, names["h"]))
     assert same_search(result, fl.astar(GRID, *HARD, result.heuristic))
     names["UNIT"] = 0
-    with pytest.raises(ValueError, match="has changed"):
-        fl.astar(GRID, *HARD, fl.heuristics.weighted(result.heuristic, 1))
+    again = fl.astar(GRID, *HARD, result.heuristic)
+    assert same_search(again, fl.astar(GRID, *HARD, "zero"))
 
 
 def test_the_check_counts_only_what_it_has_checked():
