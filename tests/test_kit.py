@@ -286,7 +286,7 @@ def climb(s):
 @engines
 def test_a_loop_that_drops_nodes_has_not_shown_that_there_is_no_path(engine):
     trap = fl.Grid("...@./.@@@./.....", "tiles")
-    assert algorithm(climb)(trap, (0, 0), (4, 0), engine=engine).status == "limit"
+    assert algorithm(climb)(trap, (0, 0), (4, 0), engine=engine).status == "gave_up"
     assert algorithm(climb)(trap, (0, 2), (4, 2), engine=engine).cost == 400
 
 
@@ -333,7 +333,7 @@ def test_a_reloaded_file_reaches_what_was_imported_from_it(tmp_path, monkeypatch
 
 def test_giving_up_does_not_count_as_unreachable():
     quitter = algorithm(lambda s: hold(s, s.start))
-    assert quitter(GRID.to_networkx(), *PAIRS[0]).status == "limit"
+    assert quitter(GRID.to_networkx(), *PAIRS[0]).status == "gave_up"
 
 
 def uses_networkx(s):
