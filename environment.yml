@@ -5,8 +5,8 @@ channels:
 dependencies:
   - python>=3.11
   - cloudpickle>=3
-  - filelock>=3.20
-  - jinja2>=3.1
+  - filelock>=4
+  - jinja2>=3.1.6
   - lazy-loader>=0.4
   - matplotlib-base>=3.10
   - networkx>=3.3,<4

@@ -176,10 +176,10 @@ class Run:
                 raise events.TraceTooLongError from None
             longer = np.empty(8 * len(self.batch.events), self.batch.events.dtype)
             self.batch = self.batch._replace(events=longer)
-            return
-        workspace.make_room(name)
-        if name in UNBOUNDED and limit is not None and MOST_LOST_SECONDS < lost < limit:
-            workspace.reserve(2 * limit / lost)
+        elif name in UNBOUNDED and limit is not None and lost > MOST_LOST_SECONDS:
+            workspace.reserve(name, 4 * limit / lost)
+        else:
+            workspace.make_room(name)
 
     def _read(self, workspace: Workspace) -> Outcomes:
         tallies, buffers, space = self.batch.tallies, workspace.buffers(self.layout), self.space

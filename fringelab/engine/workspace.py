@@ -94,11 +94,13 @@ class Workspace:
         else:
             self._scale(name, self.growth)
 
-    def reserve(self, factor: float) -> None:
+    def reserve(self, full: str, factor: float) -> None:
         """Enlarge all that a search can fill, at once. The system gives memory as it is used."""
         self.reserving = True
-        for name in self.memory.keys() & UNBOUNDED:
-            self._scale(name, min(factor, MAX_BYTES / self.memory[name].nbytes))
+        sizes = {name: self.memory[name].nbytes for name in self.memory.keys() & UNBOUNDED}
+        self.make_room(full)
+        for name, size in sizes.items():
+            self._scale(name, max(1, min(factor, MAX_BYTES / size / self.growth)))
 
     def _scale(self, name: str, factor: float) -> None:
         self.sizes[name] = int(self.sizes[name] * factor / 2) * 2

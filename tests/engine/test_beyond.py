@@ -7,8 +7,9 @@ from functools import partial
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import EVERY, graph, walked_cost
+from helpers import DATA, EVERY, graph, walked_cost
 
 import fringelab as fl
 from fringelab.engine.work import measured
@@ -231,8 +232,8 @@ def test_a_search_that_misses_a_path_has_given_up(loop, memory, edges):
 @pytest.mark.parametrize("search", [fl.astar, fl.ida_star])
 def test_a_time_limit_stops_a_search_that_has_had_its_time(search, engine):
     puzzle = fl.SlidingTiles(4, 4)
-    hard = (0, 12, 9, 13, 15, 11, 10, 14, 3, 7, 2, 5, 4, 8, 6, 1)[::-1]
-    goal = min(puzzle.goal, (0, 2, 1, *range(3, 16)), key=lambda g: not puzzle.may_reach(hard, g))
+    hard = tuple(map(int, pd.read_csv(DATA / "korf100.csv").tiles[87].split()))
+    goal = puzzle.goal
     result = search(puzzle, hard, goal, max_seconds=0.1, engine=engine)
     assert result.status == "limit" and result.seconds >= 0.1 and result.counters.expanded > 0
     assert search(puzzle, hard, goal, max_seconds=0, engine=engine).counters.expanded == 0
