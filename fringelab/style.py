@@ -9,11 +9,10 @@ import base64
 import functools
 import io
 import math
-import textwrap
-import zlib
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import jinja2
 import matplotlib as mpl
@@ -68,15 +67,21 @@ def text_width(text: str, size: float = SMALL) -> float:
 
 
 def wrap(text: str, inches: float, size: float = SMALL) -> str:
-    """The text, broken into lines that are no wider than this."""
+    """The text, broken into lines that are no wider than this.
+
+    A line ends after a space, a hyphen or an underscore, and inside a word only if it must.
+    """
     lines = []
-    for line in text.split("\n"):
-        wrapped = line
-        characters = len(line)
-        while text_width(wrapped, size) > inches and characters > 1:
-            characters = max(map(len, wrapped.split("\n"))) - 1
-            wrapped = textwrap.fill(line, max(characters, 1))
-        lines.append(wrapped)
+    for paragraph in text.split("\n"):
+        line = ""
+        for word in re.split(r"(?<=[ _-])", paragraph):
+            fits_a_line = text_width(word.rstrip(), size) <= inches
+            for piece in [word] if fits_a_line else word:
+                if line and text_width((line + piece).rstrip(), size) > inches:
+                    lines.append(line.rstrip())
+                    line = ""
+                line += piece
+        lines.append(line)
     return "\n".join(lines)
 
 
@@ -213,9 +218,17 @@ def save_figure(figure: Drawn, path: PathLike) -> list[Path]:
     else:
         paths = [Path(f"{path}{suffix}") for suffix in suffixes]
     path.parent.mkdir(parents=True, exist_ok=True)
-    with mpl.rc_context({"pdf.fonttype": 42, "svg.fonttype": "path", "savefig.bbox": None}):
-        for each in paths:
-            figure_of(figure).savefig(each, dpi=300)
+    whole = figure_of(figure)
+    layout = whole.get_layout_engine()
+    settings = {"pdf.fonttype": 42, "svg.fonttype": "path", "savefig.bbox": None}
+    settings |= {"figure.autolayout": False, "figure.constrained_layout.use": False}
+    with mpl.rc_context(settings):
+        try:
+            for each in paths:
+                whole.savefig(each, dpi=300)
+                whole.set_layout_engine(None)  # the other files keep this layout, which is quicker
+        finally:
+            whole.set_layout_engine(layout)
     return paths
 
 
@@ -234,80 +247,3 @@ def data_uri(image: Image.Image) -> str:
 
 
 plain, key_below = escape_math, legend_below
-NOTE = "note"
-
-
-class Look(NamedTuple):
-    label: str
-    color: str
-    marker: str
-    linestyle: Any
-
-
-# Okabe and Ito's colours, and two of Paul Tol's. Markers and dashes tell them apart in grey.
-LOOKS = {
-    "fringe": Look("Fringe", "#D55E00", "o", "-"),
-    "astar": Look("A*", "#0072B2", "s", "--"),
-    "me_ida_star": Look("ME-IDA*", "#009E73", "^", "-."),
-    "ida_star": Look("IDA*", "#000000", "v", ":"),
-    "bucket_astar": Look("bucket A*", "#56B4E9", "D", (0, (1, 1))),
-    "array_fringe": Look("array Fringe", "#E69F00", "P", (0, (5, 1, 1, 1, 1, 1))),
-    "banded_fringe": Look("banded Fringe", "#CC79A7", "X", (0, (7, 2))),
-    "dijkstra": Look("Dijkstra", "#777777", "p", (0, (2, 2))),
-    "greedy": Look("greedy", "#999933", "<", (0, (3, 1))),
-    "best_first": Look("best-first", "#332288", ">", (0, (4, 3))),
-}
-_SPARE = [
-    ("#882255", "*", "-"), ("#44AA99", "h", "--"), ("#117733", "d", "-."), ("#AA4499", "H", ":"),
-    ("#661100", "8", (0, (7, 2))), ("#6699CC", "<", (0, (3, 1))), ("#444444", ">", (0, (1, 1))),
-]  # fmt: skip
-
-AXIS_LABELS = {
-    "seconds": "search time (s)",
-    "expanded": "expansions (nodes)",
-    "visited": "visits (nodes)",
-    "generated": "successors (nodes)",
-    "reexpanded": "re-expansions (nodes)",
-    "iterations": "iterations (f limits)",
-    "peak_frontier": "peak frontier (nodes)",
-    "stored": "peak memory (nodes stored)",
-    "length": "path length (nodes)",
-    "cost": "path cost (weight units)",
-    "optimal_cost": "least cost (weight units)",
-    "suboptimality": "excess cost (share of the least)",
-    "nodes": "size (nodes)",
-    "degree": "mean degree (edges per node)",
-}
-
-
-def looks(names: Iterable[str]) -> dict[str, Look]:
-    """A look for each name. Other names get one by their hash, or the next that is free."""
-    result, taken = {}, set[int]()
-    for name in sorted(set(names)):
-        if name in LOOKS:
-            result[name] = LOOKS[name]
-            continue
-        index = zlib.crc32(name.encode()) % len(_SPARE)
-        while index in taken and len(taken) < len(_SPARE):
-            index = (index + 1) % len(_SPARE)
-        taken.add(index)
-        result[name] = Look(name, *_SPARE[index])
-    return result
-
-
-def dress(ax: Axes, title: str, x: str, y: str) -> Axes:
-    ax.set_title(plain(title), fontsize=FONT)
-    ax.set_xlabel(plain(x), fontsize=FONT)
-    ax.set_ylabel(plain(y), fontsize=FONT)
-    ax.tick_params(which="both", labelsize=SMALL)
-    ax.xaxis.get_offset_text().set_fontsize(SMALL)
-    ax.yaxis.get_offset_text().set_fontsize(SMALL)
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.grid(color="0.92", linewidth=0.6)
-    ax.set_axisbelow(True)
-    return ax
-
-
-def legend(where: Any, entries: Sequence[tuple[Any, str]], **options: Any) -> None:
-    handles, labels = zip(*entries, strict=True)
-    where.legend(handles, map(plain, labels), **{"fontsize": SMALL, "frameon": False} | options)

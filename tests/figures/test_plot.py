@@ -1,14 +1,22 @@
-"""Plots."""
+"""What the plots show. test_layout.py has where their text goes."""
+
+from functools import partial
 
 import matplotlib as mpl
+import matplotlib.pyplot as plt
+import networkx as nx
+import numpy as np
+import pandas as pd
 import pytest
-from helpers import DATA
+from awkward_runs import LONG_NAMES, SAMPLE, long_runs
 from PIL import Image
 
 import fringelab as fl
-from fringelab.style import LOOKS
+from fringelab.figures.looks import LOOKS
+from fringelab.kit import algorithm, expand, hold, incumbent, is_goal, remove, visit
 
 NAME = r"_my $x^$ 50% <b> & co"
+TILES = SAMPLE[SAMPLE.moves == "tiles"]
 PLOTS = {
     "scatter": lambda runs, **ax: fl.plot.scatter(runs, NAME, **ax),
     "ratio": lambda runs, **ax: fl.plot.ratio(runs, NAME, by="size", **ax),
@@ -21,22 +29,32 @@ PLOTS = {
 
 @pytest.fixture(scope="module")
 def runs():
-    cases = [fl.Case(fl.generate.caves(n, n, moves="tiles"), labels={"size": n}) for n in (20, 60)]
-    options = {"pairs": 30, "max_expansions": 2000, "progress": False}
-    runs = fl.sweep(cases, {"astar": "astar", NAME: "me_ida_star"}, [None, "zero"], **options)
+    cases = [fl.Case(fl.generate.caves(n, n, moves="tiles"), labels={"size": n}) for n in (10, 20)]
+    options = {"pairs": 12, "max_expansions": 400, "repeats": 1, "engine": "interpreted"}
+    algorithms = {"astar": "astar", NAME: "me_ida_star"}
+    runs = fl.sweep(cases, algorithms, [None, "zero"], progress=False, **options)
     assert (runs.status == "limit").any()
     return runs
+
+
+def texts(ax):
+    found = [text.get_text() for text in ax.figure.findobj(mpl.text.Text)]
+    return " | ".join(found).replace("\n", " ")
+
+
+def curves(ax):
+    """The y values of each series, which are drawn first."""
+    lines = [line for line in ax.lines if line.get_marker() != "None"]
+    return [list(line.get_ydata()) for line in lines if line.get_linestyle() != "None"]
 
 
 @pytest.mark.parametrize("name", PLOTS)
 def test_plots_show_names_as_typed_and_own_up_to_unsolved_runs(runs, name, tmp_path):
     before = dict(mpl.rcParams)
-    ax = fl.plot.panels()
+    _, ax = plt.subplots(figsize=(12, 6))
     assert PLOTS[name](runs, ax=ax) is ax
-    paths = fl.save_figure(PLOTS[name](runs), tmp_path / "figure")
-    assert [path.suffix for path in paths] == [".pdf", ".svg", ".png"]
-    assert b"/FontFile2" in paths[0].read_bytes() and Image.open(paths[2]).width == 3.5 * 300
     assert dict(mpl.rcParams) | {"backend": ""} == before | {"backend": ""}
+    assert list(ax.figure.get_size_inches()) == [12, 6]
     with mpl.rc_context({"svg.fonttype": "none"}):
         ax.figure.savefig(tmp_path / "text.svg")
     text = (tmp_path / "text.svg").read_text()
@@ -44,50 +62,244 @@ def test_plots_show_names_as_typed_and_own_up_to_unsolved_runs(runs, name, tmp_p
     assert "hit a limit" in text
 
 
+def test_a_saved_figure_has_its_size_and_its_fonts(tmp_path):
+    paths = fl.save_figure(fl.plot.distribution(TILES), tmp_path / "figure")
+    assert [path.suffix for path in paths] == [".pdf", ".svg", ".png"]
+    assert b"/FontFile2" in paths[0].read_bytes() and Image.open(paths[2]).width == 3.5 * 300
+
+
 @pytest.mark.parametrize("name", PLOTS)
-def test_plots_cope_when_one_side_solved_nothing(runs, name):
-    runs = runs.assign(status=runs.status.where(runs.algorithm == "astar", "limit"))
+def test_giving_up_is_no_bound(runs, name):
+    runs = runs.assign(status=np.where(runs.algorithm == "astar", "found", "gave_up"))
     ax = PLOTS[name](runs)
     ax.figure.canvas.draw()
-    texts = [text.get_text() for text in ax.figure.findobj(mpl.text.Text)]
-    assert any("solved" in text or "limit" in text for text in texts)
+    assert "gave up" in texts(ax)
+    assert not any(words in texts(ax) for words in ("limit", "at least", "≥"))
 
 
-def texts(ax):
-    return " | ".join(text.get_text() for text in ax.figure.findobj(mpl.text.Text))
+@pytest.mark.parametrize("name", PLOTS)
+def test_plots_cope_when_no_run_has_the_measure(runs, name):
+    ax = PLOTS[name](runs.assign(status="blocked", expanded=np.nan, seconds=np.nan))
+    ax.figure.canvas.draw()
+    assert any(words in texts(ax) for words in ("no value", "left out", "blocked", "none solved"))
 
 
 def test_a_curve_counts_the_work_of_stopped_runs_as_a_lower_bound(runs):
-    some = runs[(runs.algorithm == NAME) & (runs.heuristic == "manhattan")]
+    some = runs[(runs.algorithm == NAME) & (runs.heuristic == "zero")]
     ax = fl.plot.scaling(some, "size")
-    means = some.groupby("size").expanded.mean()
-    assert list(ax.lines[0].get_ydata()) == pytest.approx(list(means))
-    assert "at least this" in texts(ax) and "for these maps only" in texts(ax)
+    assert curves(ax) == [pytest.approx(list(some.groupby("size").expanded.mean()))]
+    share = (some.status == "limit").groupby(some["size"]).mean().max()
+    assert "at least this" in texts(ax) and f"| {share:.0%} |" in texts(ax)
     ax = fl.plot.scaling(some, "size", "cost")  # a stopped run has no cost
-    assert list(ax.lines[0].get_ydata()) == pytest.approx(list(some.groupby("size").cost.mean()))
-    assert "left out" in texts(ax)
-    top = fl.plot.distribution(some).lines[0].get_ydata()[-1]
-    assert top == pytest.approx(100 * (some.status == "found").mean())
+    assert curves(ax) == [pytest.approx(list(some.groupby("size").cost.mean()))]
+    assert "left out" in texts(ax) and f"| {share:.0%}‡ |" in texts(ax)
+
+
+def test_the_path_of_a_stopped_search_counts_but_is_no_bound_and_no_solution():
+    runs = TILES[TILES.algorithm == "astar"].assign(size=1)
+    runs.loc[runs.problem == 0, "status"] = "limit"
+    ax = fl.plot.scaling(runs, "size", "cost")
+    assert curves(ax) == [pytest.approx([runs.cost.mean()])]
+    assert "best path" in texts(ax) and "at least" not in texts(ax)
+    assert curves(fl.plot.distribution(runs))[0][-1] == pytest.approx(100 * 14 / 15)
+
+
+def test_a_mean_says_when_it_leaves_out_unknown_values():
+    runs = TILES[TILES.algorithm == "astar"].assign(size=1, suboptimality=0.5)
+    runs.loc[runs.problem > 2, "suboptimality"] = np.nan
+    ax = fl.plot.scaling(runs, "size", "suboptimality")
+    assert curves(ax) == [[0.5]] and "| 80%‡ |" in texts(ax)
+    assert "144 not counted" in texts(fl.plot.distribution(runs, "suboptimality"))
+
+
+def test_coverage_runs_on_to_the_time_limit():
+    runs = TILES.assign(seconds=TILES.seconds.where(TILES.status == "found", 2.0))
+    ax = fl.plot.distribution(runs, "seconds")
+    assert [line.get_xdata()[-1] for line in ax.lines] == [2, 2, 2]
+    solved = 100 * (runs.status == "found").groupby(runs.algorithm, sort=False).mean()
+    assert [curve[-1] for curve in curves(ax)] == pytest.approx(list(solved))
 
 
 def test_a_ratio_curve_compares_like_heuristics(runs):
-    lines = fl.plot.scaling(runs, "size", baseline="astar").lines
-    drawn = [
-        y for line in lines if line.get_linestyle() not in ("None", "-") for y in line.get_ydata()
-    ]
-    expected = fl.ratio(runs, NAME, "astar", "expanded", "size", count_unsolved=True).ratio
-    assert sorted(drawn) == pytest.approx(sorted(expected))
+    drawn = np.ravel(curves(fl.plot.scaling(runs, "size", baseline=fl.astar)))
+    totals = runs.groupby(["algorithm", "heuristic", "size"]).expanded.sum()
+    assert sorted(drawn) == pytest.approx(sorted(totals[NAME] / totals["astar"]))
+    unlike = runs[(runs.algorithm == "astar") == (runs.heuristic == "zero")]
+    for name in ("scatter", "ratio", "scaling ratio"):
+        with pytest.raises(ValueError, match="heuristic"):
+            PLOTS[name](unlike)
+    ax = fl.plot.ratio(unlike, (NAME, "manhattan"), ("astar", "zero"))
+    assert "manhattan" in texts(ax) and "zero" in texts(ax)
 
 
 def test_a_ratio_says_which_way_it_is_bounded(runs):
-    some = runs[runs.heuristic == "manhattan"]
+    some = runs[runs.heuristic == "zero"]
     assert "≥" in texts(fl.plot.ratio(some, NAME, "astar"))
     assert "≤" in texts(fl.plot.ratio(some, "astar", NAME))
     assert "at most this" in texts(fl.plot.scaling(some, "size", baseline=NAME))
 
 
+def test_different_things_never_share_a_curve():
+    grid = fl.generate.caves(16, 16, moves="octiles")
+    run = partial(fl.compare, pairs=fl.sample_pairs(grid, 5), repeats=1, engine="interpreted")
+    cells = run(grid, algorithms="astar")
+    lambdas = [lambda n, t: 0, lambda n, t: 100 * abs(n[0] - t[0])]
+    for tables, words in [
+        ([cells, run(fl.JumpPoints(grid), algorithms="astar")], "jump points"),
+        ([run(grid, algorithms="astar", heuristics=h) for h in lambdas], "#2"),
+        ([cells, cells.assign(engine="compiled", seconds=cells.seconds / 50)], "interpreted"),
+    ]:
+        runs = pd.concat(tables).assign(size=1)
+        means = [pytest.approx([table.seconds.mean()]) for table in tables]
+        for ax in fl.plot.scaling(runs, "size", "seconds"), fl.plot.distribution(runs, "seconds"):
+            assert len(curves(ax)) == 2 and words in texts(ax)
+        assert curves(fl.plot.scaling(runs, "size", "seconds")) == means
+        assert sorted(np.ravel(curves(fl.plot.accuracy(runs, "seconds")))) == pytest.approx(
+            sorted(table.seconds.mean() for table in tables)
+        )
+
+
+def test_an_algorithm_stands_for_its_name():
+    by_name = fl.plot.ratio(TILES, ["fringe", "me_ida_star"], "astar")
+    assert texts(fl.plot.ratio(TILES, (fl.fringe, fl.me_ida_star), fl.astar)) == texts(by_name)
+    assert fl.plot.scatter(TILES, fl.fringe, fl.astar).get_ylabel().startswith("Fringe")
+
+
+def test_a_scatter_shows_which_side_failed():
+    for sides, marker in ((("me_ida_star", "astar"), "^"), (("astar", "me_ida_star"), ">")):
+        ax = fl.plot.scatter(TILES, *sides)
+        failed = ax.lines[0]
+        assert (failed.get_marker(), len(failed.get_xdata())) == (marker, 6)
+        assert "ME-IDA* hit a limit (6)" in texts(ax) and "solved by both (174)" in texts(ax)
+
+
+def test_a_shared_legend_keeps_the_panels_counts_apart_and_their_looks_alike():
+    left, right = fl.plot.panels(2)
+    runs = long_runs()
+    fl.plot.distribution(runs, ax=left)
+    fl.plot.distribution(runs[runs.algorithm.isin(LONG_NAMES[4:])].query("side == 1"), ax=right)
+    looks = [[(line.get_color(), line.get_marker()) for line in ax.lines] for ax in (left, right)]
+    assert looks[0][4:] == looks[1] and len({color for color, _ in looks[0]}) == 8
+    (legend,) = left.figure.legends
+    assert len(legend.texts) == 8
+    failed = runs[(runs.algorithm == LONG_NAMES[-1]) & (runs.status == "limit")]
+    counts = f"left: {len(failed)} hit a limit; right: {(failed.side == 1).sum()} hit a limit"
+    assert counts in legend.texts[-1].get_text()
+
+
+def test_accuracy_names_each_heuristic_at_its_place(runs):
+    ax = fl.plot.accuracy(runs)
+    letters = {text.get_text(): text.get_position()[0] for text in ax.child_axes[0].texts}
+    informed = runs[runs.heuristic == "manhattan"]
+    assert "a: zero" in texts(ax) and letters["a"] == 0
+    assert "b: manhattan" in texts(ax)
+    assert letters["b"] == pytest.approx(100 * (informed.estimate / informed.optimal_cost).mean())
+
+
+def test_axes_are_set_by_the_estimates():
+    runs = TILES[TILES.algorithm != "me_ida_star"].assign(side=50)
+    runs["seconds"] = 1e-5 * (1 + runs.problem % 3)
+    runs.loc[runs.index[runs.algorithm == "astar"][0], "seconds"] = 0.02
+    means = runs.groupby("algorithm").seconds.mean()
+    low, high = fl.plot.scaling(runs, "side", "seconds").get_ylim()
+    assert means.min() / 4 < low < means.min() and means.max() < high < 4 * means.max()
+    low, high = fl.plot.ratio(runs, "astar", "fringe").get_xlim()
+    assert 0.25 < low < 1 and 1 < high / (means.astar / means.fringe) < 4
+
+
+@pytest.mark.parametrize(
+    ("values", "scale"),
+    [
+        (range(1, 16), "linear"),
+        (range(15), "linear"),
+        ([32, 64, 128, 256, 512], "log"),
+        ([0, 75, 250, 900, 3000], "symlog"),
+        ([-5, 1, 10, 100, 1000], "linear"),
+    ],
+)
+def test_a_setting_gets_the_scale_that_spreads_it_evenly(values, scale):
+    runs = TILES[TILES.algorithm == "astar"]
+    runs = runs.assign(bucket=np.resize(values, len(runs)))
+    assert fl.plot.scaling(runs, "bucket").get_xscale() == scale
+
+
+def test_a_shared_axis_keeps_showing_the_zeros_of_another_panel():
+    left, right = fl.plot.panels(2, sharey=True)
+    runs = TILES[TILES.algorithm == "astar"].assign(size=lambda runs: runs.problem % 2)
+    fl.plot.scaling(runs.assign(expanded=runs["size"]), "size", ax=left)
+    fl.plot.scaling(runs.assign(expanded=1 + 999 * runs["size"]), "size", ax=right)
+    assert left.get_ylim()[0] <= 0 and left.get_ylim()[1] >= 1000
+
+
+def test_ticks_carry_the_units_of_the_tables():
+    def ticks(measure, values):
+        runs = TILES.assign(**{measure: np.resize(values, len(TILES))})
+        return [text.get_text() for text in fl.plot.distribution(runs, measure).get_xticklabels()]
+
+    assert ticks("seconds", [1e-4, 1]) == ["100 µs", "1 ms", "10 ms", "100 ms", "1 s"]
+    assert ticks("prepare_bytes", [1e3, 1e6]) == ["1 kB", "10 kB", "100 kB", "1 MB"]
+    assert ticks("suboptimality", [0, 0.1])[-1] == "10%"
+    assert ticks("expanded", [10, 1e5])[-1] == "100,000"
+
+
+@algorithm(counters=("goals",))
+def deepest_first(s):
+    """It goes on after a goal, and so finds ever cheaper paths."""
+    stack = [s.start]
+    hold(s, s.start)
+    while stack:
+        node = stack.pop()
+        visit(s, node)
+        remove(s, node)
+        if is_goal(s, node):
+            s.count.goals += 1
+            incumbent(s, node)
+        else:
+            for child in expand(s, node):
+                hold(s, child)
+                stack.append(child)
+
+
+DETOURS = nx.DiGraph()
+DETOURS.add_weighted_edges_from([("s", "a", 1), ("s", "b", 1), ("a", "t", 1), ("b", "t", 3)])
+
+
+def test_an_own_counter_is_a_measure():
+    runs = fl.compare(DETOURS, [("s", "t")], [deepest_first, "astar"], repeats=1).assign(size=1)
+    ax = fl.plot.scaling(runs, "size", "goals")
+    assert curves(ax)[0] == [2] and ax.get_ylabel() == "mean goals"
+    assert "A* (none solved, or not counted)" in texts(ax)
+    rows = fl.format_table(fl.summarize(runs)).splitlines()
+    assert [row.split("|")[-2].strip() for row in rows[:4]] == [
+        "goals",
+        "---:",
+        "2.00",
+        "\N{EN DASH}",
+    ]
+
+
+def test_anytime_curves():
+    searches = {"deepest": deepest_first, "astar": fl.astar}
+    results = {
+        name: [run(DETOURS, *ends) for ends in ("st", "bt")] for name, run in searches.items()
+    }
+    ax = fl.plot.anytime({name: own[0] for name, own in results.items()})
+    steps = [line.get_xydata().tolist() for line in ax.lines]
+    assert steps == [[[2, 4], [3, 2], [3, 2]], [[3, 2], [3, 2]]]
+    ax = fl.plot.anytime(results)  # b to t takes one expansion, and s to t is first twice too dear
+    assert ax.lines[0].get_xydata().tolist() == [[1, 0.5], [2, 0.75], [3, 1], [3, 1]]
+    ax = fl.plot.anytime(results, "seconds", optimal_costs=[1, 3])
+    assert ax.lines[0].get_ydata()[-1] == 0.75
+    stopped = fl.astar(DETOURS, "s", "t", max_expansions=1)
+    assert "A* (no path)" in texts(fl.plot.anytime({"astar": stopped}))
+    with pytest.raises(ValueError, match="same problems"):
+        fl.plot.anytime({"a": results["astar"], "b": results["astar"][::-1]})
+    with pytest.raises(ValueError, match="costs less"):
+        fl.plot.anytime(results, optimal_costs=[5, 3])
+
+
 def test_bins_lose_no_run():
-    runs = fl.load_runs(DATA / "sample_runs.csv").query("moves == 'tiles'")
+    runs = TILES
     astar, slow = (runs[runs.algorithm == name] for name in ("astar", "me_ida_star"))
     assert slow.length.isna().any()  # these take the length that the others found
     short = (astar.length <= 50).to_numpy(bool)

@@ -1,19 +1,27 @@
 """Tables, and what LaTeX makes of them."""
 
 import os
+import re
 import shutil
 import subprocess
 import unicodedata
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import DATA
+from awkward_runs import LONG_NAMES, SAMPLE, long_runs
+from helpers import ROOT
 
 import fringelab as fl
-from fringelab.figures import latex
+from fringelab.figures import latex_text
 
-RUNS = fl.load_runs(DATA / "sample_runs.csv")
+RUNS = SAMPLE
+TILES = RUNS[RUNS.moves == "tiles"]
+DASH = "\N{EN DASH}"
+needs_latex = pytest.mark.skipif(
+    not shutil.which("pdflatex") and not os.environ.get("CI"), reason="needs pdflatex"
+)
 
 
 def test_text_stays_text():
@@ -37,36 +45,125 @@ def test_text_stays_text():
 
 
 def cells(table, **options):
-    return [line[2:-2].split(" | ") for line in fl.format_table(table, **options).splitlines()]
+    lines = fl.format_table(table, **options).splitlines()
+    return [line[2:-2].split(" | ") for line in lines if line.startswith("|")]
+
+
+def column(table, header, **options):
+    names, _, *rows = cells(table, **options)
+    return [row[names.index(header)] for row in rows]
+
+
+def test_numbers_that_are_already_text_are_aligned_as_numbers():
+    table = pd.DataFrame({"a": ["2,490.7", "+0.2", ""], "b": ["1", "one", "2"]})
+    assert cells(table)[1] == ["---:", "---"]
+
+
+def test_a_page_holds_every_row():
+    table = pd.DataFrame(np.arange(13_000 * 21).reshape(-1, 21).astype(str))
+    page = fl.format_table(table, "html")
+    assert page.count("<td") == table.size and f">{table.size - 1}<" in page
 
 
 def test_a_default_table_is_fit_for_a_paper():
-    tiles = RUNS[RUNS.moves == "tiles"]
-    means = fl.summarize(tiles)
+    means = fl.summarize(TILES)
     header, _, astar, *_ = cells(means)
     assert header == [
-        "Algorithm", "Problems run", "Problems solved", "Problems stopped", "Nodes visited",
-        "Nodes expanded", "Path cost", "Time (µs)",
+        "Algorithm", "Solved", "Nodes visited", "Nodes expanded", "Path cost", "Time (µs)",
     ]  # fmt: skip
-    assert astar[0] == r"A\*"
-    seconds = tiles.seconds[tiles.algorithm == "astar"].mean()
-    assert float(astar[-1]) == pytest.approx(1e6 * seconds, rel=0.005)
+    assert astar[:2] == [r"A\*", "180"]
+    assert float(astar[-1]) == pytest.approx(1e6 * means.seconds[0], rel=0.005)
+    assert len(set(column(means, "Path cost"))) == 1  # nobody gains by solving only the easy ones
+    for words in ("174 problems that all solved", "has 180 problems", "hit a limit"):
+        assert words in fl.format_table(means)
+    assert "163 for octiles; 174 for tiles" in fl.format_table(fl.summarize(RUNS, "moves"))
     assert r"\multicolumn{2}{c}{Nodes}" in fl.format_table(means, "latex")
     assert cells(means, raw=True)[0] == [name.replace("_", r"\_") for name in means]
     assert fl.format_table(means, "csv").splitlines()[0] == ",".join(means)
-    assert "Nodes generated" in cells(fl.summarize(tiles, measures="generated"))[0]
-    assert "Path excess (%)" in cells(means.assign(suboptimality=0.1))[0]
+    assert "Nodes generated" in cells(fl.summarize(TILES, measures="generated"))[0]
+    assert column(means.assign(suboptimality=0.1), "Excess (%)") == ["10.0"] * 3
     assert cells(means.assign(mine=7))[2][-1] == "7"
+    assert column(means[["algorithm", "limit"]], "Stopped") == ["0", "0", "6"]
 
 
-def test_a_table_of_ratios_says_what_its_intervals_speak_for():
+def test_a_mean_says_what_it_covers():
+    solved = TILES[TILES.algorithm != "me_ida_star"]
+    means = fl.summarize(solved.assign(suboptimality=np.where(solved.problem == 0, 0.5, np.nan)))
+    assert column(means, "Excess (%)") == ["50.0 (12)"] * 2
+    assert "brackets" in fl.format_table(means) and "Path cost" in cells(means)[0]
+    bounded = column(fl.summarize(TILES, count_unsolved=True), "Nodes expanded")
+    assert [text.startswith("≥") for text in bounded] == [False, False, True]
+    runs = long_runs()
+    gave_up = (runs.status == "gave_up").sum()
+    assert f"{LONG_NAMES[6]}: {gave_up} gave up" in fl.format_table(fl.summarize(runs))
+
+
+def test_a_table_says_which_times_are_interpreted():
+    runs = TILES.assign(engine=np.where(TILES.algorithm == "astar", "interpreted", "compiled"))
+    assert column(fl.summarize(runs), "Engine") == ["interpreted", "compiled", "compiled"]
+    assert column(fl.ratio(runs, mixed_engines=True), "Engine") == ["compiled against interpreted"]
+
+
+def test_a_price_has_units_and_an_unknown_one_is_missing():
+    seconds, size = {"astar": 0.25, "fringe": 0}, {"astar": 4_200_000, "fringe": 0}
+    runs = TILES.assign(
+        prepare_seconds=TILES.algorithm.map(seconds), prepare_bytes=TILES.algorithm.map(size)
+    )
+    means = fl.summarize(runs.assign(status="found"), measures=["prepare_seconds", "prepare_bytes"])
+    assert column(means, "Preparation time (ms)") == ["250", "0", DASH]
+    assert column(means, "Preparation memory (MB)") == ["4.20", "0", DASH]
+
+
+def test_a_table_of_ratios_says_what_they_are():
     ratios = fl.ratio(RUNS, measure="visited", by="moves")
     row = ratios.iloc[0]
-    assert cells(ratios)[2][1:4] == [
-        f"{row.ratio:.2f}", rf"\[{row.low:.2f}, {row.high:.2f}\]", f"{row['median']:.2f}",
-    ]  # fmt: skip
+    assert cells(ratios)[2] == [
+        "octiles",
+        f"{row.ratio:.2f}",
+        rf"\[{row.low:.2f}, {row.high:.2f}\]",
+        f"{row['median']:.2f}",
+    ]
+    for table in (ratios, ratios[["moves", "ratio"]]):
+        assert "of visits: Fringe divided by A*." in fl.format_table(table, "html")
     assert "these maps only" in fl.format_table(ratios, "latex")
     assert "maps like these" in fl.format_table(ratios.assign(resampled=["spaces", "problems"]))
+    joined = pd.concat(
+        fl.ratio(TILES, name, count_unsolved=True) for name in ("fringe", "me_ida_star")
+    )
+    assert column(joined, "Contender") == ["Fringe", r"ME-IDA\*"]
+    assert "of search time: the contender divided by A*." in fl.format_table(joined, "html")
+    assert column(joined, "Ratio of totals")[1].startswith("≥")
+    assert column(joined, "Ratio 95% interval")[1] == DASH
+
+
+def bold(table, header, best=True):
+    return [text.startswith("**") for text in column(table, header, best=best)]
+
+
+def test_the_best_of_each_group_is_bold():
+    means = fl.summarize(RUNS, "moves")
+    assert bold(means, "Nodes visited") == [True, False, False] * 2
+    assert bold(means, "Path cost") == [True] * 6
+    assert not any(bold(means, "Solved")) and not any(bold(means, "Path cost", "seconds"))
+    assert bold(means, "Solved", {"found": "max"}) == [True, True, False] * 2
+    mine = pd.DataFrame({"name": ["a", "b", "c"], "score": [1.0001, 1.0002, np.nan]})
+    assert bold(mine, "score") == [True, True, False]  # they print the same
+    assert r"\textbf{1.00}" in fl.format_table(mine, "latex", best=True)
+    assert "<b>1.00</b>" in fl.format_table(mine, "html", best=True)
+    with pytest.raises(ValueError, match="score"):
+        fl.format_table(mine, best="name")
+
+
+def test_a_flattered_value_is_never_the_best():
+    own = fl.summarize(TILES, common=False)
+    assert own.cost.idxmin() == 2 and bold(own, "Path cost") == [True, True, False]
+    quick = TILES.assign(expanded=TILES.expanded.mask(TILES.algorithm == "me_ida_star", 1))
+    means = fl.summarize(quick, count_unsolved=True)
+    assert bold(means, "Nodes expanded") == [True, False, False]
+    for options in ({}, {"count_unsolved": True}):
+        names = ("fringe", "me_ida_star")
+        ratios = pd.concat(fl.ratio(quick, name, measure="expanded", **options) for name in names)
+        assert bold(ratios, "Ratio of totals") == [True, False]
 
 
 def test_where_files_go(tmp_path, monkeypatch):
@@ -78,25 +175,66 @@ def test_where_files_go(tmp_path, monkeypatch):
         fl.save_table(fl.summarize(RUNS), fl.save_runs(RUNS, tmp_path / "runs.csv"))
 
 
-@pytest.mark.skipif(
-    not shutil.which("pdflatex") and not os.environ.get("CI"), reason="needs pdflatex"
-)
-def test_exports_compile(tmp_path):
+def typeset(folder, preamble, body):
+    """Make paper.pdf in two columns, with nothing that is missing or too wide."""
+    head = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}" + preamble
+    (folder / "paper.tex").write_text(rf"{head}\begin{{document}}{body}\end{{document}}")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"]
+    run = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
+    log = (folder / "paper.log").read_text(errors="replace")
+    assert run.returncode == 0, run.stdout[-2000:]
+    assert re.findall("Overfull.*|Missing character.*|Float too large.*", log) == []
+
+
+def floats(paths):
+    """A float for each file. One whose name ends in "wide" goes across both columns."""
+    parts = []
+    for path in paths:
+        kind, command = (
+            ("table", "input") if path.suffix == ".tex" else ("figure", "includegraphics")
+        )
+        kind += "*" if path.stem.endswith("wide") else ""
+        parts.append(rf"\begin{{{kind}}}\centering\{command}{{{path.name}}}\end{{{kind}}}")
+    return "The text. " + "\n".join(parts)
+
+
+@needs_latex
+def test_notebook_05_fills_a_page_of_an_ieee_paper(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "data", tmp_path / "data")
+    (tmp_path / "notebooks").mkdir()
+    monkeypatch.chdir(tmp_path / "notebooks")
+    notebook = nbformat.read(ROOT / "notebooks/05_report_figures.ipynb", 4)
+    exec("\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code"), {})
+    folder = tmp_path / "notebooks/results"
+    paths = [*sorted(folder.glob("*.pdf")), *sorted(folder.glob("*.tex"))]
+    assert len(paths) >= 5
+    typeset(folder, r"\textwidth=7.16in\columnsep=0.16in\oddsidemargin=-0.33in", floats(paths))
+
+
+@needs_latex
+def test_tables_with_any_names_fit_a_narrow_column(tmp_path):
     names = {"fringe": "A*ε, √2 ≤ h²", "me_ida_star": r"[50% \x_1 & {é}]"}
     runs = RUNS.assign(algorithm=RUNS.algorithm.replace(names))
     symbols = [chr(code) for code in range(0x391, 0x3CA) if code != 0x3A2 and chr(code).isalpha()]
     symbols = [char for char in symbols if not 0x3AA <= ord(char) <= 0x3B0]  # with accents
-    symbols += [unicodedata.lookup(name) for name in latex._SYMBOLS]
-    odd = pd.DataFrame({"text": ["".join(symbols), "±×→°₁⁻¹…"], "n": [-4.37e-9, np.inf]})  # noqa: RUF001
-    tables = [fl.summarize(runs, "moves"), fl.ratio(runs, names["fringe"], by="moves"), odd]
-    for index, table in enumerate(tables):
-        fl.save_table(table, tmp_path / f"{index}.tex")
-    fl.save_figure(fl.plot.scaling(runs[runs.moves == "tiles"], "length"), tmp_path / "plot.pdf")
-    (tmp_path / "paper.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs,graphicx}\textwidth=7in\oddsidemargin=0in\begin{document}"
-        r"\input{0}\par\input{1}\par\input{2}\par\includegraphics{plot}\end{document}"
-    )
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
-    assert run.returncode == 0 and "Missing character" not in run.stdout, run.stdout[-2000:]
-    assert r"$\varepsilon$, $\surd$2" in (tmp_path / "0.tex").read_text(encoding="utf-8")
+    symbols += [unicodedata.lookup(name) for name in latex_text._SYMBOLS]
+    lines = ["".join(symbols[first::8]) for first in range(8)]
+    odd = pd.DataFrame({"text": [*lines, "±×→°₁⁻¹…"], "n": [-4.37e-9, np.inf, 0] * 3})  # noqa: RUF001
+    long = long_runs()
+    heuristics = pd.concat([long.iloc[:180].assign(heuristic=name) for name in LONG_NAMES[:2]])
+    first, *others = LONG_NAMES
+    tables = [
+        fl.summarize(runs, "moves"),
+        fl.ratio(runs, names["fringe"], by=["maps", "moves"]),
+        odd,
+        fl.summarize(long),
+        fl.summarize(long, "maps", count_unsolved=True),
+        fl.summarize(heuristics),
+        pd.concat(fl.ratio(long, name, first) for name in others),
+        pd.concat(fl.ratio(long, name, first, count_unsolved=True) for name in others),
+    ]
+    paths = [fl.save_table(each, tmp_path / f"{n}.tex", best=True) for n, each in enumerate(tables)]
+    paths.append(fl.save_table(tables[3], tmp_path / "wide.tex", columns=2))
+    typeset(tmp_path, "", floats(paths))
+    assert r"$\varepsilon$, $\surd$2" in paths[0].read_text(encoding="utf-8")
+    assert f"{first} & 60" in paths[-1].read_text(encoding="utf-8")  # the name is on its row

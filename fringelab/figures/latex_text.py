@@ -44,8 +44,10 @@ def escape(text: str) -> str:
 
 def number(text: str) -> str:
     """A number as Python prints it, with a true minus sign and power of ten."""
-    text = re.sub(r"e\+?(-?)0*(\d+)$", r"$\\times10^{\1\2}$", text)
-    return re.sub("^-", "$-$", text).replace("inf", r"$\infty$")
+    text = "".join(char if char.isascii() else _character(char) for char in text)  # such as ≥
+    text = re.sub(r"(?<!e)-", "$-$", text)
+    text = re.sub(r"(?<=[\d.])e\+?(-?)0*(\d+)", r"$\\times10^{\1\2}$", text)
+    return re.sub(r"\binf\b", r"$\\infty$", text)
 
 
 def _character(char: str) -> str:

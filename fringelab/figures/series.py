@@ -1,0 +1,155 @@
+"""From runs to the points of a plot: which runs make one curve, and where each point lies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from fringelab.experiments import statistics
+from fringelab.experiments.columns import groups
+from fringelab.experiments.intervals import total_ratio
+from fringelab.experiments.labels import split
+from fringelab.figures.quantities import axis_label, describe
+from fringelab.style import title_of
+
+MANY_VALUES, BINS = 25, 8
+
+
+class Series(NamedTuple):
+    """What one entry of a legend stands for."""
+
+    algorithm: str
+    variant: str  # what sets it apart from others, such as its heuristic or its engine
+    # Its runs; or its points, in the columns of `ratio` with `count_unsolved`.
+    table: pd.DataFrame
+
+    @property
+    def label(self) -> str:
+        title = title_of(self.algorithm)
+        return f"{title}, {self.variant}" if self.variant else title
+
+
+def run_series(runs: pd.DataFrame, measure: str, x: str | None = None) -> Iterator[Series]:
+    """The runs of each algorithm, split further wherever different things would share a point."""
+    if runs.empty:
+        raise ValueError("there are no runs to plot")
+    runs, keys = split(runs, _apart(runs, x), timed=measure == "seconds")
+    variants = [key for key in keys if key not in ("algorithm", x)]
+    for group, some in groups(runs, ["algorithm", *variants]):
+        algorithm = str(group.pop("algorithm"))
+        yield Series(algorithm, describe(group), some)
+
+
+def mean_series(runs: pd.DataFrame, measure: str, x: str) -> list[Series]:
+    """Each algorithm's mean at each x. The runs are as `identify` returns them."""
+    return [
+        series._replace(table=_means(series.table, measure, x))
+        for series in run_series(runs, measure, x)
+    ]
+
+
+def ratio_series(
+    runs: pd.DataFrame, measure: str, x: str, baseline: str, mixed_engines: bool
+) -> list[Series]:
+    """Each other algorithm's total over the baseline's, at each x."""
+    contenders = [name for name in runs["algorithm"].unique() if name != baseline]
+    if len(contenders) in (0, runs["algorithm"].nunique()):
+        raise ValueError(f"the baseline must be one of several algorithms, unlike {baseline!r}")
+    by = [key for key in _apart(runs, x) if key != "algorithm"]
+    result = []
+    for name in contenders:
+        table = statistics.ratio(
+            runs, name, baseline, measure, by, mixed_engines=mixed_engines, count_unsolved=True
+        )
+        variants = [key for key in group_columns(table) if key != x]
+        for group, some in groups(table.assign(algorithm=name), variants):
+            result.append(Series(name, describe(group), some))
+    return result
+
+
+def group_columns(ratios: pd.DataFrame) -> list[str]:
+    """The columns that say what each row of a result of `ratio` is about."""
+    columns = list(ratios)
+    return columns[: columns.index("ratio")]
+
+
+def placed(
+    runs: pd.DataFrame, x: str, bins: int | Sequence[float] | None, baseline: str | None
+) -> tuple[pd.DataFrame, str]:
+    """The runs with `x` set to where each is drawn, and the label of the axis."""
+    values, label = runs[x], axis_label(x)
+    if is_number(values):
+        values = _problem_values(runs, x, baseline) if x in ("cost", "length") else values
+        values = values.astype(float).replace([np.inf, -np.inf], np.nan)
+        varies_by_problem = values.groupby(runs["_map"]).nunique().max() > 2
+        if bins is None and values.nunique() > MANY_VALUES and varies_by_problem:
+            bins = BINS
+    elif bins is not None:
+        raise ValueError(f"only numbers can be put in bins, and {x} holds something else")
+    if values.isna().all():
+        raise ValueError(f"no run has a value of {x}")
+    if bins is not None:
+        numbers = _bin_numbers(values, bins)
+        values = values.groupby(numbers).transform("mean")
+        label += f", in {numbers.nunique()} bins"
+    if missing := values.isna().sum():
+        label += f"\n({missing:,} of {len(runs):,} runs have none, and are not shown)"
+    return runs.assign(**{x: values})[values.notna()], label
+
+
+def is_number(values: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
+
+
+def _apart(runs: pd.DataFrame, x: str | None) -> list[str]:
+    """The columns to group by. A line never runs from one kind of space to another."""
+    if x is None:
+        return []
+    several_kinds = "space_kind" in runs and runs["space_kind"].nunique() > 1
+    return [x, "space_kind"] if several_kinds and is_number(runs[x]) else [x]
+
+
+def _problem_values(runs: pd.DataFrame, column: str, baseline: str | None) -> pd.Series:
+    """A path's cost or length, as a property of the problem.
+
+    An unsolved run takes another run's. With a baseline all take its, so that pairs stay together.
+    """
+    solved = runs[column].astype(float).where(runs["status"] == "found")
+    values = solved if baseline is None else solved.where(runs["algorithm"] == baseline)
+    for known in (values, solved):
+        values = values.fillna(known.groupby(runs["_problem"]).transform("first"))
+    return values
+
+
+def _bin_numbers(values: pd.Series, bins: int | Sequence[float]) -> pd.Series:
+    if isinstance(bins, int | np.integer):
+        if bins < 1:
+            raise ValueError(f"bins must be 1 or more, not {bins}")
+        numbers = pd.qcut(values, bins, labels=False, duplicates="drop")
+        return numbers.fillna(0).where(values.notna())  # equal values make one bin
+    numbers = pd.cut(values, bins, labels=False, include_lowest=True)
+    if (numbers.isna() & values.notna()).any():
+        raise ValueError(
+            f"the bins must cover all the values, which run from {values.min():g} to "
+            f"{values.max():g}; to leave runs out, select the others first"
+        )
+    return numbers
+
+
+def _means(runs: pd.DataFrame, measure: str, x: str) -> pd.DataFrame:
+    """A mean is a ratio with a one below the line for each run."""
+    rows = []
+    counted = statistics.counted(runs, measure, count_unsolved=True) & runs[measure].notna()
+    for group, some in groups(runs, [x]):
+        used = some[counted[some.index]]
+        values = used[measure].astype(float)
+        row = {**group, **total_ratio(values, np.ones(len(used)), used["_map"], used["_problem"])}
+        row |= statistics.bounds(statistics.stopped(used["status"], measure), False)
+        row["gave_up"] = (used["status"] == "gave_up").sum()
+        row["pairs"] = len(used)
+        row["left_out"] = len(some) - len(used)
+        rows.append(row)
+    return pd.DataFrame(rows)
