@@ -118,14 +118,15 @@ def batches(spaces: Spaces, count: int, seed: int, weight: Weight) -> Iterator[C
     """Cases with a name and up to `BATCH` pairs. `count` are drawn for a space that has none."""
     if isinstance(spaces, Mapping):
         spaces = [Case(space, labels={"space": str(name)}) for name, space in spaces.items()]
-    first_names: dict[str, str] = {}
+    first_names: dict[tuple[str, str], str] = {}
     for position, item in enumerate(spaces):
         case = item if isinstance(item, Case) else Case(item)
         space, pairs = in_stable_order(case.space), case.pairs
-        name = str(case.labels.get("space") or getattr(space, "name", "") or f"#{position}")
+        own_name = str(getattr(space, "name", ""))
+        name = str(case.labels.get("space") or own_name or f"#{position}")
         if pairs is None:
             # Forms of one space, such as a grid and its jump points, get the same pairs.
-            seed_name = first_names.setdefault(content_id(space, weight), name)
+            seed_name = first_names.setdefault((own_name, content_id(space, weight)), name)
             pairs = [*sample_pairs(space, count, [seed, zlib.crc32(seed_name.encode())], weight)]
         whole = replace(case, space=space, pairs=pairs, labels=case.labels | {"space": name})
         for start in range(0, len(pairs), BATCH):

@@ -85,6 +85,8 @@ def test_forms_of_one_space_get_the_same_pairs():
     drawn = [batch.pairs for batch in cases.batches(forms, 9, 0, "weight")]
     assert drawn[0] == drawn[1] == drawn[2]
     assert drawn[0] == next(cases.batches({"cells": grid}, 9, 0, "weight")).pairs
+    twins = [fl.Grid(grid.free, name=name) for name in "ab"]  # as some of the paper's maps are
+    assert len({tuple(batch.pairs) for batch in cases.batches(twins, 9, 0, "weight")}) == 2
 
 
 def test_dask_workers_need_no_files(tmp_path):
