@@ -15,7 +15,7 @@ from fringelab.experiments import claims
 from fringelab.experiments.claims import CROSSABLE, IMPASSABLE
 from fringelab.experiments.initial_error import describe_lead
 from fringelab.experiments.statistics import ratio, summarize
-from fringelab.experiments.store import load_runs
+from fringelab.experiments.store import load_runs, when_and_where
 from fringelab.experiments.sweep import Case, sweep
 from fringelab.progress import Task
 from fringelab.spaces import Grid
@@ -135,13 +135,13 @@ class Reproduction:
 
     def when_and_where(self) -> str:
         """Say where and when the runs were timed, and which of them were reused."""
-        sittings: dict[tuple[bool, str], list[str]] = {}
+        files_by_origin: dict[tuple[bool, str], list[str]] = {}
         for name in SHARES_OF_TIME:
             timed = when_and_where(getattr(self, name).attrs["provenance"])
-            sittings.setdefault((name in self.reused, timed), []).append(f"{name}.csv")
+            files_by_origin.setdefault((name in self.reused, timed), []).append(f"{name}.csv")
         sentences = []
-        for (reused, timed), files in sittings.items():
-            subject = "The runs" if len(sittings) == 1 else f"The runs in {', '.join(files)}"
+        for (reused, timed), files in files_by_origin.items():
+            subject = "The runs" if len(files_by_origin) == 1 else f"The runs in {', '.join(files)}"
             verb = "are reused, and were timed" if reused else "were timed"
             sentences.append(f"{subject} {verb} {timed}.")
         return " ".join(sentences)
@@ -223,7 +223,6 @@ def reproduce(
             max_expansions=max_expansions,
             out=path,
             overwrite=overwrite,
-            progress=progress,
         )
         task.advance(task.step)
         return load_runs(result) if isinstance(result, Path) else result
@@ -240,11 +239,6 @@ def reproduce(
     if reused:
         print(study.when_and_where())
     return study
-
-
-def when_and_where(provenance: dict) -> str:
-    cpus = " and ".join(machine["cpu"] for machine in provenance["machines"])
-    return f"on {cpus}, on {provenance['created'][:10]}"
 
 
 def _cases(name: str, grids: list[Grid]) -> list[Case]:

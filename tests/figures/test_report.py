@@ -96,5 +96,5 @@ def test_the_page_on_a_phone(results):
         assert "2,490.7" in cells.all_inner_texts()
         assert all(re.fullmatch(r"[\d,]+\.\d", cell) for cell in cells.all_inner_texts())
         alignments = cells.evaluate_all("cells => cells.map(c => getComputedStyle(c).textAlign)")
-        assert set(alignments) <= {"left", "right"}
+        assert set(alignments) == {"right"}
         browser.close()
