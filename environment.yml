@@ -6,7 +6,7 @@ dependencies:
   - python>=3.11
   - cloudpickle>=3
   - filelock>=4
-  - jinja2>=3.1.6
+  - jinja2>=3.1
   - lazy-loader>=0.4
   - matplotlib-base>=3.10
   - networkx>=3.3,<4

@@ -195,11 +195,12 @@ class Algorithm(user_code.Wrapper):
         if unknown := options.keys() - self.options.keys():
             known = ", ".join([*self.options, *KEYWORDS])
             raise TypeError(f"{self.name} has no option {min(unknown)!r}; it has {known}")
+        chosen = self.declared
+        if chosen.prepare:
+            options |= chosen.prepare(space, h, **self.options | options)
+        if changes := {name: options[name] for name in options if name in Declaration._fields}:
+            chosen = chosen._replace(**changes)  # type: ignore[arg-type]
         options = self.options | options
-        if self.declared.prepare:
-            options |= self.declared.prepare(space, h, **options)
-        changes = {name: options[name] for name in options.keys() & Declaration._fields}
-        chosen = self.declared._replace(**changes)  # type: ignore[arg-type]
         if chosen.ties not in TIES:
             raise ValueError(f"ties is one of {list(TIES)}, not {chosen.ties!r}")
         if max_expansions is None:
@@ -345,7 +346,7 @@ def _checked_cutoff(cutoff: object) -> Cost | None:
 
 
 def _checked_expansions(limit: object) -> int:
-    if not isinstance(limit, Real) or limit % 1 or limit < 0:
+    if not isinstance(limit, int | Real) or limit % 1 or limit < 0:
         raise ValueError(f"max_expansions must be a whole number, not {limit!r}")
     return min(math.floor(limit), NO_LIMIT)
 

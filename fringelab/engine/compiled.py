@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -45,24 +46,11 @@ class Kernel:
 _kernels: dict[Hashable, Kernel] = {}
 
 
-def kernel_for(plan: Plan, pairs: Pairs, trace: bool) -> Kernel | None:
-    """The kernel for these searches, unless they are of a kind that is always interpreted."""
-    space, h, option_types = plan.space, plan.heuristic, _compiled_type(plan.options)
-    if not jit.ENABLED or pairs.numbers is None or option_types is None:
-        return None
-    if not (isinstance(space, Encoded) and h.compiles):
-        return None
-    layout, form = _layout(plan), h.form(space, pairs.numbers.item(0, 1))
-    rules = type(space.rules)
-    types = rules, layout, h.kind, type(form), option_types, plan.own_counters
-    methods = () if are_ours(rules) else tuple(getattr(rules, name) for name in RULES)
-    key = user_code.snapshot(plan.loop), user_code.snapshot(methods), plan.memory, trace, types
-    if key not in _kernels:
-        function = compile_kernel(plan.loop, MEMORIES[plan.memory], trace, layout.hashed)
-        ours = user_code.is_ours(plan.loop.__code__) and h.is_built_in
-        ours = ours and are_ours(rules)
-        _kernels[key] = Kernel(function, is_users=not ours)
-    return _kernels[key]
+def can_compile(plan: Plan, pairs: Pairs) -> bool:
+    """False for the kinds of search that are always interpreted."""
+    if not jit.ENABLED or pairs.numbers is None or _compiled_type(plan.options) is None:
+        return False
+    return plan.heuristic.compiles
 
 
 def _compiled_type(option: object) -> Hashable | None:
@@ -76,33 +64,46 @@ def _compiled_type(option: object) -> Hashable | None:
     return type(option) if known else None
 
 
-def _layout(plan: Plan) -> Layout:
-    space, h = plan.space, plan.heuristic
-    assert isinstance(space, Encoded)
-    return Layout(
-        g=np.int64 if space.integer else np.float64,
-        h=np.int64 if space.integer and h.whole else np.float64,
-        state=space.number_type,
-        hashed=space.size is None or plan.memory == "tree",
-    )
+def _kernel(plan: Plan, rules: type, types: Hashable, trace: bool, hashed: bool) -> Kernel:
+    """Any edit to the user's code, or to what it reads, makes it another kernel."""
+    code: tuple[object, ...] = (plan.loop,)
+    if not are_ours(rules):
+        code += tuple(getattr(rules, name) for name in RULES)
+    key = *map(user_code.snapshot, code), rules, types, plan.memory, plan.own_counters, trace
+    kernel = _kernels.get(key)
+    if kernel is None:
+        function = compile_kernel(plan.loop, MEMORIES[plan.memory], trace, hashed)
+        our_loop = user_code.is_ours(plan.loop.__code__)
+        all_ours = our_loop and are_ours(rules) and plan.heuristic.is_built_in
+        kernel = _kernels[key] = Kernel(function, is_users=not all_ours)
+    return kernel
 
 
 class Run:
     """A batch of compiled searches. A heuristic for each target needs them to share one."""
 
-    def __init__(self, kernel: Kernel, plan: Plan, pairs: Pairs, trace: bool = False) -> None:
-        assert isinstance(plan.space, Encoded) and pairs.numbers is not None
-        self.kernel, self.plan, self.space, self.trace = kernel, plan, plan.space, trace
-        self.layout = _layout(plan)
+    def __init__(self, plan: Plan, pairs: Pairs, trace: bool) -> None:
+        space, h, numbers = cast(Encoded, plan.space), plan.heuristic, pairs.numbers
+        assert numbers is not None
+        assert len(numbers) == 1 or not h.per_target or (numbers[:, 1] == numbers[0, 1]).all()
+        self.plan, self.space, self.trace = plan, space, trace
+        self.form = h.form(space, numbers.item(0, 1))
+        self.layout = layout = Layout(
+            g=np.int64 if space.integer else np.float64,
+            h=np.int64 if space.integer and h.whole else np.float64,
+            state=space.number_type,
+            hashed=space.size is None or plan.memory == "tree",
+        )
+        types = layout, h.kind, type(self.form), _compiled_type(plan.options)
+        self.kernel = _kernel(plan, type(space.rules), types, trace, layout.hashed)
         self.batch = Batch(
-            pairs=pairs.numbers,
-            tallies=np.zeros(len(pairs), tally_dtype(plan.own_counters, self.layout.g)),
-            events=np.empty(FIRST_EVENTS if trace else 0, events.event_dtype(self.layout.state)),
+            pairs=numbers,
+            tallies=np.zeros(len(numbers), tally_dtype(plan.own_counters, layout.g)),
+            events=np.empty(FIRST_EVENTS if trace else 0, events.event_dtype(layout.state)),
             paused=progress.this_thread.paused,
         )
-        if self.space.size is None:
-            unsolvable = [not self.space.may_reach(*pair) for pair in pairs.ends]
-            self.batch.tallies["_unsolvable"] = unsolvable
+        if space.size is None:
+            self.batch.tallies["_unsolvable"] = [not space.may_reach(*pair) for pair in pairs.ends]
 
     @property
     def row(self) -> int:
@@ -131,11 +132,7 @@ class Run:
             self.space.workspaces.append(workspace)
 
     def _search(self, workspace: Workspace) -> None:
-        plan, h = self.plan, self.plan.heuristic
-        targets = self.batch.pairs[:, 1]
-        assert not h.per_target or (targets == targets[0]).all()
-        form = h.form(self.space, targets.item(0))
-        fixed = self.space.rules, form, plan.options, self._settings()
+        fixed = self.space.rules, self.form, self.plan.options, self._settings()
         while True:
             buffers = workspace.buffers(self.layout)
             try:
@@ -186,12 +183,14 @@ class Run:
         if self.layout.g is not self.layout.h and tallies["_cost"].max() > SAFE_INTEGER:
             raise CostsTooLargeError
         last = tallies[-1]
-        trace = self.batch.events[: last["_events"]]
+        trace = None
+        if self.trace:
+            trace = events.columns(self.batch.events[: last["_events"]], space.labels)
         return Outcomes(
             engine="compiled",
             tallies=tallies,
             own_counters=self.plan.own_counters,
             path=space.unfold(space.labels(buffers.path[: last["_states"]])),
             solutions=buffers.solutions[: last["_solutions"]].tolist(),
-            events=events.columns(trace, space.labels) if self.trace else None,
+            events=trace,
         )

@@ -93,4 +93,6 @@ def counters_of(tally: Tally, own_counters: tuple[str, ...]) -> Counters:
         peak_frontier=tally.peak_frontier,
         stored=tally.stored,
     )
-    return counters.with_own({name: getattr(tally, name) for name in own_counters})
+    for name in own_counters:
+        setattr(counters, name, getattr(tally, name))
+    return counters

@@ -29,7 +29,7 @@ def cross_check(kernel: Kernel, plan: Plan, pairs: Pairs, trace: bool) -> None:
 
 def _compare_engines(kernel: Kernel, plan: Plan, pair: Pairs, trace: bool) -> None:
     try:
-        Run(kernel, plan, pair, trace).compile()
+        Run(plan, pair, trace).compile()
     except jit.NotCompilable as error:
         kernel.refusal = jit.NotCompilable(*error.args)  # without the frames that it passed
         return
@@ -39,7 +39,7 @@ def _compare_engines(kernel: Kernel, plan: Plan, pair: Pairs, trace: bool) -> No
     kernel.checked += expanded + 1
     try:
         as_far = plan._replace(max_expansions=expanded, max_seconds=None)
-        found = Run(kernel, as_far, pair, trace).outcomes()
+        found = Run(as_far, pair, trace).outcomes()
     except Exception:  # it gave no wrong answer, and the search itself will meet this again
         pass
     else:

@@ -27,13 +27,12 @@ class Pairs:
             ends = [end for source, target in pairs for end in (source, target)]
         except (TypeError, ValueError):
             raise ValueError("pairs must be a list of (source, target)") from None
-        if isinstance(space, Encoded) and set(map(type, ends)) == {tuple}:  # the usual case
-            return cls(space, space.numbers(ends).reshape(-1, 2), None)
+        if isinstance(space, Encoded) and set(map(type, ends)) <= {tuple, int, str}:  # no goals
+            return cls(space, _numbers(space, ends), None)
         checked = [space.checked_pair(source, target) for source, target in pairs]
         if not isinstance(space, Encoded) or any(type(target) is Goal for _, target in checked):
             return cls(space, None, checked)
-        numbers = space.numbers([end for pair in checked for end in pair])
-        return cls(space, numbers.reshape(-1, 2), checked)
+        return cls(space, _numbers(space, [end for pair in checked for end in pair]), checked)
 
     @property
     def ends(self) -> list[tuple[Label, Target]]:
@@ -50,3 +49,9 @@ class Pairs:
     def __getitem__(self, rows: slice) -> Pairs:
         numbers = None if self.numbers is None else self.numbers[rows]
         return Pairs(self.space, numbers, None if self.labelled is None else self.labelled[rows])
+
+
+def _numbers(space: Encoded, ends: list[object]) -> np.ndarray:
+    if len(ends) == 2:  # for so few, NumPy's way is the slower
+        return np.array([[space.number(ends[0]), space.number(ends[1])]], space.number_type)
+    return space.numbers(ends).reshape(-1, 2)

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 
 from fringelab import jit
 from fringelab.engine import interpreted
-from fringelab.engine.compiled import Kernel, Run, kernel_for
+from fringelab.engine.compiled import Run, can_compile
 from fringelab.engine.cross_check import cross_check
 from fringelab.engine.events import TraceTooLongError
 from fringelab.engine.outcomes import Outcomes
@@ -25,11 +25,10 @@ def solve(plan: Plan, pairs: Pairs, trace: bool = False, engine: str | None = No
     if work := current_work():
         plan = work.limited(plan)
     user_code.check_names(plan.loop)
-    kernel = None if wants_python(engine) else kernel_for(plan, pairs, trace)
-    if kernel is None:
-        outcomes = interpreted.run(plan, pairs, trace)
+    if not wants_python(engine) and can_compile(plan, pairs):
+        outcomes = _compiled_if_right(plan, pairs, trace)
     else:
-        outcomes = _by_kernel(kernel, plan, pairs, trace)
+        outcomes = interpreted.run(plan, pairs, trace)
     if work:
         work.compiled = work.compiled or outcomes.engine == "compiled"
         for row in range(len(pairs)):
@@ -39,8 +38,9 @@ def solve(plan: Plan, pairs: Pairs, trace: bool = False, engine: str | None = No
 
 def is_compiled(plan: Plan, pairs: Pairs) -> bool:
     """Would `solve` try to run these compiled?"""
-    kernel = None if wants_python(None) else kernel_for(plan, pairs, trace=False)
-    return kernel is not None and kernel.refusal is None
+    if wants_python(None) or not can_compile(plan, pairs):
+        return False
+    return Run(plan, pairs[:1], trace=False).kernel.refusal is None
 
 
 def wants_python(engine: str | None) -> bool:
@@ -59,12 +59,12 @@ def using(engine: str | None) -> Iterator[None]:
         _interpreting.reset(token)
 
 
-def _by_kernel(kernel: Kernel, plan: Plan, pairs: Pairs, trace: bool) -> Outcomes:
-    """Compiled if it can be. Wherever that fails, Python decides what should happen."""
-    cross_check(kernel, plan, pairs, trace)
-    failure: Exception | None = kernel.refusal
+def _compiled_if_right(plan: Plan, pairs: Pairs, trace: bool) -> Outcomes:
+    """Wherever compiled code fails, Python decides what should happen."""
+    run = Run(plan, pairs, trace)
+    cross_check(run.kernel, plan, pairs, trace)
+    failure = run.kernel.refusal
     if not failure:
-        run = Run(kernel, plan, pairs, trace)
         try:
             with plan.task(len(pairs)) as task:
                 task.refresh = run.show_progress
