@@ -98,8 +98,7 @@ class _ByValue(cloudpickle.Pickler):
         for name in _names(function.__code__, "IMPORT_NAME"):
             if name != "__main__" and _is_users(sys.modules.get(name)):
                 raise pickle.PicklingError(f"{function.__name__} imports {name} as it runs")
-        read = _names(function.__code__, "LOAD_ATTR", "LOAD_METHOD", "LOAD_CONST")
-        self.words.update(word for word in read if isinstance(word, str))
+        self.words.update(words_of(function.__code__))
 
 
 @contextmanager
@@ -184,6 +183,11 @@ def variables_of(function: FunctionType) -> dict[str, Any]:
     return named | (function.__kwdefaults__ or {})
 
 
+def words_of(code: CodeType) -> tuple[str, ...]:
+    """The attributes and the strings in it, by which it can name a member of a module."""
+    return _names(code, "LOAD_ATTR", "LOAD_METHOD", "LOAD_CONST")
+
+
 def check_names(function: Any) -> None:
     """Raise Python's NameError now for a global that the user's function, or a helper, lacks."""
     functions = [unwrapped(function)]
@@ -225,15 +229,18 @@ def _instructions(code: CodeType) -> Iterator[tuple[CodeType, dis.Instruction]]:
 @functools.lru_cache(maxsize=4096)
 def _names(code: CodeType, *operations: str) -> tuple[str, ...]:
     steps = (step for _, step in _instructions(code) if step.opname in operations)
-    return tuple(dict.fromkeys(step.argval for step in steps))
+    return tuple(dict.fromkeys(step.argval for step in steps if isinstance(step.argval, str)))
 
 
-def snapshot(value: Any, without: Collection[str] = ()) -> Hashable:
+def compile_key(value: Any, without: Collection[str] = ()) -> Hashable:
     """All that compiling a function freezes: its code, and the values that it names, as of now.
 
     It leaves out the function's own variables in `without`. This runs before every search.
     """
     return _frozen(value, (), (), without)
+
+
+snapshot = compile_key
 
 
 def _frozen(

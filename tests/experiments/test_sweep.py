@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import subprocess
 import sys
 import time
@@ -21,6 +22,8 @@ from fringelab import jit
 from fringelab.cli import main
 from fringelab.experiments import cases, recheck, workers
 from fringelab.experiments.journal import Journal
+from fringelab.jit.identity import identity
+from fringelab.jit.user_code import dumps
 
 SPACES = {
     "caves": fl.generate.caves(30, 30, moves="octiles"),
@@ -366,6 +369,7 @@ def cached(a, b, cost): return plain(a, b)
 class State:
     n: int
     def next(self): return State(self.n + W["w"])
+class Side(enum.Enum): LEFT = 1
 def broken(a, b): return helper(a)
 def helper(a): raise Mistake(a, "why")
 class Mistake(Exception): pass
@@ -400,6 +404,17 @@ def test_code_reads_its_variables_as_they_are_when_its_case_is_made(module, exec
     h = eval(use, {"own": module})
     runs = sweep(editing(module.G), "astar", h, executor=executor)
     assert runs.estimate.tolist() == [11, 19, 27, 33]
+
+
+def test_a_copy_of_the_users_code_has_its_identity(module, processes):
+    own, module.W["w"] = module, 3
+    for thing in (own.plain, own.Guess(), own.State(1), own.Side.LEFT, lambda: own.cached(own.W)):
+        there = processes.submit(identity_of_pickle, dumps(thing)).result()
+        assert there == identity(thing)
+
+
+def identity_of_pickle(pickled):
+    return identity(pickle.loads(pickled))
 
 
 def test_nodes_of_the_users_class_come_back_as_themselves(module, processes):

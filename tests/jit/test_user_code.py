@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import fringelab as fl
-from fringelab.jit.identity import identity
-from fringelab.jit.user_code import check_names, snapshot
+from fringelab.jit.identity import code_and_variables, identity
+from fringelab.jit.user_code import check_names, compile_key
 
 START = """
 import collections, functools, itertools, random, numpy as np
@@ -87,6 +87,26 @@ def test_data_counts_unless_it_is_left_out():
     assert identity(weights[0]) == identity(weights[1]) != identity(weights[2])
 
 
+def test_any_structure_of_the_users_objects_has_an_identity():
+    text = """
+        import multiprocessing
+        class Cell:
+            def __init__(self, before): self.before, self.near, self.cost = before, [], 1
+        cells, huge, lock = [Cell(None)], 10**5000, multiprocessing.Lock()
+        for _ in range(1500):
+            cells.append(Cell(cells[-1]))
+        for n, cell in enumerate(cells):
+            cell.near += [cells[n - 1], cells[n - 7], cell]
+        last = cells[-1]
+        def h(n): return last.cost, huge, lock
+    """
+    h = defined(text)
+    before = identity(h), code_and_variables(h)
+    assert before[0] == identity(defined(text))
+    h.__globals__["cells"][3].cost = 2
+    assert before[0] != identity(h) and before[1] != code_and_variables(h)
+
+
 def test_an_identity_is_the_same_in_every_process():
     text = "WORDS, FEW = {str(n) for n in range(99)}, {'a', 'b'}\nh = lambda n: n in WORDS | FEW"
     program = f"from fringelab.jit.identity import identity\n{text}\nprint(identity(h))"
@@ -115,7 +135,7 @@ def test_a_name_may_be_defined_as_the_code_runs():
     check_names(defined("def h(n):\n try: return T\n except NameError: return 0"))
 
 
-def test_a_snapshot_can_leave_out_what_becomes_an_argument():
+def test_a_compile_key_can_leave_out_what_becomes_an_argument():
     one, other = (defined(f"def h(n, w={w}): return w and h(n - 1)") for w in (1, 2))
-    assert snapshot(one) != snapshot(other)
-    assert snapshot(one, without={"w"}) == snapshot(other, without={"w"})
+    assert compile_key(one) != compile_key(other)
+    assert compile_key(one, without={"w"}) == compile_key(other, without={"w"})
