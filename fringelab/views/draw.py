@@ -1,62 +1,51 @@
-"""Pictures of searches on their maps and graphs."""
+"""Pictures of searches and heuristics, on their maps and graphs."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Mapping
-from itertools import compress
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, LogNorm, Normalize, to_rgb
-from matplotlib.patches import Patch
+from matplotlib.colors import LogNorm
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from fringelab.engine.events import ADD, EXPAND, ITERATION, VISIT
 from fringelab.engine.result import Result
-from fringelab.spaces import Space
+from fringelab.heuristics.check import HeuristicCheck
+from fringelab.spaces import Grid, Space
 from fringelab.spaces.sliding_tiles import SlidingTiles
-from fringelab.style import (
-    FONT,
-    SMALL,
-    WIDTHS,
-    figure_of,
-    key_below,
-    panels,
-    plain,
-    title_of,
-)
-from fringelab.views.boxes import spell_lists
-from fringelab.views.paint import Entries, background, paint, route
-from fringelab.views.playback import COLOURS, Playback
-from fringelab.views.scene import Scene, grid_of, outcome_text
-from fringelab.views.steps import DONE, LATER, NOW, UNSEEN, events_of
-from fringelab.views.tiles import draw_solutions
-
-SHOWN = {"order": "order of first expansion", "visits": "visits to the node", "path": ""}
-FRONTIER = to_rgb("#D55E00")
-# Without viridis's darkest end, which could be taken for a wall.
-SHADES = ListedColormap(mpl.colormaps["viridis_r"](np.linspace(0, 0.78, 200)))
-KEY = {"handlelength": 1.2, "markerscale": 0.6}
+from fringelab.style import FONT, figure_of, title_of
+from fringelab.views import layers
+from fringelab.views.heuristic_error import draw_checks
+from fringelab.views.history import has_limit
+from fringelab.views.layout import Layout, can_be_listed, result_layout, space_layout
+from fringelab.views.list_boxes import draw_list_boxes
+from fringelab.views.shading import FRONTIER_COLOUR, MEANINGS, shading, shared_scale
+from fringelab.views.text import outcome_text
+from fringelab.views.tiles import Board, draw_boards, solution_panels
+from fringelab.views.timeline import COLOURS, Timeline
 
 
-def draw(result: Result | Space, show: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw a search on its map or graph, or draw a space alone.
+def draw(
+    result: Result | HeuristicCheck | Space, show: str | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """Draw a search or a heuristic on its map or graph, or draw a space alone.
 
     A graph of up to 40 nodes shows their names, their h values and the costs of its edges. Of a
     space that cannot be listed, the part that was reached is drawn, as a tree. The "path" of a
     sliding-tile puzzle is a row of boards.
 
+    What `check_heuristic` returns is drawn as the heuristic's error at each node, with the nodes
+    where it overestimates and the edges where it is inconsistent. On a puzzle, h is plotted
+    against the true distance.
+
     Parameters
     ----------
-    result : Result or space
+    result : Result, HeuristicCheck or space
     show : "order", "visits" or "path", optional
-        Colour the nodes by the order of their first expansion, or by the number of visits, or
-        draw only the path. The first two need ``trace=True``, and show the final frontier too.
-        The default is "order" if there is a trace.
+        For a search: colour the nodes by the order of their first expansion, or by the number of
+        visits, or draw only the path. The first two need ``trace=True``, and show the final
+        frontier too. The default is "order" if there is a trace.
     ax : matplotlib Axes, optional
         Where to draw. The default is a new figure.
 
@@ -68,34 +57,38 @@ def draw(result: Result | Space, show: str | None = None, *, ax: Axes | None = N
     Examples
     --------
     >>> import fringelab as fl
-    >>> result = fl.astar(fl.Grid(".@./...", moves="tiles"), (0, 0), (2, 0), trace=True)
-    >>> print(fl.draw(result, "visits").get_title())
+    >>> grid = fl.Grid(".@./...", moves="tiles")
+    >>> print(fl.draw(fl.astar(grid, (0, 0), (2, 0), trace=True), "visits").get_title())
     A*: cost 400
     4 expanded, 5 visited
+    >>> print(fl.draw(fl.check_heuristic(grid, "manhattan", (2, 0))).get_title())
+    manhattan: accuracy 87.5%
+    admissible and consistent
     """
-    if isinstance(result, Result):
+    if isinstance(result, Result | HeuristicCheck):
         return draw_many([result], show, axes=None if ax is None else [ax])[0]
     if isinstance(result, SlidingTiles):
-        return draw_solutions([(result, result.name, [result.goal])], ax and [ax])[0]
-    scene = Scene(result)
-    ax = ax or scene_panels(scene, 1)[0]
-    if entries := background(ax, scene):
-        key_below(ax, entries, **KEY)
-    ax.set_title(plain(result.name), fontsize=FONT)
+        ax = ax or solution_panels([(result, [result.goal])])[0]
+        draw_boards(ax, result, [result.goal])
+    else:
+        layout = space_layout(result)
+        ax = ax or layers.new_panels(layout, 1)[0]
+        layers.add_legend(ax, layers.draw_space(ax, layout))
+    layers.set_title(ax, str(result.name))
     return ax
 
 
 def draw_many(
-    results: Iterable[Result] | Mapping[str, Result],
+    results: Iterable[Result | HeuristicCheck] | Mapping[str, Result | HeuristicCheck],
     show: str | None = None,
     *,
-    axes: Any = None,
+    axes: Sequence[Axes] | np.ndarray | None = None,
 ) -> np.ndarray:
-    """Draw several searches side by side, on one colour scale.
+    """Draw several searches, or several checks of heuristics, side by side on one colour scale.
 
     Parameters
     ----------
-    results : list of Result, or a dict of them by title
+    results : list of Result or of HeuristicCheck, or a dict of them by title
     show : "order", "visits" or "path", optional
         As in `draw`. The default is "order" if every result has a trace.
     axes : list of matplotlib Axes, optional
@@ -113,66 +106,110 @@ def draw_many(
     >>> len(fl.draw_many(search(grid, *ends, trace=True) for search in (fl.fringe, fl.astar)))
     2
     """
-    named = (
-        list(results.items())
-        if isinstance(results, Mapping)
-        else [(title_of(r.algorithm), r) for r in results]
-    )
+    if isinstance(results, Mapping):
+        named = [(str(name), each) for name, each in results.items()]
+    else:
+        named = [(_name_of(each), each) for each in results]
     if not named:
         raise ValueError("there are no results to draw")
-    show = show or ("order" if all(result.events for _, result in named) else "path")
-    if show not in SHOWN:
-        raise ValueError(f"show is one of {list(SHOWN)}, not {show!r}")
-    titles = [
-        f"{name}: {outcome_text(r)}\n"
-        f"{r.counters.expanded:,} expanded, {r.counters.visited:,} visited"
-        for name, r in named
-    ]
-    results = [result for _, result in named]
-    if show == "path" and all(isinstance(result.space, SlidingTiles) for result in results):
-        paths = [(r.space, t, r.path or [r.source]) for r, t in zip(results, titles, strict=True)]
-        return draw_solutions(paths, axes)
-    scenes: list[Scene] = []
-    for result in results:  # panels of one space share its layout
-        scenes.append(next((s for s in scenes if s.serves(result)), None) or Scene(result))
-    shadings = [shading(r, scene, show) for r, scene in zip(results, scenes, strict=True)]
-    norm = scale_of(shadings, show)
-    axes = scene_panels(scenes[0], len(named)) if axes is None else np.ravel(axes)
+    given_axes = None if axes is None else np.ravel(np.array(axes, object))
+    if given_axes is not None and len(given_axes) != len(named):
+        raise ValueError(f"there are {len(named)} results to draw, but {len(given_axes)} axes")
+    searches = [(name, each) for name, each in named if isinstance(each, Result)]
+    checks = [(name, each) for name, each in named if isinstance(each, HeuristicCheck)]
+    if len(searches) == len(named):
+        return _draw_searches(searches, show, given_axes)
+    if len(checks) < len(named):
+        raise TypeError("draw_many takes results of searches, or of check_heuristic, but not a mix")
+    if show is not None:
+        raise ValueError("`show` is for searches; a heuristic's check has only one picture")
+    return draw_checks(checks, given_axes)
 
-    entries: Entries = []
-    for ax, title, result, scene, own in zip(axes, titles, results, scenes, shadings, strict=True):
-        grounds = background(ax, scene)
-        paint(ax, scene, own.places, own.values, SHADES, norm)
-        paint(
-            ax, scene, own.frontier, np.zeros(len(own.frontier)), ListedColormap([FRONTIER]), None
-        )
-        entries += [(Patch(color=FRONTIER), "frontier")] * bool(len(own.frontier))
-        entries += route(ax, scene, result) + grounds
-        ax.set_title(plain(title), fontsize=FONT)
-    if show != "path":
-        bar = figure_of(axes).colorbar(
-            ScalarMappable(norm, SHADES),
-            ax=list(axes),
-            shrink=0.8,
-            aspect=20 + 5 * len(axes),
-            pad=0.02,
-        )
-        bar.set_label(SHOWN[show], fontsize=SMALL)
-        bar.ax.tick_params(which="both", labelsize=SMALL)
-        bar.formatter = StrMethodFormatter("{x:,.0f}")
-        if not isinstance(norm, LogNorm):
-            bar.locator = MaxNLocator(5, integer=True)
-    key_below(axes[0], list({label: (mark, label) for mark, label in entries}.values()), **KEY)
+
+def _name_of(thing: object) -> str:
+    if isinstance(thing, Result):
+        return title_of(thing.algorithm)
+    return thing.name if isinstance(thing, HeuristicCheck) else ""
+
+
+def _draw_searches(
+    named: list[tuple[str, Result]], show: str | None, axes: np.ndarray | None
+) -> np.ndarray:
+    results = [result for _, result in named]
+    if show is None:
+        traced = all(result.events is not None for result in results)
+        show = "order" if traced and any(r.counters.visited for r in results) else "path"
+    if show != "path" and show not in MEANINGS:
+        raise ValueError(f"show is one of {[*MEANINGS, 'path']}, not {show!r}")
+    if show == "path" and all(isinstance(result.space, SlidingTiles) for result in results):
+        axes = _draw_solutions(results, axes)
+    else:
+        axes = _draw_on_spaces(results, show, axes)
+    for ax, (name, result) in zip(axes, named, strict=True):
+        work = f"{result.counters.expanded:,} expanded, {result.counters.visited:,} visited"
+        layers.set_title(ax, f"{name}: {outcome_text(result)}\n{result.reason or work}")
     return axes
 
 
-def draw_lists(result: Result, count: int = 12) -> Any:
+def _draw_solutions(results: list[Result], axes: np.ndarray | None) -> np.ndarray:
+    solutions = [
+        (cast(SlidingTiles, result.space), cast(list[Board], result.path or [result.source]))
+        for result in results
+    ]
+    if axes is None:
+        axes = solution_panels(solutions)
+    for ax, (puzzle, path) in zip(axes, solutions, strict=True):
+        draw_boards(ax, puzzle, path)
+    return axes
+
+
+def _draw_on_spaces(results: list[Result], show: str, axes: np.ndarray | None) -> np.ndarray:
+    layouts = _layouts(results)
+    shadings = []
+    if show != "path":
+        shadings = [shading(r, layout, show) for r, layout in zip(results, layouts, strict=True)]
+    scale = shared_scale(shadings, show)
+    if axes is None:
+        axes = layers.new_panels(layouts[0], len(results))
+
+    legend: layers.Legend = []
+    for index, (ax, result, layout) in enumerate(zip(axes, results, layouts, strict=True)):
+        terrain = layers.draw_space(ax, layout)
+        if shadings:
+            indices, values, frontier = shadings[index]
+            layers.shade_nodes(ax, layout, indices, values, scale)
+            if len(frontier):
+                legend.append(
+                    (layers.fill_nodes(ax, layout, frontier, FRONTIER_COLOUR), "frontier")
+                )
+        legend += layers.draw_path(ax, layout, result) + terrain
+    if shadings:
+        bar = layers.add_colour_bar(axes, scale, MEANINGS[show])
+        bar.formatter = StrMethodFormatter("{x:,.0f}")
+        if not isinstance(scale.norm, LogNorm):
+            bar.locator = MaxNLocator(5, integer=True)
+    layers.add_legend(axes[0], legend)
+    return axes
+
+
+def _layouts(results: list[Result]) -> list[Layout]:
+    """Searches of one space share a layout, unless it shows each one's h values or its tree."""
+    shared: dict[int, Layout] = {}
+    layouts = []
+    for result in results:
+        layout = shared.get(id(result.space)) or result_layout(result)
+        if can_be_listed(result.space) and not layout.labelled:
+            shared[id(result.space)] = layout
+        layouts.append(layout)
+    return layouts
+
+
+def draw_lists(result: Result, count: int = 12) -> Axes | np.ndarray:
     """Draw what a search keeps: now and later, open and closed, or IDA*'s path.
 
-    On a graph, each list is a row of boxes, each with a node and its f (or its key, in a
-    heap). A search that has a limit on f gets rows for each iteration, and any other gets rows for
-    each step. On a grid, a panel shows
-    the lists halfway through each iteration.
+    On a graph, each list is a row of boxes, each with a node and its f (or its key, in a heap). A
+    search that has a limit on f gets rows for each iteration, and any other gets rows for each
+    step. On a grid, a panel shows the lists halfway through each iteration.
 
     Parameters
     ----------
@@ -195,72 +232,32 @@ def draw_lists(result: Result, count: int = 12) -> Any:
     """
     if not isinstance(count, int | np.integer) or count < 1:
         raise ValueError(f"count must be a whole number, 1 or more, not {count!r}")
-    if grid_of(result.space) is None:
-        return spell_lists(result, count)
-    scene, playback = Scene(result), Playback(result)
-    middles = (playback.ends[:-1] + playback.ends[1:] + 1) // 2
-    axes = scene_panels(scene, max(1, len(middles[:count])))
-    for ax, step in zip(axes, middles if len(middles) else playback.ends // 2, strict=False):
-        key_below(ax, draw_step(ax, scene, playback, result, int(step)), **KEY)
+    if not isinstance(result.space, Grid):
+        return draw_list_boxes(result, count)
+    layout, timeline = result_layout(result), Timeline(result)
+    ends = timeline.iteration_ends
+    middles = (ends[:-1] + ends[1:] + 1) // 2 if len(ends) > 1 else ends // 2
+    axes = layers.new_panels(layout, len(middles[:count]))
+    for ax, step in zip(axes, middles[:count].tolist(), strict=True):
+        draw_step(ax, result, layout, timeline, step)
     if len(middles) > count:
         figure_of(axes).suptitle(f"The first {count} of {len(middles):,} iterations", fontsize=FONT)
     return axes
 
 
-def draw_step(ax: Axes, scene: Scene, playback: Playback, result: Result, step: int) -> Entries:
-    """Draw the state of the search after a step, and return the legend's entries."""
-    grounds = background(ax, scene)
-    states = playback.states(step)
-    seen = np.flatnonzero(states != UNSEEN)
-    palette = ListedColormap([COLOURS[state] for state in (NOW, LATER, DONE)])
-    paint(ax, scene, scene.places(playback.nodes)[seen], states[seen], palette, Normalize(0.5, 3.5))
-    marks = route(ax, scene, result, step)
-    now = playback.steps.iloc[step]
-    title = f"iteration {now.iteration:.0f}" + f", limit {now.limit:,.6g}" * playback.has_limit
-    ax.set_title(f"{title}\n{now.expanded:,.0f} expanded, {step:,} visited", fontsize=FONT)
-    lists = [(Patch(color=COLOURS[state]), name) for state, name in playback.names.items()]
-    return lists + marks + grounds
-
-
-class Shading(NamedTuple):
-    """A value for each of some places, and the places on the final frontier."""
-
-    places: np.ndarray
-    values: np.ndarray
-    frontier: np.ndarray
-
-
-def shading(result: Result, scene: Scene, show: str) -> Shading:
-    if show == "path":
-        return Shading(*np.empty((3, 0), int))
-    events = events_of(result)
-    used = (events["kind"] != ITERATION) & ((events["kind"] != VISIT) | (show == "visits"))
-    kind, places = events["kind"][used], scene.places([*compress(events["node"], used.tolist())])
-    if show == "visits":
-        shaded, values = np.unique(places[kind == VISIT], return_counts=True)
-    else:
-        shaded, first = np.unique(places[kind == EXPAND], return_index=True)
-        values = first + 1
-    # A node is on the frontier if the last thing that happened to it, visits aside, put it there.
-    moved, last = np.unique(places[kind != VISIT][::-1], return_index=True)
-    waiting = kind[kind != VISIT][::-1][last] == ADD
-    return Shading(shaded, values, moved[waiting])
-
-
-def scale_of(shadings: list[Shading], show: str) -> Normalize:
-    top = max([2, *(own.values.max(initial=1) for own in shadings)])
-    return LogNorm(1, top) if show == "visits" and top > 30 else Normalize(1, top)
-
-
-def scene_panels(scene: Scene, count: int) -> np.ndarray:
-    """Axes of the scene's shape, and large enough for its labels."""
-    most = 1 if scene.crowded else 2 if scene.labels else 3
-    across = min(most, 2 if count == 4 else count)
-    down, columns = math.ceil(count / across), 2 if across > 1 or most == 1 else 1
-    width = (WIDTHS[columns] - 0.7) / across
-    height = min(width * scene.aspect, 3.6) + 0.45 + 0.1 / down + 0.3 * bool(scene.labels)
-    axes = np.ravel(panels(across, down, columns=columns, height=height))
-    figure_of(axes).set_layout_engine("compressed")
-    for spare in axes[count:]:
-        spare.remove()
-    return axes[:count]
+def draw_step(ax: Axes, result: Result, layout: Layout, timeline: Timeline, step: int) -> None:
+    """Draw the search as it stood after a step."""
+    terrain = layers.draw_space(ax, layout)
+    indices, states = layout.indices(timeline.nodes), timeline.states(step)
+    legend: layers.Legend = []
+    for state, name in timeline.names.items():
+        legend.append(
+            (layers.fill_nodes(ax, layout, indices[states == state], COLOURS[state]), name)
+        )
+    legend += layers.draw_path(ax, layout, result, step)
+    layers.add_legend(ax, legend + terrain)
+    row = timeline.steps.iloc[step]
+    title = f"iteration {row.iteration:.0f}"
+    if has_limit(result):
+        title += f", limit {row.limit:,.6g}"
+    layers.set_title(ax, f"{title}\n{row.expanded:,.0f} expanded, {step:,} visited")

@@ -2,46 +2,51 @@
 
 from __future__ import annotations
 
-import html
-import math
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from fringelab.datasets import generate
+from fringelab.engine.algorithm import Algorithm
 from fringelab.engine.result import Result
-from fringelab.experiments.contestants import name_of, named
-from fringelab.experiments.pairs import sample_pairs
+from fringelab.experiments.contestants import named
 from fringelab.heuristics import landmarks, noisy, weighted
 from fringelab.heuristics.choice import DISTANCES, NAMES, Choice, choose
+from fringelab.heuristics.heuristic import Heuristic
+from fringelab.heuristics.own import name_of
+from fringelab.progress import Task
 from fringelab.search import ALGORITHMS, find
-from fringelab.spaces import Grid, Node, Space, prepare
-from fringelab.spaces.grid import BLOCKED, GROUND, WATER
-from fringelab.style import TEMPLATES, data_uri, picture, title_of
-from fringelab.views.draw import FRONTIER, SHADES, SHOWN, draw_many, scale_of, shading
-from fringelab.views.in_time import Run, in_time
-from fringelab.views.scene import Scene, grid_of, is_guided, outcome_text
-from fringelab.views.stage import stage_data
+from fringelab.spaces import FrozenGraph, Grid, Label, Space, is_geographic, prepare
+from fringelab.spaces.prepared import Prepared
+from fringelab.style import TEMPLATES, data_uri, picture
+from fringelab.views.canvas import canvas_layout, legend_html
+from fringelab.views.draw import draw_many
+from fringelab.views.edited_map import TOOLS, EditedMap
+from fringelab.views.explorer_pictures import Outcome, pictures_of
+from fringelab.views.layout import space_layout
+from fringelab.views.quick_search import QuickSearch, quick_search
 
-PROBLEMS = 10
-TOOLS = {"Set source": "source", "Set target": "target", "Draw walls": "wall", "Erase": "erase"}
-PALETTE = (255 * np.array([[0, 0, 0], FRONTIER, *np.array(SHADES.colors)[:, :3]])).astype(int)
+if TYPE_CHECKING:
+    from ipywidgets import Widget
+
+Thing = TypeVar("Thing")
+OneOrMany: TypeAlias = Thing | Iterable[Thing] | Mapping[str, Thing]
+Search: TypeAlias = Callable[..., Result]
 
 
-@dataclass
-class Map:
-    """A space as it has been edited, and what has been worked out for it since."""
+class Settings(NamedTuple):
+    """All that one side's search depends on. It is run again only if they change."""
 
-    original: Any
-    space: Any
-    problems: list[tuple[Node, Node]]
-    ends: tuple[Node, Node]
-    heuristics: dict[str, Any] = field(default_factory=dict)
+    space: Prepared
+    source: Label
+    target: Label
+    algorithm: str
+    heuristic: str
+    weight: float
 
 
 class Explorer:
@@ -70,50 +75,67 @@ class Explorer:
 
     def __init__(
         self,
-        spaces: dict[str, Space],
-        algorithms: dict[str, Callable[..., Result]],
+        spaces: dict[str, Prepared],
+        algorithms: dict[str, Search],
         heuristics: dict[str, Choice],
         max_expansions: int | None,
         seconds: float,
     ) -> None:
+        try:
+            from fringelab.views import explorer_widgets as widgets
+        except ImportError:
+            raise ImportError('the explorer needs the "lab" extra: pip install ".[lab]"') from None
+
         self._spaces, self._algorithms, self._heuristics = spaces, algorithms, heuristics
-        self._limits = math.inf if max_expansions is None else max_expansions, seconds
-        self._maps: dict[str, Map] = {}
-        self._runs: dict[tuple[Any, ...], Run] = {}
-        self._drawn: Any = None  # the space that the boards have
-        self._updating = False
-        self._lay_out()
-        self._update()
+        self._max_expansions, self._seconds = max_expansions, seconds
+        self._maps: dict[str, EditedMap] = {}
+        self._shown_space: Prepared | None = None
+        self._made_heuristics: dict[str, Heuristic] = {}  # for the shown space
+        self._earlier: dict[Settings, Outcome] = {}
+        self._outcomes: list[Outcome] = []  # on the left, and on the right
+        self._last_edit = 0
+        self._changing = False
+
+        self.controls: dict[str, Widget] = widgets.make_controls(list(spaces), list(algorithms))
+        self._sides = widgets.SIDES
+        self._pictures = widgets.Pictures(self.controls)
+        self.widget = widgets.arrange(self.controls, self._pictures)
+        for name in widgets.SETTINGS.values():
+            react = self._choose_problem if name == "problem" else self._refresh
+            self.controls[name].observe(react, "value")
+        self.controls["reset"].on_click(self._undo_edits)
+        self._pictures.observe(self._apply_mouse_edits, "edits")
+        self._refresh()
 
     @property
-    def space(self) -> Any:
+    def space(self) -> Prepared:
         return self._map.space
 
     @property
-    def source(self) -> Node:
-        return self._map.ends[0]
+    def source(self) -> Label:
+        return self._map.source
 
     @property
-    def target(self) -> Node:
-        return self._map.ends[1]
+    def target(self) -> Label:
+        return self._map.target
 
     @property
     def results(self) -> list[Result | None]:
-        return [run.result for run in self._sides]
+        return [each.result if isinstance(each, QuickSearch) else None for each in self._outcomes]
 
     @property
     def result(self) -> Result | None:
         return self.results[0]
 
-    def edit(self, tool: str, nodes: Iterable[Node]) -> None:
+    def edit(self, tool: str, nodes: Iterable[Label]) -> None:
         """Do what the mouse does.
 
         Parameters
         ----------
         tool : "source", "target", "wall" or "erase"
         nodes : list of nodes
-            The new source or target, or the cells to block or to free. The source and the
-            target are never blocked, and a wall gives way to either.
+            The new source or target, or the cells to block or to free. A wall gives way to
+            the source or the target, for as long as that stands on it.
 
         Examples
         --------
@@ -124,176 +146,108 @@ class Explorer:
         >>> explorer.result.cost, (1, 0) in explorer.space
         (400, False)
         """
-        nodes, chosen, grid = list(nodes), self._map, grid_of(self.space)
-        if tool not in TOOLS.values():
-            raise ValueError(f"tool is one of {list(TOOLS.values())}, not {tool!r}")
-        if grid is None and tool in ("wall", "erase"):
-            raise ValueError("only a grid has walls")
-        if grid is not None:
-            free = grid.free.copy()
-            free.flat[Grid(np.ones_like(free)).numbers(nodes)] = tool != "wall"
-            free.flat[grid.numbers(chosen.ends)] = True
-            if (free != grid.free).any():
-                chosen.space, chosen.heuristics = _with_free(chosen.original, free), {}
-        if tool in ("source", "target"):
-            (node,) = chosen.space.labels(chosen.space.numbers(nodes))
-            chosen.ends = (node, self.target) if tool == "source" else (self.source, node)
-        self._update()
-
-    def _lay_out(self) -> None:
-        try:
-            import ipywidgets as w
-
-            from fringelab.views.board import Board
-        except ImportError:
-            raise ImportError('the explorer needs the "lab" extra: pip install ".[lab]"') from None
-
-        def control(kind: Any, name: str, width: str, **options: Any) -> Any:
-            style = {"description_width": "initial"}
-            label = name.removesuffix(" 2")
-            self.controls[name] = made = kind(
-                description=label, style=style, layout={"width": width}, **options
-            )
-            made.observe(self._choose_problem if name == "problem" else self._update, "value")
-            return made
-
-        self.controls: dict[str, Any] = {}
-        slider = {"continuous_update": False}
-        top = [
-            control(w.Dropdown, "map", "40%", options=list(self._spaces)),
-            control(w.IntSlider, "problem", "35%", min=1, max=PROBLEMS, **slider),
-            control(w.Dropdown, "show", "20%", options=["order", "visits"]),
-        ]
-        self.controls["tool"] = tool = w.ToggleButtons(style={"button_width": "100px"})
-        self.controls["reset"] = reset = w.Button(description="Undo all edits")
-        reset.on_click(self._reset)
-        self._boards, self._notes, self._key = [Board(), Board()], [w.HTML(), w.HTML()], w.HTML()
-        menu, sides = [(title_of(name), name) for name in self._algorithms], []
-        for side, (suffix, board) in enumerate(zip(("", " 2"), self._boards, strict=True)):
-            board.on_msg(self._use_tool)
-            w.jsdlink((tool, "index"), (board, "tool"))  # in the browser: the kernel may be busy
-            choices = [
-                control(w.Dropdown, "algorithm" + suffix, "50%", options=menu, index=side),
-                control(w.Dropdown, "heuristic" + suffix, "50%"),
-            ]
-            weight = control(
-                w.FloatSlider, "weight" + suffix, "95%", value=1, max=3, step=0.05, **slider
-            )
-            parts = [w.HBox(choices), weight, board, self._notes[side]]
-            sides.append(w.VBox(parts, layout={"width": "49%", "overflow": "hidden"}))
-        spread = {"justify_content": "space-between"}
-        rows = [w.HBox(row, layout=spread) for row in (top, [tool, reset], sides)]
-        self.widget = w.VBox([*rows, self._key], layout={"max_width": "880px"})
-        self.widget.add_class("fringelab-explorer")
+        self._map.edit(tool, list(nodes))
+        self._refresh()
 
     @property
-    def _map(self) -> Map:
+    def _map(self) -> EditedMap:
         name = self.controls["map"].value
         if name not in self._maps:
-            problems = _problems(space := self._spaces[name])
-            self._maps[name] = Map(
-                space, space, problems, problems[self.controls["problem"].value - 1]
-            )
+            self._maps[name] = EditedMap(self._spaces[name], self.controls["problem"].value)
         return self._maps[name]
 
-    def _use_tool(self, board: Any, message: dict[str, Any], buffers: Any) -> None:
-        self.edit([*TOOLS.values()][message["tool"]], self._scene.nodes(message["places"]))
+    def _apply_mouse_edits(self, change: object) -> None:
+        edits = [edit for edit in self._pictures.edits if edit["number"] > self._last_edit]
+        self._last_edit = max([self._last_edit, *(edit["number"] for edit in edits)])
+        with self._then_search():
+            for edit in edits:
+                if edit["map"] == self.controls["map"].value:  # not a click on an older picture
+                    self._map.edit(edit["tool"], self._layout.nodes(edit["nodes"]))
 
-    def _choose_problem(self, change: Any) -> None:
-        source, target = self._map.problems[change.new - 1]
-        self._updating = True  # search once, not twice
-        self.edit("source", [source])
-        self._updating = False
-        self.edit("target", [target])
+    def _choose_problem(self, change: object) -> None:
+        with self._then_search():
+            self._map.choose_problem(self.controls["problem"].value)
 
-    def _reset(self, button: Any) -> None:
-        del self._maps[self.controls["map"].value]
-        self._update()
+    def _undo_edits(self, button: object) -> None:
+        with self._then_search():
+            self._maps.pop(self.controls["map"].value, None)
 
-    def _update(self, change: Any = None) -> None:
-        if self._updating:  # a change of menus comes back here
-            return
-        self._updating = True
+    def _refresh(self, change: object = None) -> None:
+        if not self._changing:  # or else it is one of our own changes to a menu
+            with self._then_search():
+                pass
+
+    @contextmanager
+    def _then_search(self) -> Iterator[None]:
+        """Make a change, and then answer the browser, which waits for that however it ends."""
+        self._changing = True
         try:
-            for board, note in zip(self._boards, self._notes, strict=True):
-                board.busy = True
-                note.value = "<b>Searching…</b><br>An algorithm is compiled on first use.<br>&nbsp;"
-            self._show_space()
-            runs = [self._run(suffix) for suffix in ("", " 2")]
-            self._runs, self._sides = dict(runs), [run for _, run in runs]
-            self._show_runs()
+            with Task("Exploring", show=False):
+                yield
+                self._search_and_show()
+        except BaseException as error:
+            self._outcomes = [error, error]
+            cause = "Interrupted" if isinstance(error, KeyboardInterrupt) else repr(error)
+            advice = "Change a setting, or click on the map, to search again."
+            self._pictures.answer(self._last_edit, f"{cause}. {advice}")
+            raise
         finally:
-            self._updating = False
-            for board in self._boards:
-                board.busy = False
+            self._changing = False
 
-    def _show_space(self) -> None:
-        """If the space has changed, lay it out, and offer only what applies to it."""
-        if self._drawn is self.space:
-            return
-        self._drawn, self._scene = self.space, Scene(self.space)
-        self._stage, self._marks = stage_data(self._scene)
-        grid = self._scene.grid is not None
-        _offer(self.controls["tool"], [*TOOLS.items()][: 4 if grid else 2])
-        unfit = [] if not grid and self._scene.geographic else ["great_circle"]
-        if not grid and self.space.positions is None:
-            unfit += DISTANCES
-        fit = [
-            (n, n) for n, h in self._heuristics.items() if not (isinstance(h, str) and h in unfit)
-        ]
-        for suffix in ("", " 2"):
-            _offer(self.controls["heuristic" + suffix], fit)
+    def _search_and_show(self) -> None:
+        space = self.space
+        if space is not self._shown_space:
+            self._show_space(space)
+        settings = [self._settings(space, side) for side in self._sides]
+        self._outcomes = [self._earlier.get(each) or self._search(each) for each in settings]
+        self._earlier = dict(zip(settings, self._outcomes, strict=True))
+        for side, each, result in zip(self._sides, settings, self.results, strict=True):
+            unguided = not _takes_heuristic(self._algorithms[each.algorithm])
+            self.controls["heuristic" + side].disabled = unguided
+            h_is_zero = result is not None and result.heuristic.is_zero
+            self.controls["weight" + side].disabled = unguided or h_is_zero
 
-    def _run(self, suffix: str) -> tuple[tuple[Any, ...], Run]:
-        """One side's search, with all that it depends on. It is run again only if that changed."""
-        algorithm, heuristic, weight = (
-            self.controls[name + suffix] for name in ("algorithm", "heuristic", "weight")
-        )
-        chosen, search = self._map, self._algorithms[algorithm.value]
-        guided = getattr(getattr(search, "func", search), "takes_heuristic", True)
-        key = chosen.space, chosen.ends, algorithm.value, heuristic.value, weight.value
-        run = self._runs.get(key)
+        show = self.controls["show"].value
+        searches, legend = pictures_of(self._outcomes, self._map, self._layout, show)
+        with self._pictures.hold_sync():
+            self._pictures.map_layout = self._canvas.data | {"map": self.controls["map"].value}
+            self._pictures.searches = searches
+            self._pictures.legend = legend_html(legend + self._canvas.legend)
+            self._pictures.answer(self._last_edit)
+
+    def _show_space(self, space: Prepared) -> None:
+        """Lay it out, and offer only what applies to it."""
+        self._layout = space_layout(space)
+        self._canvas = canvas_layout(self._layout)
+        self._made_heuristics = {}
+        _offer(self.controls["tool"], [(TOOLS[tool], tool) for tool in self._map.tools])
+        names = [name for name, h in self._heuristics.items() if _applies(h, space)]
+        for side in self._sides:
+            _offer(self.controls["heuristic" + side], [(name, name) for name in names])
+        self._shown_space = space
+
+    def _settings(self, space: Prepared, side: str) -> Settings:
+        chosen = (self.controls[name + side].value for name in ("algorithm", "heuristic", "weight"))
+        return Settings(space, self.source, self.target, *chosen)
+
+    def _search(self, settings: Settings) -> Outcome:
+        algorithm = self._algorithms[settings.algorithm]
+        search = partial(algorithm, settings.space, settings.source, settings.target)
+        if self._max_expansions is not None:
+            search = partial(search, max_expansions=self._max_expansions)
         try:
-            if run is None and guided:
-                h: Any = self._heuristics[heuristic.value]
-                if heuristic.value not in chosen.heuristics:
-                    chosen.heuristics[heuristic.value] = choose(h, chosen.space, "weight")
-                h = chosen.heuristics[heuristic.value]
-                search = partial(
-                    search, heuristic=h if weight.value == 1 else weighted(h, weight.value)
-                )
-            run = run or in_time(partial(search, chosen.space, *chosen.ends), *self._limits)
+            if _takes_heuristic(algorithm):
+                search = partial(search, heuristic=self._heuristic(settings))
+            return quick_search(search, self._seconds)
         except Exception as error:  # a widget's callback has nowhere to raise it
-            run = Run(None, error=f"{type(error).__name__}: {error}")
-        heuristic.disabled = not guided
-        weight.disabled = not guided or bool(run.result and not is_guided(run.result))
-        return key, run
+            return error
 
-    def _show_runs(self) -> None:
-        show, scene = self.controls["show"].value, self._scene
-        shadings = [shading(run.traced, scene, show) if run.traced else None for run in self._sides]
-        norm = scale_of([each for each in shadings if each], show)
-        least = ALGORITHMS["astar"](self.space, self.source, self.target).cost
-        for side, (run, each) in enumerate(zip(self._sides, shadings, strict=True)):
-            board, note = self._boards[side], self._notes[side]
-            view = {"ends": scene.places(self._map.ends).tolist(), "places": b"", "codes": b""}
-            if run.result and run.traced and each:
-                shades = 2 + np.asarray(norm(each.values)) * (SHADES.N - 1)
-                codes = np.append(shades, np.ones_like(each.frontier)).astype(np.uint8)
-                view |= {
-                    "places": np.append(each.places, each.frontier).astype(np.uint32).tobytes(),
-                    "codes": codes.tobytes(),
-                    "palette": PALETTE.tolist(),
-                    "path": scene.places(run.result.path or []).tolist(),
-                    "jumps": scene.jumps(run.traced).tolist(),
-                }
-            with board.hold_sync():
-                board.scene, board.view = self._stage, view
-            note.value = _note(run, least)
-        colours = ", ".join(f"rgb{tuple(colour)}" for colour in PALETTE[2::33].tolist())
-        scale = f"linear-gradient(to right, {colours})", f"{SHOWN[show]}, 1 to {norm.vmax:,.0f}"
-        marks = [("scale", *scale), ("patch", f"rgb{tuple(PALETTE[1].tolist())}", "frontier")]
-        self._key.value = TEMPLATES.get_template("marks.html").render(marks=marks + self._marks)
+    def _heuristic(self, settings: Settings) -> Choice:
+        name = settings.heuristic
+        if name not in self._made_heuristics:
+            self._made_heuristics[name] = choose(self._heuristics[name], settings.space, "weight")
+        h = self._made_heuristics[name]
+        return h if settings.weight == 1 else weighted(h, settings.weight)
 
     def __repr__(self) -> str:
         return f"<Explorer of {self.space!r}>"
@@ -303,17 +257,18 @@ class Explorer:
         widget dies with its kernel, and JupyterLab would print an error in its place."""
         from IPython.display import HTML, display
 
-        traced = [run.traced for run in self._sides if run.traced]
-        still = traced and data_uri(picture(draw_many(traced, self.controls["show"].value)))
-        display(HTML(TEMPLATES.get_template("still.html").render(still=still)), self.widget)
+        traced = [each.traced for each in self._outcomes if isinstance(each, QuickSearch)]
+        still = data_uri(picture(draw_many(traced, self.controls["show"].value))) if traced else ""
+        page = TEMPLATES.get_template("explorer_still.html").render(still=still)
+        display(HTML(page), self.widget)
 
 
 def explore(
-    spaces: Space | Iterable[Space] | Mapping[str, Space] | None = None,
+    spaces: OneOrMany[Space] | None = None,
     max_expansions: int | None = None,
     *,
-    algorithms: Any = (),
-    heuristics: Any = (),
+    algorithms: OneOrMany[Search | str] = (),
+    heuristics: OneOrMany[Choice] = (),
     seconds: float = 0.3,
 ) -> Explorer:
     """Compare two searches in JupyterLab, on a map that you edit with the mouse.
@@ -377,63 +332,36 @@ def explore(
     return Explorer(prepared, searches, estimates, max_expansions, seconds)
 
 
-def _menu(things: Any) -> dict[str, Any]:
+def _menu(things: OneOrMany[Thing]) -> dict[str, Thing]:
     """One thing, or several, as a dict in which each has a name of its own."""
-    menu: dict[str, Any] = {}
-    for place, (given, thing) in enumerate(named(things), 1):
-        own = thing if isinstance(thing, str) else getattr(thing, "name", "")
-        name = given or str(own or name_of(thing))
-        menu[f"{name} ({place})" if name in menu else name] = thing
+    menu: dict[str, Thing] = {}
+    for number, (name, thing) in enumerate(named(things), 1):
+        if not name:
+            name = thing if isinstance(thing, str) else getattr(thing, "name", "") or name_of(thing)
+        menu[f"{name} ({number})" if name in menu else str(name)] = thing
     return menu
 
 
-def _offer(control: Any, options: list[tuple[str, str]]) -> None:
+def _offer(control: Widget, options: list[tuple[str, str]]) -> None:
     """Change a menu, and keep its choice if that is still on it."""
     if tuple(options) != control.options:
-        values, chosen = [value for _, value in options], control.value
+        values = [value for _, value in options]
+        chosen = control.value
         control.options = options
         control.value = chosen if chosen in values else values[0]
 
 
-def _problems(space: Any) -> list[tuple[Node, Node]]:
-    """Some random pairs, the most expensive first."""
-    for count in (PROBLEMS, 1):
-        with suppress(ValueError):  # a tiny space has too few
-            pairs = sample_pairs(space, count)
-            pairs.sort(key=lambda pair: -ALGORITHMS["astar"](space, *pair).cost)
-            return pairs * (PROBLEMS // count)
-    return [tuple(space.labels(space.members()[[0, -1]]))] * PROBLEMS
+def _applies(heuristic: Choice, space: Prepared) -> bool:
+    """A built-in distance needs positions, and of the right kind."""
+    if not isinstance(heuristic, str) or heuristic not in DISTANCES:
+        return True
+    if not isinstance(space, FrozenGraph):
+        return heuristic != "great_circle"
+    if heuristic == "great_circle" and not is_geographic(space.crs):
+        return False
+    return space.positions is not None
 
 
-def _with_free(original: Any, free: np.ndarray) -> Grid:
-    """The grid with just these cells free. Where it had a wall, the cheapest ground appears."""
-    kinds = np.where(original.free, original._kinds, GROUND) * free
-    letters = np.empty(3, "S1")
-    letters[[BLOCKED, GROUND, WATER]] = "@", ".", "W"
-    text = b"/".join(row.tobytes() for row in letters[kinds]).decode()
-    costs = np.where(original.free, original.costs, original.cheapest_terrain)
-    edited = Grid(text, original.moves, costs, f"{original.name}, edited".removeprefix(", "))
-    return edited if grid_of(original) is original else type(original)(edited)  # such as JumpPoints
-
-
-def _note(run: Run, least: float) -> str:
-    """The outcome and the counters, under a board."""
-    result = run.result
-    if result is None:
-        return f'<span style="color: var(--jp-error-color1)">{html.escape(run.error)}</span>'
-    count, remark = result.counters, ""
-    if result.path:
-        excess = result.cost / least - 1 if least else math.inf if result.cost else 0
-        remark = f", {100 * excess:.2g}% above the least" if excess > 1e-9 else ", the least"
-    elif result.status == "limit":
-        remark = ". To go on, raise <code>seconds</code> or <code>max_expansions</code>."
-    lines = [
-        f"<b>{outcome_text(result).capitalize()}</b>{remark}",
-        f"expanded {count.expanded:,}; visited {count.visited:,}; generated {count.generated:,}",
-        f"iterations {count.iterations:,}; nodes stored {count.stored:,}",
-    ]
-    if run.traced and run.traced is not result:
-        lines.append(
-            f"<i>The colours show the first {run.traced.counters.expanded:,} expansions.</i>"
-        )
-    return "<br>".join(lines)
+def _takes_heuristic(search: Search) -> bool:
+    algorithm = search.func if isinstance(search, partial) else search
+    return not isinstance(algorithm, Algorithm) or algorithm.takes_heuristic

@@ -8,19 +8,20 @@ import html
 import json
 from pathlib import Path
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 
 from fringelab.datasets.files import PathLike
 from fringelab.engine.result import Result
-from fringelab.style import TEMPLATES, data_uri, figure_of, key_below, picture, title_of
-from fringelab.views.draw import KEY, draw_step, scene_panels
-from fringelab.views.playback import COLOURS, Playback
-from fringelab.views.scene import Scene, name_text, outcome_text
-from fringelab.views.stage import stage_data
-from fringelab.views.steps import ACTIONS
+from fringelab.style import TEMPLATES, data_uri, figure_of, picture
+from fringelab.views.canvas import LegendEntry, canvas_layout, rgb
+from fringelab.views.draw import draw_step
+from fringelab.views.history import has_limit
+from fringelab.views.layers import new_panels
+from fringelab.views.layout import jump_legs, result_layout, target_indices
+from fringelab.views.lists import Action
+from fringelab.views.text import headline, node_text
+from fringelab.views.timeline import COLOURS, Timeline
 
 MAX_STEPS = 1_000_000
 HUGE = 1e308  # stands for infinity, which JSON lacks
@@ -48,7 +49,8 @@ class Replay:
         if result.counters.visited > MAX_STEPS:
             raise ValueError(f"a replay holds up to {MAX_STEPS:,} visits; set max_expansions")
         self.result, self.by = result, by
-        self.playback, self.scene = Playback(result), Scene(result)
+        self._timeline = Timeline(result)
+        self._layout = result_layout(result)
 
     def draw(self, step: int | None = None, *, ax: Axes | None = None) -> Axes:
         """Draw the search as it stood after a step.
@@ -73,10 +75,12 @@ class Replay:
         1 expanded, 1 visited
         """
         last = self.result.counters.visited
-        if not 0 <= (step := last if step is None else step) <= last:
+        if step is None:
+            step = last
+        if not 0 <= step <= last:
             raise ValueError(f"the steps run from 0 to {last}, not {step}")
-        ax = ax or scene_panels(self.scene, 1)[0]
-        key_below(ax, draw_step(ax, self.scene, self.playback, self.result, step), **KEY)
+        ax = ax or new_panels(self._layout, 1)[0]
+        draw_step(ax, self.result, self._layout, self._timeline, step)
         return ax
 
     def html(self) -> str:
@@ -99,31 +103,34 @@ class Replay:
         return data_uri(picture(self.draw(self.result.counters.visited * 2 // 3), 130))
 
     def _page(self, still: str) -> str:
-        result, playback, scene = self.result, self.playback, self.scene
-        stage, marks = stage_data(scene)
+        result, timeline, layout = self.result, self._timeline, self._layout
+        canvas = canvas_layout(layout)
         data = {
             "by": self.by,
-            "scene": stage,
-            "places": scene.places(playback.nodes).tolist(),
-            "names": [name_text(node) for node in playback.nodes],
-            "changes": playback.changes.T.tolist(),
-            "steps": playback.steps.clip(-HUGE, HUGE).to_dict("list"),
-            "iterationEnds": playback.ends.tolist(),
-            "actions": ACTIONS,
-            "states": list(playback.names),
-            "palette": {s: [round(255 * part) for part in to_rgb(c)] for s, c in COLOURS.items()},
-            "jumps": scene.jumps(result).tolist(),
-            "path": scene.places(result.path or []).tolist(),
-            "ends": scene.ends(result),
+            "layout": canvas.data,
+            "indices": layout.indices(timeline.nodes).tolist(),
+            "names": [node_text(node) for node in timeline.nodes],
+            "changes": timeline.changes.T.tolist(),
+            "steps": timeline.steps.clip(-HUGE, HUGE).to_dict("list"),
+            "iterationEnds": timeline.iteration_ends.tolist(),
+            "actions": list(Action),
+            "states": list(timeline.names),
+            "palette": {int(state): rgb(colour) for state, colour in COLOURS.items()},
+            "jumps": jump_legs(layout, result).tolist(),
+            "path": layout.indices(result.path or []).tolist(),
+            "source": layout.indices([result.source]).item(),
+            "targets": target_indices(layout, result.target, result.path).tolist(),
         }
         packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 3, mtime=0)
-        lists = [("patch", COLOURS[state], name) for state, name in playback.names.items()]
-        limit = ["limit"] * playback.has_limit
-        ends = f"from {name_text(result.source)} to {name_text(result.target)}"
+        counters = ["iteration", "limit", "visited", "expanded", "generated"]
+        if not has_limit(result):
+            counters.remove("limit")
+        states = [LegendEntry("patch", COLOURS[state], n) for state, n in timeline.names.items()]
         return TEMPLATES.get_template("replay.html").render(
-            title=f"{title_of(result.algorithm)} {ends}: {outcome_text(result)}",
-            counters=["iteration", *limit, "visited", "expanded", "generated"],
-            marks=[*lists, ("ring", "none", "just visited"), *marks],
+            title=headline(result),
+            reason=result.reason,
+            counters=counters,
+            legend=[*states, LegendEntry("ring", "none", "just visited"), *canvas.legend],
             data=base64.b64encode(packed).decode(),
             still=still,
         )
@@ -157,19 +164,25 @@ class Replay:
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.suffix.lower() == ".html":
             path.write_text(self.html(), encoding="utf-8")
-            return path
-        steps = self.playback.ends if self.by == "iteration" else self.playback.steps.index
+        else:
+            self._save_gif(path, frames)
+        return path
+
+    def _save_gif(self, path: Path, frames: int) -> None:
+        if self.by == "iteration":
+            steps, milliseconds = self._timeline.iteration_ends, 400
+        else:
+            steps, milliseconds = np.arange(self.result.counters.visited + 1), 120
         chosen = np.unique(np.linspace(0, len(steps) - 1, frames).round().astype(int))
-        ax, pictures = self.draw(), []
-        for index in chosen:
+        ax = self.draw()
+        figure, pictures = figure_of(ax), []
+        for step in steps[chosen].tolist():
             ax.clear()
-            figure = figure_of(self.draw(int(steps[index]), ax=ax))
+            self.draw(step, ax=ax)
             pictures.append(picture(figure, 130))
             figure.set_layout_engine("none")  # or the map would shift from frame to frame
-        plt.close(figure_of(ax))
-        pauses = [400 if self.by == "iteration" else 120] * (len(pictures) - 1) + [2000]
+        pauses = [milliseconds] * (len(pictures) - 1) + [2000]
         pictures[0].save(path, save_all=True, append_images=pictures[1:], duration=pauses, loop=0)
-        return path
 
     def __repr__(self) -> str:
         return f"<Replay of {self.result.counters.visited:,} steps>"

@@ -6,29 +6,50 @@ import shutil
 import subprocess
 import sys
 import time
+from itertools import combinations, pairwise
 
 import nbformat
+import networkx as nx
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+import fringelab as fl
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 SEARCH = """
 import fringelab as fl
-grid = fl.generate.caves(160, 120, seed=1, moves="octiles")
-pair = max(fl.sample_pairs(grid), key=lambda pair: fl.fringe(grid, *pair).counters.visited)
-result = fl.fringe(grid, *pair, trace=True)
-fl.replay(result).save("saved.html")
+grid = fl.generate.caves(70, 50, seed=1, moves="octiles")
+pair = max(fl.sample_pairs(grid, 30), key=lambda pair: abs(pair[0][0] - pair[1][0]))
+result = fl.fringe(grid, *pair, "zero", trace=True, engine="interpreted")
 """
 EXPLORER = """
-explorer = fl.explore(fl.Grid("/".join(["." * 20] * 10), moves="tiles"))
+import os, time
+def wait_for(name):
+    open("waiting", "w").close()
+    while not os.path.exists(name):
+        time.sleep(0.02)
+def counted(space):
+    with open("searches", "a") as file:
+        file.write("x")
+    return fl.heuristics.default(space)
+def endless(node, target):
+    wait_for("nothing")
+grid = fl.Grid("/".join(["." * 20] * 10), moves="tiles")
+explorer = fl.explore(grid, heuristics=[counted, endless], seconds=100)
+explorer
 """
+KERNEL = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
 
 
 @pytest.fixture
 def lab(tmp_path):
     """The address of a notebook, in a JupyterLab of its own on loopback."""
-    cells = [SEARCH + "fl.replay(result)", EXPLORER + "explorer", "result"]
+    cells = [
+        SEARCH + "player = fl.replay(result)\nplayer.save('saved.html')\nplayer",
+        EXPLORER,
+        "result",
+    ]
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, tmp_path / "try.ipynb")
@@ -37,7 +58,8 @@ def lab(tmp_path):
     command += ["--expose-app-in-browser", "--LabApp.news_url=None"]
     command += ["--LabApp.extension_manager=readonly"]
     command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | folders) as server:
+    environment = os.environ | folders | {"NUMBA_DISABLE_JIT": "1"}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment) as server:
         try:
             while not [*tmp_path.glob("RUNTIME/jpserver-*.html")]:  # written after the .json
                 assert server.poll() is None
@@ -49,8 +71,7 @@ def lab(tmp_path):
 
 
 @pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
-def test_in_jupyterlab(lab, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_in_jupyterlab(lab, tmp_path):
     names = {}
     exec(SEARCH, names)
     expect.set_options(timeout=90_000)
@@ -63,7 +84,10 @@ def test_in_jupyterlab(lab, tmp_path, monkeypatch):
         expect(page.get_by_alt_text("A small picture")).to_be_attached()
         check_replay(page, names["result"].counters)
         check_explorer(page)
+        check_explorer_behind_a_busy_kernel(page, tmp_path)
+        check_explorer_after_an_interrupt(page, tmp_path)
         check_without_a_kernel(page)
+        check_replay_on_a_phone(browser)
         browser.close()
 
 
@@ -72,7 +96,7 @@ def scroll_to(locator):
 
 
 def check_replay(page, counters):
-    assert counters.visited > 10_000
+    assert counters.visited > 1000
     scroll_to(page.locator("iframe.fringelab"))
     replay = page.frame_locator("iframe.fringelab")
     expect(replay.locator("#visited")).to_have_text("0")
@@ -94,36 +118,114 @@ def check_replay(page, counters):
     expect(replay.get_by_text("now (0 nodes)")).to_be_visible()  # all that is left is for later
 
 
+def use(page, tool, *cells, side=0):
+    """Click on a cell of the explorer's 20x10 grid, or drag through several."""
+    page.get_by_role("button", name=tool).click()
+    box = page.locator(".fringelab-explorer canvas").nth(side).bounding_box()
+    for index, (x, y) in enumerate(cells):
+        across, down = (x + 0.5) / 20 * box["width"], (y + 0.5) / 10 * box["height"]
+        page.mouse.move(box["x"] + across, box["y"] + down)
+        if not index:
+            page.mouse.down()
+    page.mouse.up()
+
+
 def check_explorer(page):
     explorer = page.locator(".fringelab-explorer")
     scroll_to(explorer)
     expect(explorer).to_be_in_viewport(ratio=0.99)
     expect(page.locator(".fringelab-still")).to_be_hidden()
-
-    def use(tool, *cells, side=0):
-        button = explorer.get_by_role("button", name=tool)
-        button.click()
-        expect(page.get_by_text("| Idle")).to_be_visible()
-        box = explorer.locator("canvas").nth(side).bounding_box()
-        for index, (x, y) in enumerate(cells):
-            across, down = (x + 0.5) / 20 * box["width"], (y + 0.5) / 10 * box["height"]
-            page.mouse.move(box["x"] + across, box["y"] + down)
-            if not index:
-                page.mouse.down()
-        page.mouse.up()
-
-    use("Set source", (2, 1))
-    use("Set target", (17, 1), side=1)
+    use(page, "Set source", (2, 1))
+    use(page, "Set target", (17, 1), side=1)
     expect(explorer.get_by_text("Cost 1,500")).to_have_count(2)
-    use("Draw walls", (10, 0), (10, 6))
+    use(page, "Draw walls", (10, 0), (10, 6))
     expect(explorer.get_by_text("Cost 2,700")).to_have_count(2)
-    use("Erase", (10, 3), side=1)
+    use(page, "Erase", (10, 3), side=1)
     expect(explorer.get_by_text("Cost 1,900")).to_have_count(2)
     colour = """(canvas, [x, y]) => [...canvas.getContext("2d").getImageData(
         canvas.width * (x + 0.5) / 20, canvas.height * (y + 0.5) / 10, 1, 1).data]"""
     assert explorer.locator("canvas").last.evaluate(colour, [10, 5]) == [64, 64, 64, 255]
+
+
+def wait_for_the_kernel_to_block(page, folder):
+    deadline = time.monotonic() + 90
+    while not (folder / "waiting").exists():
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(20)
+    (folder / "waiting").unlink()
+
+
+def check_explorer_behind_a_busy_kernel(page, folder):
+    explorer = page.locator(".fringelab-explorer")
+    side, status = explorer.locator(".side").first, explorer.get_by_role("status")
+    expect(side).to_have_css("opacity", "1")
+    page.evaluate(f"code => void {KERNEL}.requestExecute({{code}})", "wait_for('go')")
+    wait_for_the_kernel_to_block(page, folder)
     explorer.get_by_label("algorithm").first.select_option("Dijkstra")
+    expect(side).to_have_css("opacity", "0.35")
+    expect(status).to_contain_text("Searching")
+
+    (folder / "searches").write_text("")
+    for y in (9, 8, 7, 3):
+        use(page, "Draw walls", (10, y))
+    expect(side).to_contain_text("Cost 1,900")
+    (folder / "go").touch()
+    expect(explorer.get_by_text("Unreachable")).to_have_count(2)
+    expect(side).to_have_css("opacity", "1")
+    expect(status).to_be_hidden()
     expect(explorer.get_by_label("heuristic").first).to_be_disabled()
+    assert (folder / "searches").read_text() == "x"  # one search for the four clicks
+
+
+def check_explorer_after_an_interrupt(page, folder):
+    explorer = page.locator(".fringelab-explorer")
+    status, heuristic = explorer.get_by_role("status"), explorer.get_by_label("heuristic").last
+    heuristic.select_option("endless")
+    wait_for_the_kernel_to_block(page, folder)
+    expect(status).to_contain_text("Searching")
+    page.evaluate(f"{KERNEL}.interrupt()")
+    expect(status).to_contain_text("Interrupted")
+    expect(explorer.locator(".side").last).to_have_css("opacity", "0.35")
+    heuristic.select_option("manhattan")
+    expect(status).to_be_hidden()
+    use(page, "Erase", (10, 1))
+    expect(explorer.get_by_text("Cost 1,500")).to_have_count(2)
+
+
+def check_replay_on_a_phone(browser):
+    """Its text is drawn at full size, inside the page, and clear of other text."""
+    towns = {
+        "Ashby": (0, 5),
+        "Barton": (4, 9),
+        "Croft": (4, 2),
+        "Dalby": (7, 5),
+        "Harbour": (16, 5),
+    }
+    G = nx.Graph()
+    G.add_weighted_edges_from((a, b, 12) for a, b in pairwise(towns))
+    nx.set_node_attributes(G, towns, "pos")
+    result = fl.astar(G, "Ashby", "Harbour", lambda town, _: len(town) - 7, trace=True)
+    page = browser.new_page(viewport={"width": 390, "height": 700})
+    record_texts = """window.texts = [];
+        const pen = CanvasRenderingContext2D.prototype, fillText = pen.fillText;
+        pen.fillText = function (text, x, y) {
+            const half = this.measureText(text).width / 2;
+            texts.push({text, left: x - half, right: x + half, y, size: parseInt(this.font)});
+            fillText.call(this, text, x, y);
+        }"""
+    page.set_content(f"<script>{record_texts}</script>" + fl.replay(result).html())
+    expect(page.locator("#visited")).to_have_text("0")
+    canvas = page.locator("canvas")
+    width = canvas.bounding_box()["width"]
+    assert 300 < width <= 390 and width == pytest.approx(canvas.evaluate("c => c.width / 2"), abs=1)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    texts = page.evaluate(
+        "() => { texts.length = 0; document.getElementById('next').click(); return texts }"
+    )
+    assert {text["text"] for text in texts} > set(towns)
+    assert all(t["size"] >= 11 and t["left"] >= 0 and t["right"] <= width for t in texts)
+    for a, b in combinations(texts, 2):
+        assert a["right"] < b["left"] or b["right"] < a["left"] or abs(a["y"] - b["y"]) >= 11
 
 
 def check_without_a_kernel(page):

@@ -8,17 +8,19 @@ import pytest
 
 import fringelab as fl
 from fringelab import kit
-from fringelab.views import in_time
+from fringelab.views import quick_search
+
+pytestmark = pytest.mark.usefixtures("interpreted")
 
 GRID = fl.generate.obstacles(25, 20, 0.3, moves="octiles")
 
 
 def notes(explorer):
-    return " ".join(note.value for note in explorer._notes)
+    return " ".join(search["caption"] for search in explorer._pictures.searches)
 
 
 def test_it_follows_its_controls():
-    explorer = fl.explore()
+    explorer = fl.explore(seconds=100)
     right, controls = explorer.results[1], explorer.controls
     controls["algorithm"].value, controls["weight"].value = "astar", 2
     h = fl.heuristics.weighted(fl.heuristics.default(explorer.space), 2)
@@ -122,12 +124,56 @@ def test_a_users_algorithm_on_edited_jump_points():
         show(explorer.result)
 
 
+def test_a_wall_closes_again_behind_the_source_and_the_target():
+    explorer = fl.explore(GRID)
+    explorer.edit("wall", list(GRID))
+    for problem in (2, 3, 1):
+        explorer.controls["problem"].value = problem
+        assert set(explorer.space) == {explorer.source, explorer.target}
+
+
+def test_the_excess_cost_is_a_plain_number():
+    G = nx.Graph([("s", "t", {"weight": 27}), ("s", "a", {"weight": 5}), ("a", "t", {"weight": 5})])
+    explorer = fl.explore(G, algorithms="greedy", heuristics=lambda node, target: node != target)
+    explorer.edit("source", ["s"])
+    explorer.edit("target", ["t"])
+    assert "170% above the least" in notes(explorer)
+
+
+def test_edits_that_arrive_together_are_searched_once():
+    made = []
+    explorer = fl.explore(GRID, heuristics=lambda space: made.append(space) or (lambda n, t: 0))
+    cells = [cell for cell in GRID if cell not in (explorer.source, explorer.target)][:5]
+    edit = {"tool": "wall", "map": explorer.controls["map"].value}
+    edits = [edit | {"number": n, "nodes": [GRID.number(cell)]} for n, cell in enumerate(cells, 1)]
+    edits[-1]["map"] = "one that is no longer chosen"
+    explorer._pictures.edits = edits
+    assert set(GRID) - set(explorer.space) == set(cells[:4]) and len(made) == 2
+    assert explorer._pictures.answered["edit"] == 5
+
+
+def test_an_interrupted_search_is_answered_and_can_be_run_again():
+    def h(node, target):
+        if interrupts:
+            raise interrupts.pop()
+        return 0
+
+    interrupts = []
+    explorer = fl.explore(GRID, heuristics=h)
+    interrupts.append(KeyboardInterrupt())
+    with pytest.raises(KeyboardInterrupt):
+        explorer.controls["problem"].value = 2
+    assert explorer.results == [None, None] and "Interrupted" in explorer._pictures.failure
+    explorer.controls["show"].value = "visits"
+    assert all(explorer.results) and not explorer._pictures.failure
+
+
 def test_a_long_search_is_counted_whole_and_drawn_in_part(monkeypatch):
-    monkeypatch.setattr(in_time, "MAX_EVENTS", 5000)
-    explorer = fl.explore(fl.generate.obstacles(120, 120), heuristics="euclidean", seconds=100)
+    monkeypatch.setattr(quick_search, "MAX_EVENTS", 500)
+    explorer = fl.explore(fl.generate.obstacles(40, 40), heuristics="euclidean", seconds=100)
     whole = fl.fringe(explorer.space, explorer.source, explorer.target, "euclidean")
-    assert explorer.result.counters == whole.counters and whole.counters.visited > 50_000
-    assert 0 < explorer._sides[0].traced.counters.visited < 20_000
+    assert explorer.result.counters == whole.counters and whole.counters.visited > 5000
+    assert 0 < explorer._outcomes[0].traced.counters.visited < 1000
     assert "colours show the first" in notes(explorer)
-    assert fl.explore(explorer.space, 300).result.counters.expanded == 300
-    assert "raise" in notes(fl.explore(explorer.space, seconds=1e-9))
+    assert fl.explore(explorer.space, 30).result.counters.expanded == 30
+    assert "raise" in notes(fl.explore(explorer.space, algorithms="ida_star", seconds=0.01))

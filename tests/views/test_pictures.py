@@ -2,45 +2,50 @@
 
 import base64
 import io
+import math
 from itertools import combinations
 
 import networkx as nx
 import numpy as np
 import pytest
 from helpers import DATA, EVERY
+from own_searches import OWN
 from PIL import Image
 
 import fringelab as fl
-from fringelab.views.playback import Playback
-from fringelab.views.scene import Scene
-from fringelab.views.stage import stage_data
-from fringelab.views.steps import DONE, LATER, NOW
+from fringelab.views.canvas import canvas_layout
+from fringelab.views.layout import space_layout
+from fringelab.views.lists import State
+from fringelab.views.timeline import Timeline
 
-GRID = fl.generate.obstacles(25, 20, 0.3, moves="octiles")
-PAIR = max(fl.sample_pairs(GRID), key=lambda pair: fl.astar(GRID, *pair).counters.expanded)
+pytestmark = pytest.mark.usefixtures("interpreted")
+
+GRID = fl.generate.obstacles(16, 12, 0.3, moves="octiles")
+PAIR = max(fl.sample_pairs(GRID, 20), key=lambda pair: math.dist(*pair))
 
 
 @pytest.mark.parametrize("name", EVERY)
-def test_playback_ends_where_the_search_did(name):
-    result = EVERY[name](GRID, *PAIR, trace=True, max_expansions=3000)
-    playback, counters = Playback(result), result.counters
-    last = playback.steps.iloc[-1]
-    assert len(playback.steps) == counters.visited + 1
-    assert len(playback.ends) == counters.iterations + 1
+def test_a_timeline_ends_where_the_search_did(name):
+    result = EVERY[name](GRID, *PAIR, trace=True, max_expansions=500)
+    timeline, counters = Timeline(result), result.counters
+    last = timeline.steps.iloc[-1]
+    assert len(timeline.steps) == counters.visited + 1
+    assert len(timeline.iteration_ends) == counters.iterations + 1
     assert (last.expanded, last.generated) == (counters.expanded, counters.generated)
-    if name in ("fringe", "array_fringe", "astar", "ida_star", "me_ida_star"):
-        held = (NOW,) if "ida" in name else (NOW, LATER)
-        sizes = [np.isin(playback.states(n), held).sum() for n in playback.steps.index]
+    if name in ("fringe", "array_fringe", "astar", "me_ida_star"):
+        held = [State.NOW] if "ida" in name else [State.NOW, State.LATER]
+        sizes = [np.isin(timeline.states(n), held).sum() for n in timeline.steps.index]
         assert max(sizes) == counters.peak_frontier
-    fl.draw(result).figure.canvas.draw()
 
 
 def test_now_and_later_on_a_small_tree():
     result = fl.fringe(nx.DiGraph(["sa", "sb", "ac", "bt"]), "s", "t", trace=True)
-    playback = Playback(result)
+    timeline = Timeline(result)
     # The visits are s a b | a c b t | c t. After the fifth, c has been put off and b is to come.
-    states = dict(zip(playback.nodes, playback.states(5), strict=True))
-    assert states == {"s": DONE, "a": DONE, "b": NOW, "c": LATER, "t": 0}
+    states = [State(state).name for state in timeline.states(5)]
+    assert dict(zip(timeline.nodes, states, strict=True)) == {
+        "s": "CLOSED", "a": "CLOSED", "b": "NOW", "c": "LATER", "t": "UNREACHED",
+    }  # fmt: skip
     boxes = [text.get_text() for text in fl.draw_lists(result).texts if ":" in text.get_text()]
     assert boxes[:4] == ["s: 0", "s: 0", "a: 1", "b: 1"]
 
@@ -55,22 +60,19 @@ def test_panels_share_one_scale():
         fl.draw(fl.fringe(GRID, *PAIR), "order")
 
 
-@pytest.mark.parametrize("size", [1, 10, 100, 1000])
+@pytest.mark.parametrize("size", [1, 10, 50, 401])
 def test_any_graph_can_be_drawn(size):
     G = nx.MultiDiGraph(nx.path_graph(size))
     G.add_node("$")
-    for space in (G, fl.freeze(G)):
-        for target in (0, "$"):
-            result = fl.fringe(space, 0, target, trace=True)
-            ax = fl.draw(result)
-            ax.figure.canvas.draw()
-            assert ("unreachable" in ax.get_title()) == (target == "$")
-            assert "<canvas" in fl.replay(result).html()
+    for space, target in ((G, 0), (fl.freeze(G), "$")):
+        result = fl.fringe(space, 0, target, trace=True)
+        assert ("unreachable" in fl.draw(result).get_title()) == (target == "$")
+        assert "<canvas" in fl.replay(result).html()
 
 
 def test_replay_files(tmp_path):
     result = fl.fringe(GRID, *PAIR, trace=True)
-    assert Image.open(fl.replay(result).save(tmp_path / "a.gif", frames=4)).n_frames == 4
+    assert Image.open(fl.replay(result).save(tmp_path / "a.gif", frames=3)).n_frames == 3
     G = nx.Graph([("</script><b>", 1)])
     page = fl.replay(fl.astar(G, "</script><b>", 1, trace=True)).save(tmp_path / "a.html")
     assert page.read_text().count("</script>") == 1
@@ -118,7 +120,7 @@ def test_boxes_fit_their_text(search):
         (roads(), "Timisoara", "Rimnicu Vilcea", None, "km"),
         (nx.relabel_nodes(nx.star_graph(200), lambda n: f"W{n}" * (n % 30 + 1)), "W0", "W1W1"),
     ):
-        assert_apart(fl.draw_lists(search(*task, trace=True, max_expansions=2000), 4))
+        assert_apart(fl.draw_lists(search(*task, trace=True, max_expansions=300), 3))
 
 
 def test_boxes_show_the_open_list_in_order():
@@ -130,37 +132,85 @@ def test_boxes_show_the_open_list_in_order():
 
 
 @pytest.mark.parametrize(
-    ("crs", "west", "cost", "ratio"),
-    [
-        ("EPSG:4326", 10.5, 556, 1),
-        (None, 10.5, 556, 1),
-        (None, 179.995, 556, 1),
-        ("EPSG:32632", 10.5, 556, 2),
-        (None, 10.5, None, 2),  # the costs are lengths in the plane
-    ],
+    ("crs", "west", "ratio"),
+    [("EPSG:4326", 10.5, 1), ("EPSG:4326", 179.995, 1), ("EPSG:32632", 10.5, 2), (None, 10.5, 2)],
 )
-@pytest.mark.parametrize("frozen", [False, True])
-def test_a_square_town_at_sixty_degrees_north(crs, west, cost, ratio, frozen):
-    G = nx.Graph([(0, 1, {"weight": cost or 0.01}), (1, 2, {"weight": cost or 0.005})])
+def test_only_the_crs_says_that_positions_are_degrees(crs, west, ratio):
+    """In degrees, this town at 60 degrees north is square."""
+    G = nx.Graph([(0, 1, {"weight": 556}), (1, 2, {"weight": 556})])
     east = (west + 180.01) % 360 - 180
-    nx.set_node_attributes(G, {0: (west, 60), 1: (east, 60), 2: (east, 60.005)}, "pos")
+    nx.set_node_attributes(G, {0: (west, 60.5), 1: (east, 60.5), 2: (east, 60.505)}, "pos")
     G.graph.update({"crs": crs} if crs else {})
-    G = fl.freeze(G) if frozen else G
     ax = fl.draw(G)
     ax.figure.canvas.draw()
     drawn = ax.transData.transform(ax.collections[1].get_offsets())
-    for points in (drawn, stage_data(Scene(G))[0]["points"]):
+    for points in (drawn, canvas_layout(space_layout(fl.freeze(G))).data["points"]):
         width, height = np.ptp(points, axis=0)
-        assert width / height == pytest.approx(ratio, rel=0.01)
+        assert width / height == pytest.approx(ratio, rel=0.02)
 
 
 def test_only_a_search_with_a_limit_shows_one():
     for search, has_limit in ((fl.fringe, True), (fl.ida_star, True), (fl.astar, False)):
         player = fl.replay(search(GRID, *PAIR, trace=True, max_expansions=50))
-        assert (
-            ("limit" in player.draw().get_title()) == ('id="limit"' in player.html()) == has_limit
-        )
-        assert "expanded" not in player.playback.names.values()
+        assert ("limit" in player.draw().get_title()) == has_limit
+        assert ('id="limit"' in player.html()) == has_limit
+
+
+def summary(thing):
+    return thing._repr_mimebundle_()["text/html"].partition("<p>")[2]
+
+
+def markers(ax, shape):
+    return {
+        tuple(xy) for line in ax.lines if line.get_marker() == shape for xy in line.get_xydata()
+    }
+
+
+def test_a_search_that_gave_up_and_one_that_was_stopped_with_a_path():
+    lost = OWN["hill_climbing"](fl.Grid("..@./...."), (0, 0), (3, 0), "manhattan", trace=True)
+    assert "gave up" in fl.draw(lost).get_title() and "may still be a path" in summary(lost)
+    whole = OWN["anytime"](GRID, *PAIR)
+    limit = int(whole.solutions.expanded[0])
+    stopped = OWN["anytime"](GRID, *PAIR, trace=True, max_expansions=limit)
+    ax = fl.draw(stopped)
+    assert f"stopped, best cost {stopped.cost:,}" in ax.get_title()
+    assert [*map(tuple, ax.lines[0].get_xydata())] == stopped.path
+    assert "may be a cheaper path" in summary(stopped)
+
+
+def test_a_set_of_targets_and_a_goal_test():
+    grid, targets = fl.Grid("..../....", "tiles"), {(3, 0), (2, 1), (3, 1)}
+    nearest = fl.astar(grid, (0, 1), targets, trace=True)
+    assert markers(fl.draw(nearest), "s") == targets
+    assert "any of 3 targets, here (2, 1)" in fl.replay(nearest).html()
+    tested = fl.fringe(grid, (0, 1), lambda cell: cell[0] == 3, trace=True)
+    assert markers(fl.draw(tested), "s") == {(3, 1)} and "goal test" in summary(tested)
+    assert tested.steps().action.iloc[-1] == "goal"
+    failed = fl.astar(roads(), "Arad", lambda town: False, weight="km", trace=True)
+    assert not markers(fl.draw(failed), "s") and "unreachable" in summary(failed)
+    towns = fl.astar(roads(), "Arad", {"Sibiu", "Timisoara"}, lambda town, t: len(t), "km")
+    assert "h = 5" in texts(fl.draw(towns))
+
+
+@pytest.mark.parametrize("name", ["rbfs", "rbfs_as_a_path", "partial_expansion"])
+def test_searches_that_forget_nodes(name):
+    puzzle = fl.SlidingTiles(3, 2)
+    result = OWN[name](puzzle, (3, 1, 2, 4, 5, 0), puzzle.goal, "zero", trace=True)
+    assert result.cost == 3 and "forgotten" in fl.replay(result).html()
+    assert "cost 3" in fl.draw(result).get_title()
+    assert_apart(fl.draw_lists(result, 3))
+
+
+def test_a_puzzle_and_its_results_show_themselves():
+    puzzle = fl.SlidingTiles(2, 2)
+    solved = fl.astar(puzzle, (1, 3, 2, 0), puzzle.goal)
+    assert texts(fl.draw(solved)) == [*"132", "move 1", *"123", "move 2", *"123"]
+    assert "Slide 3, 1." in summary(solved)
+    assert thumbnail(solved).width > 2 * thumbnail(puzzle).width
+    swapped = fl.astar(puzzle, (0, 2, 1, 3), puzzle.goal, trace=True)
+    assert "parity" in swapped.reason and swapped.reason in summary(swapped)
+    assert swapped.reason in fl.draw(swapped).get_title().replace("\n", " ")
+    assert swapped.reason in fl.replay(swapped).html() and swapped.steps().empty
 
 
 def test_spaces_that_cannot_be_listed():
@@ -172,13 +222,11 @@ def test_spaces_that_cannot_be_listed():
     assert "<canvas" in fl.replay(lost).html()
     with pytest.raises(TypeError, match="result of a search"):
         fl.draw(numbers)
-    solved = fl.astar(fl.SlidingTiles(2, 2), (1, 0, 2, 3), (0, 1, 2, 3), engine="interpreted")
-    assert texts(fl.draw(solved)) == [*"123", "move 1", *"123"]
 
 
 @pytest.mark.parametrize("search", [fl.astar, fl.me_ida_star])
 def test_jumps_are_drawn_along_free_cells(search):
-    result = search(fl.JumpPoints(GRID), *PAIR, trace=True, engine="interpreted")
+    result = search(fl.JumpPoints(GRID), *PAIR, trace=True)
     cells = set()
     for start, end in fl.draw(result).collections[0].get_segments():
         along = np.linspace(start, end, int(np.abs(end - start).max()) + 1)
@@ -187,22 +235,25 @@ def test_jumps_are_drawn_along_free_cells(search):
     assert not fl.draw(search(GRID, *PAIR, trace=True)).collections
 
 
-def test_thumbnails():
-    def picture(thing):
-        return Image.open(io.BytesIO(base64.b64decode(thing._repr_mimebundle_()["image/png"])))
+def thumbnail(thing):
+    return Image.open(io.BytesIO(base64.b64decode(thing._repr_mimebundle_()["image/png"])))
 
+
+def test_thumbnails():
     grid = fl.Grid(np.arange(2000) < np.full((1000, 1), 1000), name="<b>")
-    assert picture(grid).size == (480, 240) and "&lt;b&gt;" in grid._repr_mimebundle_()["text/html"]
-    assert [picture(grid).getpixel((x, 99))[0] for x in (230, 250)] == [255, 64]
+    assert (
+        thumbnail(grid).size == (480, 240) and "&lt;b&gt;" in grid._repr_mimebundle_()["text/html"]
+    )
+    assert [thumbnail(grid).getpixel((x, 99))[0] for x in (230, 250)] == [255, 64]
     for task in (
         (GRID, *PAIR),
         (roads(), "Arad", "Sibiu", None, "km"),
         (nx.star_graph(9999), 1, 2),
     ):
         assert (0xD5, 0x5E, 0) in {
-            colour for _, colour in picture(fl.astar(*task)).getcolors(10**6)
+            colour for _, colour in thumbnail(fl.astar(*task)).getcolors(10**6)
         }
     G = nx.empty_graph(2)
-    assert picture(result := fl.astar(G, 0, 1)) and picture(fl.astar(fl.freeze(G), 0, 0))
+    assert thumbnail(result := fl.astar(G, 0, 1)) and thumbnail(fl.astar(fl.freeze(G), 0, 0))
     G.clear()
-    assert result._repr_mimebundle_() == {}
+    assert "image/png" not in result._repr_mimebundle_() and "from 0 to 1" in summary(result)

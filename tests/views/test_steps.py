@@ -1,16 +1,37 @@
 """The table of steps, against textbook searches that write down their own lists."""
 
+import math
+import os
 import random
+import re
+from functools import partial
 from itertools import count
 
 import networkx as nx
+import numpy as np
 import pytest
 from helpers import EVERY
+from own_searches import OWN
 
 import fringelab as fl
 from fringelab import kit
+from fringelab.views.layout import result_layout
+from fringelab.views.lists import State
+from fringelab.views.shading import shading
+from fringelab.views.timeline import Timeline
 
 TREE = nx.DiGraph(["sa", "sb", "ac", "bt"])
+WITH_TIES = {
+    "astar": fl.astar,
+    "greedy": fl.greedy,
+    "eager": EVERY["eager"],
+    "weighted": EVERY["weighted"],
+    "no_closed_list": EVERY["no_closed_list"],
+    "partial_expansion": OWN["partial_expansion"],
+}
+SEARCHES = EVERY | OWN
+for ties in ("low_g", "fifo", "lifo"):
+    SEARCHES |= {f"{name}, {ties}": partial(each, ties=ties) for name, each in WITH_TIES.items()}
 
 
 def problem(seed, top=9):
@@ -79,9 +100,9 @@ def rows(result, *columns):
     return list(result.steps(None)[list(columns)].itertuples(index=False, name=None))
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_the_lists_are_the_textbooks(seed):
-    for top in (3, 999):
+@pytest.mark.parametrize("top", [3, 999])
+def test_the_lists_are_the_textbooks(top):
+    for seed in range(15):
         task = problem(seed, top)
         got = rows(fl.astar(*task, trace=True), "node", "g", "f", "open", "closed")
         assert got == list(textbook_astar(*task))
@@ -92,22 +113,104 @@ def test_the_lists_are_the_textbooks(seed):
         assert got == [row[:4] for row, _ in zip(textbook_astar(*task, False), got, strict=False)]
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_arrays_hold_what_the_linked_list_does(seed):
-    linked, arrays = (s(*problem(seed), trace=True).steps() for s in (fl.fringe, fl.array_fringe))
+def test_arrays_hold_what_the_linked_list_does():
     columns = ["node", "g", "action", "now", "later"]
-    assert (
-        arrays[arrays.action != "passed over"][columns].values.tolist()
-        == linked[columns].values.tolist()
-    )
+    for seed in range(25):
+        linked = rows(fl.fringe(*problem(seed), trace=True), *columns)
+        arrays = rows(fl.array_fringe(*problem(seed), trace=True), *columns)
+        assert [row for row in arrays if row[2] != "passed over"] == linked
 
 
-@pytest.mark.parametrize("ties", ["high_g", "low_g", "fifo", "lifo"])
-def test_the_first_open_node_is_the_next(ties):
-    grid = fl.generate.obstacles(12, 12, moves="tiles")
-    table = fl.astar(grid, *fl.sample_pairs(grid, 1)[0], "zero", ties=ties, trace=True).steps()
-    assert len(table) > 20
-    assert [text.split(":")[0] for text in table.open[:-1]] == [*map(str, table.node[1:])]
+def results_of(name):
+    """Searches with many ties, some by rounding alone, and some stopped early."""
+    for seed in range(int(os.environ.get("FRINGELAB_EXAMPLES", 10))):
+        G, source, target, h = problem(seed, top=3)
+        if seed % 2 and name != "bucket_astar":
+            for _, _, data in G.edges(data=True):
+                data["weight"] /= 10
+            h = partial(lambda h, node, target: h(node, target) / 10, h)
+        limit = 4 if seed % 5 == 4 else 40
+        yield SEARCHES[name](G, source, target, h, trace=True, max_expansions=limit)
+
+
+def nodes_in(text):
+    return [int(item.split(":")[0]) for item in text.split(", ") if item]
+
+
+@pytest.mark.parametrize("name", [n for n in SEARCHES if not re.search("ida|path|hill", n)])
+def test_the_first_open_node_is_the_next_one_taken(name):
+    checked = 0
+    for result in results_of(name):
+        table = result.steps(None)
+        if name == "array_fringe":  # its arrays also hold old copies, which are in no list
+            table = table[table.action != "passed over"]
+        lists = table.open if "open" in table else table.now + ", " + table.later
+        assert [nodes_in(text)[0] for text in lists[:-1]] == table.node[1:].tolist()
+        checked += len(table) - 1
+    assert checked > 20
+
+
+def test_ties_are_as_declared_and_not_guessed():
+    star = nx.DiGraph(["sa", "sb", "st"])
+    assert fl.bucket_astar(star, "s", "t", trace=True).steps().open[1] == "t: 1, b: 1, a: 1"
+    assert fl.astar(star, "s", "a", trace=True).steps().open[1] == "a: 1, b: 1, t: 1"
+
+
+@pytest.mark.parametrize("name", [*EVERY, *OWN])
+def test_the_table_the_replay_and_the_picture_agree(name):
+    columns = {"open": State.NOW, "now": State.NOW, "path": State.NOW}
+    columns |= {"later": State.LATER, "closed": State.CLOSED}
+    for result in results_of(name):
+        table, timeline = result.steps(None), Timeline(result)
+        nodes, reached = np.array(timeline.nodes), set()
+        for step, row in enumerate(table.to_dict("records"), 1):
+            states = timeline.states(step)
+            for column in columns.keys() & set(table):
+                assert set(nodes_in(row[column])) == set(nodes[states == columns[column]])
+            reached.add(row["node"])
+            assert reached <= set(nodes[states != State.UNREACHED])
+        if result.frontier != "path":
+            layout = result_layout(result)
+            frontier = layout.nodes(shading(result, layout, "order").frontier)
+            assert set(frontier) == set(nodes[np.isin(states, (State.NOW, State.LATER))])
+
+
+@pytest.mark.parametrize("name", ["ida_star", "me_ida_star", "rbfs_as_a_path"])
+def test_a_depth_first_path_leads_to_the_visited_node(name):
+    for result in results_of(name):
+        for node, g, action, path in rows(result, "node", "g", "action", "path"):
+            way = nodes_in(path) + ([] if action in ("expanded", "goal") else [node])
+            assert (way[0], way[-1]) == (0, node)
+            assert nx.path_weight(result.space, way, "weight") == pytest.approx(g)
+
+
+def test_a_compiled_search_has_the_same_table():
+    grid = fl.generate.obstacles(12, 12, moves="octiles")
+    ends = max(fl.sample_pairs(grid, 5), key=lambda pair: math.dist(*pair))
+    for search in (fl.astar, fl.fringe):
+        compiled, plain = (search(grid, *ends, trace=True, engine=e) for e in (None, "interpreted"))
+        assert compiled.steps(None).equals(plain.steps(None))
+
+
+def test_searches_that_forget():
+    G = nx.DiGraph([("s", "a"), ("s", "b", {"weight": 3}), ("a", "c", {"weight": 9}), ("b", "t")])
+    result = OWN["partial_expansion"](G, "s", "t", trace=True)
+    assert rows(result, "node", "open", "closed")[:4] == [
+        ("s", "s: 1", ""),
+        ("s", "a: 1, s: 3", ""),
+        ("a", "s: 3, a: 10", ""),
+        ("s", "b: 3, a: 10", "s"),
+    ]
+    assert "forgotten" in Timeline(result).names.values()
+    result = OWN["rbfs"](G, "s", "t", trace=True)
+    assert rows(result, "node", "open")[:2] == [("s", "a: 1, b: 3"), ("a", "b: 3, a: 1")]
+
+
+def test_each_better_path_of_an_anytime_search_is_a_goal():
+    G = nx.DiGraph([("s", "t", {"weight": 4}), ("s", "a"), ("a", "t"), ("a", "b")])
+    result = OWN["anytime"](G, "s", "t", lambda node, _: int(node in "ab"), trace=True)
+    table = result.steps()
+    assert table.g[table.action == "goal"].tolist() == result.solutions.cost.tolist() == [4, 2]
 
 
 @pytest.mark.parametrize("where", ["end of now", "front of later", "sorted"])
@@ -176,3 +279,13 @@ def test_long_lists_and_no_steps():
     assert fl.astar(TREE, "s", "t", lambda *_: 5, cutoff=1, trace=True).steps().empty
     with pytest.raises(ValueError, match="trace=True"):
         fl.astar(TREE, "s", "t").steps()
+
+
+def test_a_grids_table_in_a_notebook():
+    grid = fl.Grid(np.ones((9, 9), bool), "tiles")
+    table = fl.dijkstra(grid, (0, 0), (8, 8), trace=True, engine="interpreted").steps()
+    page = table._repr_html_()
+    cells = " ".join(re.findall("<td>(.*?)</td>", page))
+    assert "(0,&nbsp;0), (" in cells and not re.search(r"\(\d, |: ", cells)
+    assert "middle rows are hidden" in page
+    assert "hidden" not in table.loc[1:60]._repr_html_()

@@ -1,0 +1,70 @@
+"""A map in the explorer, with its source, its target and the walls that were drawn on it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import numpy as np
+
+from fringelab.experiments.pairs import sample_pairs
+from fringelab.search.best_first import astar
+from fringelab.spaces import Grid, Label
+from fringelab.spaces.prepared import Prepared
+
+PROBLEMS = 10
+TOOLS = {"source": "Set source", "target": "Set target", "wall": "Draw walls", "erase": "Erase"}
+
+
+class EditedMap:
+    def __init__(self, original: Prepared, problem: int) -> None:
+        self.original = self._space = original
+        self._problems = _sample_problems(original)
+        self._free = original.free.copy() if isinstance(original, Grid) else None  # as drawn
+        self.choose_problem(problem)
+
+    @property
+    def tools(self) -> list[str]:
+        return ["source", "target"] if self._free is None else list(TOOLS)
+
+    @property
+    def space(self) -> Prepared:
+        """A wall gives way to the source or the target, for as long as that stands on it."""
+        if isinstance(self.original, Grid) and isinstance(self._space, Grid):
+            free = np.array(self._free)
+            for x, y in np.array([self.source, self.target]):
+                free[y, x] = True
+            if np.array_equal(free, self.original.free):
+                self._space = self.original
+            elif not np.array_equal(free, self._space.free):
+                self._space = self.original.with_free(free)
+                self._space.name = f"{self.original.name}, edited".removeprefix(", ")
+        return self._space
+
+    def choose_problem(self, number: int) -> None:
+        self.source, self.target = self._problems[number - 1]
+
+    def edit(self, tool: str, nodes: list[Label]) -> None:
+        if tool not in TOOLS:
+            raise ValueError(f"tool is one of {list(TOOLS)}, not {tool!r}")
+        if tool not in self.tools:
+            raise ValueError("only a grid has walls")
+        # Any cell of a grid can be chosen, even a blocked one.
+        choices = self.original if self._free is None else Grid(np.ones_like(self._free))
+        numbers = choices.numbers(nodes)
+        if tool == "source":
+            (self.source,) = choices.labels(numbers)
+        elif tool == "target":
+            (self.target,) = choices.labels(numbers)
+        elif self._free is not None:
+            self._free.flat[numbers] = tool == "erase"
+
+
+def _sample_problems(space: Prepared) -> list[tuple[Label, Label]]:
+    """Some random pairs, the most expensive first."""
+    for count in (PROBLEMS, 1):
+        with suppress(ValueError):  # a tiny space has too few
+            pairs = sample_pairs(space, count)
+            pairs.sort(key=lambda pair: -astar(space, *pair).cost)
+            return pairs * (PROBLEMS // count)
+    first, last = space.labels(space.members()[[0, -1]])
+    return [(first, last)] * PROBLEMS

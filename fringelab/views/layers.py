@@ -1,0 +1,193 @@
+"""The layers of a picture in matplotlib: the space, coloured nodes, lines, and the path."""
+
+from __future__ import annotations
+
+import math
+from typing import TypeAlias
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
+from matplotlib.colorbar import Colorbar
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
+
+from fringelab.engine.result import Result
+from fringelab.style import FONT, SMALL, WIDTHS, escape_math, figure_of, legend_below, panels, wrap
+from fringelab.views.labels import NodeLabel
+from fringelab.views.layout import (
+    TERRAIN,
+    GraphLayout,
+    GridLayout,
+    Layout,
+    jump_legs,
+    target_indices,
+)
+
+EDGE_COLOUR = "0.8"
+NOTE_COLOUR = "#0060A0"
+JUMP_COLOUR = "#56B4E9"
+MAX_PIXELS = 4096  # along a side of a map
+MAX_VECTOR_SHAPES = 5000  # more than this are stored as pixels, even in a PDF
+WHITE_RIM = [withStroke(linewidth=2.2, foreground="white")]
+
+Legend: TypeAlias = list[tuple[Artist, str]]
+
+
+def new_panels(layout: Layout, count: int) -> np.ndarray:
+    """Axes of the layout's shape, and large enough for its labels."""
+    most_across = 1 if layout.crowded else 2 if layout.labelled else 3
+    across = min(most_across, 2 if count == 4 else count)
+    down = math.ceil(count / across)
+    columns = 2 if across > 1 or layout.crowded else 1
+    width = (WIDTHS[columns] - 0.7) / across
+    margins = (0.75 if layout.labelled else 0.45) + 0.1 / down
+    height = min(width * layout.aspect, 3.6) + margins
+    axes = np.ravel(panels(across, down, columns=columns, height=height))
+    figure_of(axes).set_layout_engine("compressed")
+    for spare in axes[count:]:
+        spare.remove()
+    return axes[:count]
+
+
+def set_title(ax: Axes, title: str) -> None:
+    """It is wrapped to the panel's share of the figure."""
+    grid = ax.get_gridspec()
+    inches = (figure_of(ax).get_figwidth() - 0.5) / (grid.ncols if grid else 1)
+    ax.set_title(escape_math(wrap(title, inches, FONT)), fontsize=FONT)
+
+
+def add_legend(ax: Axes, legend: Legend) -> None:
+    if legend:
+        legend_below(ax, legend, handlelength=1.2, markerscale=0.6)
+
+
+def add_colour_bar(axes: np.ndarray, scale: ScalarMappable, label: str) -> Colorbar:
+    aspect = 20 + 5 * len(axes)
+    bar = figure_of(axes).colorbar(scale, ax=list(axes), shrink=0.8, aspect=aspect, pad=0.02)
+    bar.set_label(label, fontsize=SMALL)
+    bar.ax.tick_params(which="both", labelsize=SMALL)
+    return bar
+
+
+def draw_space(ax: Axes, layout: Layout) -> Legend:
+    ax.set(xticks=[], yticks=[])
+    if isinstance(layout, GraphLayout):
+        _draw_graph(ax, layout)
+        return []
+    picture, kinds = layout.terrain(MAX_PIXELS)
+    extent = (-0.5, layout.grid.width - 0.5, layout.grid.height - 0.5, -0.5)
+    ax.imshow(picture, extent=extent, interpolation=_interpolation(layout))
+    colours = {kind: "#" + bytes(TERRAIN[kind]).hex() for kind in kinds if kind != "wall"}
+    return [(Patch(color=colour), kind) for kind, colour in colours.items()]
+
+
+def _draw_graph(ax: Axes, layout: GraphLayout) -> None:
+    large = len(layout.edges) > MAX_VECTOR_SHAPES
+    segments = layout.xy(layout.edges)
+    lines = LineCollection(list(segments), colors=EDGE_COLOUR, linewidths=0.3 if large else 0.8)
+    ax.add_collection(lines).set(zorder=1, rasterized=large)
+    x, y = layout.points.T
+    dots = ax.scatter(x, y, _dot_area(layout), EDGE_COLOUR, lw=0, zorder=2.5, rasterized=large)
+    ax.margins(0.12 if layout.labelled else 0.02)
+    ax.set_aspect(layout.stretch, adjustable="datalim" if layout.labelled else "box")
+    ax.spines[:].set_visible(False)
+    if not layout.labelled:
+        return
+    dots.set(facecolor="white", edgecolor="0.6", linewidth=0.5)
+    if layout.graph.is_directed():
+        arrow = {"arrowstyle": "-|>", "color": "0.55", "shrinkB": 5, "linewidth": 0}
+        for tail, head in segments:
+            ax.annotate("", head, tail, arrowprops=arrow, zorder=2, fontsize=SMALL + 1)
+    box = {"boxstyle": "round,pad=0.12", "color": "white", "linewidth": 0}
+    for cost in layout.costs:
+        x, y = cost.point(layout.points)
+        ax.text(x, y, cost.text, size=SMALL - 1, color="0.3", ha="center", va="center", bbox=box)
+    for point, label in zip(layout.points, layout.labels, strict=True):
+        _write_label(ax, point, label)
+
+
+def _write_label(ax: Axes, point: np.ndarray, label: NodeLabel) -> None:
+    """The name, with the note under it, pushed clear of the node."""
+    lines = [line for line in ((label.name, "black"), (label.note, NOTE_COLOUR)) if line[0]]
+    line_height = SMALL + 1
+    middle = label.dy * (7 + len(lines) * line_height / 2)
+    alignment = {-1: "right", 0: "center", 1: "left"}[round(label.dx * 1.3)]
+    for row, (text, colour) in enumerate(lines):
+        offset = 8 * label.dx, middle + ((len(lines) - 1) / 2 - row) * line_height
+        written = ax.annotate(escape_math(text), tuple(point), offset, textcoords="offset points")
+        written.set(color=colour, size=SMALL - row / 2, ha=alignment, va="center")
+        written.set(zorder=6, path_effects=WHITE_RIM)
+
+
+def shade_nodes(
+    ax: Axes, layout: Layout, indices: np.ndarray, values: np.ndarray, scale: ScalarMappable
+) -> None:
+    if not len(indices):
+        return
+    x, y = layout.xy(indices).T
+    if isinstance(layout, GraphLayout):
+        dots = ax.scatter(x, y, _dot_area(layout), values, cmap=scale.cmap, norm=scale.norm)
+        dots.set(linewidth=0, zorder=3, rasterized=len(x) > MAX_VECTOR_SHAPES)
+        return
+    # Only the box that holds them, which on a huge map is a small part.
+    left, top = x.min(), y.min()
+    image = np.full((y.max() - top + 1, x.max() - left + 1), np.nan, np.float32)
+    image[y - top, x - left] = values
+    extent = (left - 0.5, x.max() + 0.5, y.max() + 0.5, top - 0.5)
+    xlim, ylim = ax.get_xlim(), ax.get_ylim()
+    ax.imshow(image, scale.cmap, scale.norm, extent=extent, interpolation=_interpolation(layout))
+    ax.set(xlim=xlim, ylim=ylim)
+
+
+def fill_nodes(ax: Axes, layout: Layout, indices: np.ndarray, colour: str) -> Patch:
+    """Give these nodes one colour, and return a sample of it for the legend."""
+    scale = ScalarMappable(cmap=ListedColormap([colour]))
+    shade_nodes(ax, layout, indices, np.zeros(len(indices)), scale)
+    return Patch(color=colour)
+
+
+def draw_lines(ax: Axes, layout: Layout, ends: np.ndarray, colour: str, width: float) -> Artist:
+    lines = LineCollection(list(layout.xy(ends)), colors=colour, linewidths=width, zorder=2)
+    lines.set_rasterized(len(ends) > MAX_VECTOR_SHAPES)
+    return ax.add_collection(lines, autolim=False)
+
+
+def draw_path(ax: Axes, layout: Layout, result: Result, step: float = math.inf) -> Legend:
+    """Draw the jumps up to a step, the path if the search is over, the source and the targets."""
+    legend: Legend = []
+    if len(legs := jump_legs(layout, result)):
+        so_far = legs[legs[:, 2] <= step, :2]
+        legend.append((draw_lines(ax, layout, so_far, JUMP_COLOUR, 0.7), "jump"))
+    if result.path and step >= result.counters.visited:
+        x, y = layout.xy(layout.indices(result.path)).T
+        zorder = 1.5 if layout.labelled else 4  # under a small graph's nodes and costs
+        (line,) = ax.plot(x, y, "k", linewidth=1.1, path_effects=WHITE_RIM, zorder=zorder)
+        legend.append((line, "path"))
+    legend += draw_ends(ax, layout, layout.indices([result.source]), "source")
+    legend += draw_ends(ax, layout, target_indices(layout, result.target, result.path), "target")
+    return legend
+
+
+def draw_ends(ax: Axes, layout: Layout, indices: np.ndarray, role: str) -> Legend:
+    """A circle for the "source", or a square for each "target"."""
+    if not len(indices):
+        return []
+    x, y = layout.xy(indices).T
+    (markers,) = ax.plot(x, y, "o" if role == "source" else "s", color="k", zorder=5, clip_on=False)
+    if layout.labelled:
+        markers.set(markersize=10, markerfacecolor="none")
+    else:
+        markers.set(markersize=5, markerfacecolor="white")
+    return [(markers, role)]
+
+
+def _dot_area(layout: GraphLayout) -> float:
+    return 70 if layout.labelled else float(np.clip(9000 / max(len(layout.points), 1), 0.5, 40))
+
+
+def _interpolation(layout: GridLayout) -> str:
+    return "nearest" if layout.grid.size < 400**2 else "auto"

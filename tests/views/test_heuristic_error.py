@@ -1,0 +1,68 @@
+"""Pictures of checks of heuristics."""
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import fringelab as fl
+
+pytestmark = pytest.mark.usefixtures("interpreted")
+
+GRID = fl.Grid(".@..@./.@..@./....@.", "tiles")
+TARGET = 2, 0
+
+
+def legend(ax):
+    return {text.get_text() for text in ax.figure.legends[0].texts}
+
+
+def test_the_colours_are_the_errors_on_one_scale():
+    true = nx.single_source_dijkstra_path_length(GRID.to_networkx(), TARGET)
+    checks = [fl.check_heuristic(GRID, name, TARGET) for name in ("manhattan", "zero")]
+    axes = fl.draw_many(checks)
+    manhattan, zero = (ax.images[1] for ax in axes)
+    assert manhattan.norm is zero.norm and zero.norm.vmax == max(true.values())
+    for (x, y), distance in true.items():
+        assert zero.get_array()[y, x] == distance
+        assert manhattan.get_array()[y, x] == distance - 100 * (abs(x - 2) + y)
+    assert legend(axes[0]) == {"cannot reach the target", "target"}
+
+
+def test_faults_are_marked_where_they_are():
+    check = fl.check_heuristic(GRID, lambda cell, target: 350 * (cell == (3, 1)), TARGET)
+    ax = fl.draw(check)
+    overestimates = ax.images[-1]
+    assert overestimates.get_array().tolist() == [[150]]
+    assert list(overestimates.get_extent()) == [2.5, 3.5, 1.5, 0.5]
+    edges = {tuple(map(tuple, segment)) for segment in ax.collections[0].get_segments()}
+    assert edges == {((3, 1), end) for end in [(3, 0), (2, 1), (3, 2)]}
+    assert "overestimates at 1 node\ninconsistent on 3 edges" in ax.get_title()
+    assert {"overestimates", "inconsistent edge"} < legend(ax)
+
+
+def test_a_small_graph_shows_each_estimate_beside_the_true_distance():
+    G = nx.DiGraph([("a", "b", {"km": 2}), ("b", "c", {"km": 3}), ("c", "d", {"km": 1})])
+    h = {"a": np.inf, "b": 1, "c": 0, "d": np.inf}
+    for space in (G, fl.freeze(G, "km")):
+        ax = fl.draw(fl.check_heuristic(space, lambda node, target: h[node], "c", "km"))
+        ax.figure.canvas.draw()
+        notes = {text.get_text() for text in ax.texts}
+        assert {"h = inf, true 5", "h = 1, true 3", "h = inf, true inf"} < notes
+
+
+def test_a_puzzle_gets_a_chart():
+    puzzle = fl.SlidingTiles(3, 2)
+    exact = fl.check_heuristic(puzzle, "default", puzzle.goal)
+    high = fl.check_heuristic(puzzle, lambda board, goal: 30 * (board != goal), puzzle.goal)
+    left, right = fl.draw_many({"Manhattan": exact, "30": high})
+    assert left.lines[0].get_xydata()[:3].tolist() == [[0, 0], [1, 1], [2, 2]]
+    assert left.get_ylim() == right.get_ylim() and right.get_ylim()[1] > 30
+    assert "overestimates" in legend(left)
+
+    on_a_map = fl.check_heuristic(GRID, "zero", TARGET)
+    with pytest.raises(ValueError, match="a figure each"):
+        fl.draw_many([exact, on_a_map])
+    with pytest.raises(TypeError, match="not a mix"):
+        fl.draw_many([on_a_map, fl.astar(GRID, TARGET, TARGET)])
+    with pytest.raises(ValueError, match="for searches"):
+        fl.draw(on_a_map, "visits")
