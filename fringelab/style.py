@@ -139,7 +139,8 @@ def panels(
     if columns not in WIDTHS:
         raise ValueError(f"a figure is 1 or 2 columns wide, not {columns!r}")
     size = WIDTHS[columns], height * down
-    options = {"dpi": 130, "layout": "constrained"} | options
+    options.setdefault("dpi", 130)
+    options.setdefault("layout", "constrained")
     figure, axes = plt.subplots(down, across, figsize=size, FigureClass=PaperFigure, **options)
     assert isinstance(figure, PaperFigure)
     figure.panel_height = height
@@ -220,9 +221,15 @@ def save_figure(figure: Drawn, path: PathLike) -> list[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     whole = figure_of(figure)
     layout = whole.get_layout_engine()
-    settings = {"pdf.fonttype": 42, "svg.fonttype": "path", "savefig.bbox": None}
-    settings |= {"figure.autolayout": False, "figure.constrained_layout.use": False}
-    with mpl.rc_context(settings):
+    with mpl.rc_context(
+        {
+            "pdf.fonttype": 42,
+            "svg.fonttype": "path",
+            "savefig.bbox": None,
+            "figure.autolayout": False,
+            "figure.constrained_layout.use": False,
+        }
+    ):
         try:
             for each in paths:
                 whole.savefig(each, dpi=300)

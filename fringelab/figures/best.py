@@ -38,7 +38,7 @@ def _directions(table: pd.DataFrame, shown: list[Hashable], best: Best) -> dict[
     if not table.columns.is_unique:
         raise ValueError("to mark the best values, each column needs a name of its own")
     numeric = [name for name in shown if pd.api.types.is_numeric_dtype(table[name])]
-    if best is True:
+    if isinstance(best, bool):
         others = {*_labels(table), *NOT_MEASURES, *(f"{name}_runs" for name in table)}
         return {name: "min" for name in numeric if name not in others}
     names = [best] if isinstance(best, str) else best
@@ -53,7 +53,7 @@ def _directions(table: pd.DataFrame, shown: list[Hashable], best: Best) -> dict[
     return directions
 
 
-def _labels(table: pd.DataFrame) -> list[Hashable]:
+def _labels(table: pd.DataFrame) -> list[str]:
     """The columns that say what each row of a result of `summarize` or `ratio` is about."""
     columns = list(table)
     end = next((name for name in ("ratio", "runs", "algorithm") if name in columns), None)

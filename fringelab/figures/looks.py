@@ -48,7 +48,7 @@ LOOKS = {
 }
 # For other names. The three lengths have no common factor, so their combinations do not repeat.
 _COLORS = "#882255 #44AA99 #DDAA33 #AA4499 #117733 #6699CC #EE6677 #444444 #994F00".split()  # noqa: SIM905
-_MARKERS = "*hd<>oXs"
+_MARKERS = "*hd<>oXsP^"
 _DASHES: list[Dashes] = ["-", "--", "-.", ":", (0, (7, 2)), (0, (3, 1)), (0, (5, 1, 1, 1, 1, 1))]
 
 

@@ -40,7 +40,7 @@ BOUNDS = {
 # The columns that count the problems which an estimate does not cover in full.
 SHORTFALLS = {
     "limited": Shortfall("hit a limit", ""),
-    "gave_up": Shortfall("gave up", "†"),
+    "gave_up": Shortfall("gave up", "*"),
     "left_out": Shortfall("left out", "‡"),
 }
 
@@ -72,7 +72,7 @@ def draw_curves(panel: Panel, series: Sequence[Series], unit: str, *, joined: bo
     panel.ax.update_datalim(points[["x", "x"]].to_numpy(float), updatey=False)
     scale_measure(panel.ax, "y", points["ratio"], unit)
     include_intervals(panel.ax, "y", points["ratio"], _exact(points)[["low", "high"]])
-    panel.ax.margins(y=0.1)
+    panel.ax.margins(y=0.25 / panel.height + 0.02)  # room for an arrow
     return [_shares(table, look) for look, table in drawn]
 
 
@@ -144,7 +144,7 @@ def _mark_shortfalls(panel: Panel, points: pd.DataFrame, look: Look) -> None:
             panel.explain(words, Look(GREY, bound.symbol, size=6))
     key = Look(GREY, "o", hollow=True, size=5)
     if counts["gave_up"].any():
-        panel.explain("not all solved († above: % that gave up)", key)
+        panel.explain("not all solved (* above: % that gave up)", key)
     if counts["left_out"].any():
         panel.explain("of some only (‡ above: % left out, unsolved or unknown)", key)
 
@@ -168,7 +168,7 @@ def _note(row: pd.Series) -> str:
     lines = []
     if row["pairs"]:
         sign = f"{SIGNS[row['bound']]} " if row["limited"] else ""
-        lines.append(sign + cell_text(row["ratio"]))
+        lines.append(sign + (cell_text(row["ratio"]) or "0 / 0"))
     counts = {name: shortfall.words for name, shortfall in SHORTFALLS.items()}
     for name, words in (counts | {"unpaired": "unpaired"}).items():
         if row.get(name, 0) > 0:

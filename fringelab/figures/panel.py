@@ -65,7 +65,7 @@ class _Entry:
 class _Shared:
     """What the panels that share a legend must agree on."""
 
-    column_shares: list[float]  # of the figure's width, as the user asked for them
+    column_shares: np.ndarray  # of the figure's width, as the user asked for them
     entries: dict[str, _Entry] = field(default_factory=dict)
     algorithms: dict[str, Look] = field(default_factory=dict)
     series: dict[str, Look] = field(default_factory=dict)
@@ -85,7 +85,9 @@ class Panel:
         spec = self.ax.get_subplotspec()
         if isinstance(figure, PaperFigure) and spec is not None:
             self._grid: GridSpecBase | None = spec.get_gridspec()
-            self._shared = _SHARED.setdefault(figure, _Shared(list(self._grid.get_width_ratios())))
+            self._shared = _SHARED.setdefault(
+                figure, _Shared(np.array(self._grid.get_width_ratios(), float))
+            )
             down, across, index, _ = spec.get_geometry()
             shares = self._shared.column_shares
             self._column = index % across
@@ -94,7 +96,7 @@ class Panel:
             self.height = figure.panel_height
         else:  # the user's own axes, whose size is what it is
             self._grid = None
-            self._shared = _SHARED.setdefault(self.ax, _Shared([1]))
+            self._shared = _SHARED.setdefault(self.ax, _Shared(np.ones(1)))
             self._place = ""
             self.width = self.ax.bbox.width / figure.dpi + SIDES + LINE
             self.height = self.ax.bbox.height / figure.dpi + TOP_AND_BOTTOM
@@ -160,7 +162,7 @@ class Panel:
         left, right = max(map(text_width, names)), max(map(text_width, notes))
         self._axes_width = max(self.width - left - right - 0.3, 0.5)
         if self._grid is not None:  # or the layout would take the room from the other panels too
-            ratios = list(self._grid.get_width_ratios())
+            ratios = np.array(self._grid.get_width_ratios(), float)
             kept = self._axes_width / (self.width - SIDES - LINE)
             ratios[self._column] = self._shared.column_shares[self._column] * kept
             self._grid.set_width_ratios(ratios)
@@ -201,8 +203,8 @@ class Panel:
         if not lines:
             return
         ax = self.ax
-        above_top = ax.figure.dpi_scale_trans + ScaledTranslation(0, 1, ax.transAxes)
-        inches_up = blended_transform_factory(ax.transAxes, above_top)
+        to_top = ScaledTranslation(0, 1, ax.transAxes)  # type: ignore[arg-type]
+        inches_up = blended_transform_factory(ax.transAxes, ax.figure.dpi_scale_trans + to_top)
         height = SMALL_LINE * len(lines)
         # Axes of their own lift the title clear of them, even one that the user sets later.
         strip = ax.inset_axes((0, 0.02, 1, height), transform=inches_up)

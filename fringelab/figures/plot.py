@@ -202,7 +202,7 @@ def ratio(
     panel.name_rows(names, marks.draw_ratios(panel, rows, looks))
     marks.explain_estimates(panel, tables, runs, measure, "_")
     label = _ratio_label(measure, rows["baseline"].iloc[0])
-    panel.label(_source(runs), f"{titles[0]} {label}" if len(tables) == 1 else label, "")
+    panel.label(_source(runs), f"{titles[0]}: {label}" if len(tables) == 1 else label, "")
     return panel.finish()
 
 
@@ -447,10 +447,11 @@ def _listed(runs: pd.DataFrame, contenders: Contender | Sequence[Contender]) -> 
     listed = list(contenders)
     if not listed:
         raise ValueError("there are no contenders to plot")
-    if isinstance(contenders, tuple) and len(listed) == 2 and tuple not in map(type, listed):
+    parts = [each for each in listed if not isinstance(each, tuple)]
+    if isinstance(contenders, tuple) and len(parts) == len(listed) == 2:
         algorithms = set(tell_apart(runs)["algorithm"])
-        if [label_of(runs, each) in algorithms for each in listed] == [True, False]:
-            return [contenders]
+        if [label_of(runs, each) in algorithms for each in parts] == [True, False]:
+            return [(parts[0], parts[1])]
     return listed
 
 
@@ -470,7 +471,9 @@ def _failures(pairs: pd.DataFrame, titles: dict[str, str]) -> list[tuple[str, st
 def _count_points(pairs: pd.DataFrame, words: str = "") -> str:
     hidden = (~np.isfinite(pairs[["contender", "baseline"]]).all(axis=1)).sum()
     count = f"{len(pairs):,}{words}"
-    return f"{count}, {hidden:,} with no value to show" if hidden else count
+    if hidden:
+        count += f"; {'they' if hidden == len(pairs) else f'{hidden:,}'} have no value to show"
+    return count
 
 
 def _draw_steps(panel: Panel, x: ArrayLike, y: ArrayLike, end: float, look: Look) -> None:
@@ -499,7 +502,7 @@ def _side_by_side(series: list[Series], x: str, categories: list[object]) -> lis
 
 
 def _ratio_label(measure: str, baseline: str) -> str:
-    return f"{quantity(measure).noun} / {title_of(baseline)}'s (ratio)"
+    return f"{quantity(measure).noun} relative to {title_of(baseline)}"
 
 
 def _source(runs: pd.DataFrame) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.scale import SymmetricalLogTransform
 from numpy.typing import ArrayLike
 
 from fringelab.figures.quantities import BYTES, PERCENT, SECONDS
@@ -84,6 +85,7 @@ def _set_scale(
         else:  # a linear stretch at the bottom shows the zeros
             smallest = min([*positive, axis.get_minpos()])
             set_scale("symlog", linthresh=smallest, linscale=0.4)
+            axis.set_minor_locator(ticker.NullLocator())
     axis.set_major_formatter(_Labels(unit))
     axis.set_minor_formatter(ticker.NullFormatter())
     whole = not unit and bool((values % 1 == 0).all())
@@ -100,7 +102,8 @@ class _Labels(ticker.Formatter):
         return self.format_ticks([x])[0]
 
     def format_ticks(self, values: Sequence[float]) -> list[str]:
-        millions = max(map(abs, values), default=0) >= 1e6
+        large = [abs(value) for value in values if abs(value) >= 1000]
+        millions = max(large, default=0) >= 1e6 and not any(value % 1000 for value in large)
         return [self.fix_minus(self._label(value, millions)) for value in values]
 
     def _label(self, value: float, millions: bool) -> str:
@@ -141,10 +144,11 @@ class _Ticks(ticker.Locator):
         scale = self.axis.get_scale()
         if scale in ("log", "symlog") and high > 0:
             zero = [0.0] if scale == "symlog" else []
-            start = low if scale == "log" else self.axis.get_transform().linthresh  # type: ignore[attr-defined]
+            transform = self.axis.get_transform()
+            start = transform.linthresh if isinstance(transform, SymmetricalLogTransform) else low
             powers = range(math.floor(math.log10(start)), math.ceil(math.log10(high)) + 1)
-            spacings = [(1, leading) for leading in ((1, 2, 3, 5), (1, 2, 5), (1, 3))]
-            spacings += [(stride, (1,)) for stride in range(1, len(powers))]
+            spacings = [(1, leading) for leading in ([1, 2, 3, 5], [1, 2, 5], [1, 3])]
+            spacings += [(stride, [1]) for stride in range(1, len(powers))]
             for stride, leading in spacings:
                 decades = [10.0**power for power in powers if power % stride == 0]
                 ticks = [digit * decade for decade in decades for digit in leading]
