@@ -9,38 +9,12 @@ from typing import Self, TypeAlias
 
 import pandas as pd
 
-from fringelab.experiments.compare import compare
-from fringelab.experiments.contestants import contestants
-from fringelab.experiments.fingerprint import space_id
+from fringelab.experiments.compare import Comparison
 from fringelab.experiments.pairs import in_stable_order, sample_pairs
 from fringelab.spaces import Cost, Label, Space, Target, Weight
 from fringelab.spaces.content import content_id
 
 BATCH = 250  # pairs
-
-
-class Comparison:
-    """`compare` with its settings, for any number of batches on one space."""
-
-    def __init__(
-        self, space, algorithms, heuristics, *, weight="weight", repeats=None, cutoff=None,
-        max_expansions=None, engine=None,
-    ):  # fmt: skip
-        self.space, self.entrants = space, (algorithms, heuristics)
-        self.options = {"weight": weight, "repeats": repeats, "cutoff": cutoff, "engine": engine}
-        self.options["max_expansions"] = max_expansions
-
-    def run(self, pairs, optimal_costs=None):
-        return compare(self.space, pairs, *self.entrants, **self.options)
-
-    def rows_for(self, pairs, status):
-        return pd.DataFrame(
-            {"problem": index, "algorithm": entry.name, "heuristic": entry.heuristic}
-            | {"source": source, "target": target, "status": status}
-            | {"space_id": space_id(self.space)}
-            for index, (source, target) in enumerate(pairs)
-            for entry in contestants(*self.entrants, self.space, "weight")
-        )
 
 
 @dataclass

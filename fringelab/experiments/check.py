@@ -2,47 +2,28 @@
 
 from __future__ import annotations
 
+import linecache
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-import networkx as nx
-import numpy as np
-
-from fringelab import heuristics
-from fringelab.engine.algorithm import Algorithm
 from fringelab.engine.pairs import Pairs
-from fringelab.engine.solve import is_compiled
-from fringelab.experiments.contestants import name_of
+from fringelab.engine.records import AlgorithmError
+from fringelab.engine.rounding import SAME_COST
+from fringelab.engine.solve import using
+from fringelab.engine.tally import STATUSES
+from fringelab.errors import entries_of, is_users, short_traceback
+from fringelab.experiments.check_problems import Problem, random_problems, shrunk
+from fringelab.experiments.contestants import Contestant, HeuristicEntry, algorithm_entry
+from fringelab.experiments.labels import Named
+from fringelab.experiments.own_search import OwnOutcome, OwnSearch, Settings
 from fringelab.heuristics.choice import choose
-from fringelab.spaces import Grid, Node, freeze
+from fringelab.progress import Task
+from fringelab.spaces import Cost, Grid, Label
 
-MAX_EXPANSIONS = 5000  # far more than any of these problems needs
-
-
-@dataclass(repr=False)
-class Problem:
-    """A problem of `check_algorithm`'s. Run it with ``algorithm(*problem.arguments)``."""
-
-    graph: Any  # a Grid, with its default heuristic, or a graph whose nodes have an attribute "h"
-    source: Node
-    target: Node
-
-    @property
-    def arguments(self) -> tuple[Any, ...]:
-        if isinstance(self.graph, Grid):
-            return self.graph, self.source, self.target, None
-        space, values = freeze(self.graph), dict(self.graph.nodes(data="h"))
-        return space, self.source, self.target, heuristics.table(space, values, self.target)
-
-    def __repr__(self) -> str:
-        graph, ends = self.graph, f"from {self.source} to {self.target}"
-        if isinstance(graph, Grid):
-            rows = "/".join("".join(row) for row in np.where(graph.free, ".", "@"))
-            return f"{ends} on Grid({rows!r}, {graph.name!r})"
-        kind, h = "directed" if graph.is_directed() else "undirected", dict(graph.nodes(data="h"))
-        return f"{ends} on the {kind} edges {graph.edges(data='weight')}, with h = {h}"
+MAX_EXPANSIONS = 5000  # far more than any of the small problems needs
+MAX_SECONDS = 5  # for a function that takes no `max_expansions`
 
 
 @dataclass(frozen=True)
@@ -54,59 +35,106 @@ class AlgorithmCheck:
     ok : bool
     problems : int
         How many were tried. Those that the algorithm refuses, such as real costs, do not count.
+    compared : int
+        On how many of them it ran in both engines. The rest ran only interpreted.
     compiled : bool
-        False if an option, such as a list, kept it interpreted, so that no engines were compared.
+        Did it on any?
     worst_excess : float
         The greatest cost / least cost - 1 among them.
+    gave_up, stopped : int
+        The problems with a path on which it gave up, and those on which it ran into the check's
+        limit before it had one.
     failure : Problem or None
         The smallest problem that failed. ``algorithm(*failure.arguments, trace=True)`` runs it.
     reason : str
+        What went wrong. For an error in your code, it has the line.
     """
 
     name: str
     problems: int
-    compiled: bool
+    compared: int
     worst_excess: float
+    gave_up: int
+    stopped: int
     failure: Problem | None = None
     reason: str = ""
+    fails_anywhere: bool = False  # so the problem is not to blame
 
     @property
     def ok(self) -> bool:
         return self.failure is None
 
+    @property
+    def compiled(self) -> bool:
+        return self.compared > 0
+
     def __repr__(self) -> str:
         if self.failure:
-            return f"{self.name} fails {self.failure}:\n{self.reason}"
+            where = "" if self.fails_anywhere else f" {self.failure}"
+            return f"{self.name} fails{where}:\n{self.reason}"
+        engines = f"both engines agree on the {self.compared} that ran compiled"
+        if self.compared in (0, self.problems):
+            engines = "both engines agree" if self.compared else "it ran only interpreted"
         costs = "every cost is the least"
         if self.worst_excess:
             costs = f"its paths cost up to {self.worst_excess:.1%} more than the least"
-        engines = "both engines agree" if self.compiled else "it ran only interpreted"
-        return f"{self.name} passes on {self.problems} problems: {engines}, and {costs}"
+        verdict = f"{self.name} passes on {self.problems} problems: {engines}, and {costs}"
+        if self.gave_up:
+            verdict += f". It gave up on {self.gave_up} with a path"
+        if self.stopped:
+            verdict += f". It was stopped on {self.stopped} before it had a path"
+        return verdict
 
 
+class Answer(NamedTuple):
+    status: str
+    path: list[Label]
+    counters: Mapping[str, float]
+    cost: Cost
+    compiled: bool
+
+
+class Trial(NamedTuple):
+    """How a search did on one problem."""
+
+    fault: str = ""
+    error: type[Exception] | None = None
+    compared: bool = False
+    excess: float | None = None  # if it found a path
+    missed: str = ""  # its status, if it found none although there is one
+
+
+@short_traceback
 def check_algorithm(
-    algorithm: Callable[..., Any],
+    algorithm: Named,
     problems: int = 600,
     seed: int = 0,
     optimal: bool | None = None,
     directed: bool = True,
+    *,
+    engine: str | None = None,
 ) -> AlgorithmCheck:
-    """Test an `@algorithm` on small random problems, and give the smallest that fails.
+    """Test a search on random problems, and give the smallest that fails.
 
-    The problems are grids, and directed graphs with whole and real costs, under admissible
-    heuristics that need not be consistent. Both engines must give the same path and counters, and
-    must find a path whenever networkx's Dijkstra does.
+    The problems are small grids and directed graphs, with whole and real costs, under admissible
+    heuristics that need not be consistent. One in thirty is a grid large enough to show ties.
+    Both engines must give the same path and counters, and each step of a path needs an expansion.
+    Where networkx's Dijkstra finds a path, the search must not say that there is none.
 
     Parameters
     ----------
-    algorithm : Algorithm
-        It may be in a `functools.partial`, with its options.
+    algorithm : Algorithm or function
+        One made with `@algorithm`, which may be in a `functools.partial` with its options; or a
+        function of your own, as `compare` takes it.
     problems : int
     seed : int
     optimal : bool, optional
-        Whether a cost above Dijkstra's is a failure. By default, as the algorithm declares.
+        Whether it fails if it gives up, or finds a cost above Dijkstra's. By default, as the
+        algorithm declares; for a function, False.
     directed : bool
         False keeps to undirected graphs, for an algorithm that needs them.
+    engine : "interpreted", optional
+        Skip the compiled engine, and the seconds that compiling takes, while you work on a loop.
 
     Returns
     -------
@@ -119,91 +147,158 @@ def check_algorithm(
     >>> check_algorithm(astar, problems=30)
     astar passes on 30 problems: both engines agree, and every cost is the least
     """
-    inner, options = getattr(algorithm, "func", algorithm), getattr(algorithm, "keywords", {})
-    if not isinstance(inner, Algorithm):
-        raise TypeError(f"check_algorithm takes a search made with @algorithm, not {algorithm!r}")
-    grid = Grid(".", "tiles")
-    plan = inner.plan(grid, choose(None, grid, "weight"), **options)
-    optimal = plan.optimal if optimal is None else optimal
-    name, excesses, count = name_of(algorithm), [0.0], 0
+    if not callable(algorithm) and not isinstance(algorithm, str):
+        raise TypeError(f"check_algorithm takes a search, not {algorithm!r}")
+    if problems < 1:
+        raise ValueError(f"problems must be 1 or more, not {problems!r}")
+    checker = _Checker(algorithm, optimal)
+    trials: list[Trial] = []
+    first_missed = None
+    with using(engine), Task("Checking", problems, "problems") as task:
+        for problem in random_problems(problems, seed, directed):
+            problem.any_target = isinstance(checker.entry.search, OwnSearch)
+            if trial := checker.trial(problem):
+                trials.append(trial)
+                if trial.fault:
+                    return checker.failed(trials, problem)
+                if trial.missed and not first_missed:
+                    first_missed = problem
+            task.advance()
+    if checker.refusal and not trials:
+        raise checker.refusal
+    check = checker.summary(trials)
+    if first_missed and all(trial.excess is None for trial in trials):
+        reason = "it finds no path on any problem"
+        return replace(check, failure=first_missed, reason=reason, fails_anywhere=True)
+    return check
 
-    def accepts(space: Any, source: Node, target: Node, h: Any) -> bool:
-        try:
-            return bool(inner.plan(space, choose(h, space, "weight"), **options))
-        except ValueError:  # it may take whole costs only
-            return False
 
-    def fault(problem: Problem) -> str | None:
-        space, source, target, h = problem.arguments
-        given = {"heuristic": h} if inner.takes_heuristic else {}
+class _Checker:
+    def __init__(self, algorithm: Named, optimal: bool | None) -> None:
+        self.entry, self.optimal = algorithm_entry(algorithm), optimal
+        self.refusal: ValueError | None = None
+
+    def summary(self, trials: list[Trial]) -> AlgorithmCheck:
+        return AlgorithmCheck(
+            name=self.entry.name,
+            problems=len(trials),
+            compared=sum(trial.compared for trial in trials),
+            worst_excess=max(trial.excess or 0.0 for trial in trials),
+            gave_up=sum(trial.missed == "gave_up" for trial in trials),
+            stopped=sum(trial.missed == "limit" for trial in trials),
+        )
+
+    def failed(self, trials: list[Trial], problem: Problem) -> AlgorithmCheck:
+        """The verdict, when the last of the trials has failed on this problem."""
+        first = trials[-1]
+
+        def fails_alike(other: Problem) -> bool:
+            trial = self.trial(other) or Trial()
+            if first.error:
+                return trial.fault == first.fault
+            return bool(trial.fault) and not trial.error
+
+        plain = Problem(Grid("...", "tiles"), (0, 0), (2, 0))
+        anywhere = first.error is NameError or bool(first.error and fails_alike(plain))
+        if not anywhere:
+            problem = shrunk(problem, fails_alike)
+        reason = (self.trial(problem) or first).fault or first.fault
+        return replace(
+            self.summary(trials), failure=problem, reason=reason, fails_anywhere=anywhere
+        )
+
+    def trial(self, problem: Problem) -> Trial | None:
+        """None if the algorithm refuses the problem, as one for whole costs does with others."""
         try:
-            slow, fast = (
-                algorithm(space, source, target, **given, max_expansions=MAX_EXPANSIONS, engine=e)
-                for e in ("interpreted", None)
-            )
-        except Exception as error:
-            return f"{type(error).__name__}: {error}"
-        for part in ("status", "path", "counters"):
-            if (one := getattr(slow, part)) != (other := getattr(fast, part)):
-                return f"its {part} is {one} interpreted, but {other} compiled"
-        least = nx.single_source_dijkstra_path_length(space.to_networkx(), source).get(target)
-        if least is None:
+            contestant = self._contestant(problem)
+        except ValueError as refusal:
+            self.refusal = refusal
             return None
-        if not fast.path:
-            ran_out = fast.counters.expanded == MAX_EXPANSIONS and not optimal
-            return None if ran_out else f"it ends with {fast.status!r}, but a path costs {least:g}"
-        excess = fast.cost / least - 1 if least else math.inf if fast.cost else 0
-        excesses.append(excess if excess > 1e-9 else 0.0)
-        return f"its path costs {fast.cost:g}, not {least:g}" if optimal and excesses[-1] else None
+        except NameError as error:
+            return Trial(_with_the_line(error), NameError)
+        pairs = Pairs.of(contestant.settings.states, [(problem.source, problem.target)])
+        try:
+            answer = interpreted = _answer(contestant, pairs, engine=None)
+            if answer.compiled:
+                interpreted = _answer(contestant, pairs, engine="interpreted")
+        except Exception as error:
+            return Trial(_with_the_line(error), type(error))
+        optimal = self.optimal
+        if optimal is None:
+            optimal = contestant.plan is not None and contestant.plan.optimal
+        trial = _judged(answer, problem, optimal)
+        fault = _disagreement(interpreted, answer) or _uncounted(answer) or trial.fault
+        return trial._replace(fault=fault, compared=answer.compiled)
 
-    for problem in _problems(problems, np.random.default_rng(seed), directed):
-        if accepts(*problem.arguments):
-            count += 1
-            if fault(problem):
-                problem = _shrunk(problem, fault)
-                reason = fault(problem) or ""
-                return AlgorithmCheck(
-                    name,
-                    count,
-                    is_compiled(plan, Pairs.of(grid, [((0, 0), (0, 0))])),
-                    max(excesses),
-                    problem,
-                    reason,
-                )
-    return AlgorithmCheck(
-        name, count, is_compiled(plan, Pairs.of(grid, [((0, 0), (0, 0))])), max(excesses)
+    def _contestant(self, problem: Problem) -> Contestant:
+        space, _, _, h = problem.arguments
+        search = self.entry.search
+        if isinstance(search, OwnSearch) and search.from_networkx:
+            space = space.to_networkx()
+        if isinstance(search, OwnSearch) and not search.takes("max_expansions"):
+            settings = Settings(space, max_seconds=MAX_SECONDS)
+        else:
+            settings = Settings(space, max_expansions=MAX_EXPANSIONS)
+        chosen = choose(h if search.takes_heuristic else "zero", space, "weight")
+        return Contestant(self.entry, HeuristicEntry(chosen.name, "", chosen), settings)
+
+
+def _answer(contestant: Contestant, pairs: Pairs, engine: str | None) -> Answer:
+    with using(engine):
+        found = contestant.run(pairs, contestant.heuristic.h)
+    compiled = found.engine != "interpreted"
+    if isinstance(found, OwnOutcome):
+        return Answer(STATUSES[found.status], found.path, found.counters, found.cost, compiled)
+    counters = {name: values.item() for name, values in found.counters.items()}
+    return Answer(STATUSES[found.status.item()], found.path, counters, found.cost.item(), compiled)
+
+
+def _disagreement(interpreted: Answer, compiled: Answer) -> str:
+    parts = {
+        "status": (interpreted.status, compiled.status),
+        "path": (interpreted.path, compiled.path),
+    }
+    for name, count in interpreted.counters.items():
+        parts[f"counter {name}"] = count, compiled.counters.get(name)  # type: ignore[assignment]
+    for part, (one, other) in parts.items():
+        if one != other:
+            return f"its {part} is {one} interpreted, but {other} compiled"
+    return ""
+
+
+def _uncounted(answer: Answer) -> str:
+    expanded, edges = answer.counters.get("expanded", math.inf), len(answer.path) - 1
+    if expanded >= edges:
+        return ""
+    return (
+        f"it reaches nodes without counting an expansion: it has {expanded} for the path "
+        f"{answer.path}. Reach children through `expand`, and `forget` any that it should not keep"
     )
 
 
-def _problems(count: int, rng: np.random.Generator, directed: bool) -> Iterator[Problem]:
-    """From two nodes up to about thirty."""
-    for index in range(count):
-        size = 2 + int(2 * index / count + 27 * (index / count) ** 3 + (index > 8))
-        if index % 3 == 2:
-            free = rng.random((math.isqrt(size), size // math.isqrt(size))) > 0.25
-            free[0, 0] = free[-1, -1] = True
-            moves = ("tiles", "octiles")[index % 2]
-            grid = Grid(free, moves, name=moves)
-            yield Problem(grid, (0, 0), (grid.width - 1, grid.height - 1))
-            continue
-        graph = nx.empty_graph(size, nx.DiGraph if directed else nx.Graph)
-        step = (1, 0.1)[index % 3]
-        for tail, head, steps in rng.integers([size, size, 20], size=(3 * size, 3)).tolist():
-            graph.add_edge(tail, head, weight=round(step * steps, 1))
-        true = nx.single_source_dijkstra_path_length(graph.to_directed().reverse(), size - 1)
-        # From a blind search to a perfect one, and mostly inconsistent between.
-        shares = rng.choice([0, 0.5, 1], size if index % 2 else 1) * np.ones(size)
-        for node, data in graph.nodes(data=True):
-            data["h"] = round(math.floor(shares[node] * true.get(node, 5) / step) * step, 1)
-        yield Problem(graph, 0, size - 1)
+def _judged(answer: Answer, problem: Problem, optimal: bool) -> Trial:
+    least = problem.least_cost()
+    if least == math.inf:
+        return Trial()
+    # On a large problem, a right algorithm may well need more than the limit.
+    must_be_least = optimal and not (answer.status == "limit" and problem.is_large)
+    if not answer.path:
+        if must_be_least or answer.status == "unreachable":
+            return Trial(f"it ends with {answer.status!r}, but a path costs {least:g}")
+        return Trial(missed=answer.status)
+    if answer.cost <= least * (1 + SAME_COST):
+        return Trial(excess=0.0)
+    excess = answer.cost / least - 1 if least else math.inf
+    if must_be_least:
+        return Trial(f"its path costs {answer.cost:g}, not {least:g}", excess=excess)
+    return Trial(excess=excess)
 
 
-def _shrunk(problem: Problem, fault: Callable[[Problem], str | None]) -> Problem:
-    """Without the edges and nodes that the failure does not need. h stays admissible."""
-    for edge in list(getattr(problem.graph, "edges", ())):
-        smaller = problem.graph.copy()
-        smaller.remove_edge(*edge)
-        smaller.remove_nodes_from(set(nx.isolates(smaller)) - {problem.source, problem.target})
-        if fault(trial := Problem(smaller, problem.source, problem.target)):
-            problem = trial
-    return problem
+def _with_the_line(error: Exception) -> str:
+    text = f"{type(error).__name__}: {error}"
+    users = [entry for entry in entries_of(error) if is_users(entry.tb_frame.f_code.co_filename)]
+    if not users or isinstance(error, AlgorithmError):  # which has the line in its message
+        return text
+    code, line = users[-1].tb_frame.f_code, users[-1].tb_lineno
+    source = linecache.getline(code.co_filename, line).strip()
+    return f"{text}\n  in {code.co_name}, line {line}: {source}"

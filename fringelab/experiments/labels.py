@@ -5,38 +5,38 @@ its settings. The data is a hash of all that it reads, and a built-in algorithm 
 may have other tables on each map, and is still one thing.
 """
 
-import functools
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeAlias
 
 import pandas as pd
 
 from fringelab import search
 from fringelab.experiments.columns import NO_HEURISTIC, By, names, varies
-from fringelab.experiments.fingerprint import fingerprint
+from fringelab.heuristics.choice import as_heuristic
+from fringelab.heuristics.heuristic import Heuristic
+from fringelab.heuristics.own import name_of
+from fringelab.jit.identity import identity
 
 # An algorithm or a heuristic, or its name.
 Named: TypeAlias = str | Callable[..., object]
 
 
-def name_of(function: object) -> str:
-    """A function's name, with the options that a `partial` gives it."""
-    if isinstance(function, functools.partial) and not function.args:
-        settings = [
-            f"{key}={getattr(value, '__name__', value)}" for key, value in function.keywords.items()
-        ]
-        name = name_of(function.func)
-        return f"{name}({', '.join(settings)})" if settings else name
-    return getattr(function, "__name__", type(function).__name__)
+def algorithm_id(algorithm: object) -> str:
+    if search.ALGORITHMS.get(name_of(algorithm)) is algorithm:
+        return name_of(algorithm)
+    return _hashes(algorithm)
 
 
-def id_of(thing: object) -> str:
-    """The id of an algorithm, a heuristic, or a function that makes heuristics."""
-    name = name_of(thing)
-    if search.ALGORITHMS.get(name) is thing:
-        return name
-    return f"{fingerprint(thing, {})}:{fingerprint(thing)}"
+def heuristic_id(h: Heuristic) -> str:
+    if h.is_built_in and h.factory is None:
+        return f"{h.name}:{identity(h.recipe)}"
+    return _hashes(h.recipe)
+
+
+def _hashes(thing: object) -> str:
+    return f"{identity(thing, data=False)}:{identity(thing)}"
 
 
 def tell_apart(runs: pd.DataFrame) -> pd.DataFrame:
@@ -87,7 +87,7 @@ def label_of(runs: pd.DataFrame, thing: Named) -> str:
         labels = [label for label in known if numbered.fullmatch(str(label))]
     else:
         name = getattr(thing, "name", None) or name_of(thing)
-        labels = _labels_with_id(runs, id_of(thing), name)
+        labels = _labels_of_function(runs, thing, name)
     if name in known and (isinstance(thing, str) or name in labels):
         return name
     if len(labels) == 1 and not isinstance(thing, str):
@@ -169,14 +169,17 @@ def _numbered(labels: pd.Series, things: pd.Series) -> pd.Series:
     return table["new"].fillna(table["label"]).set_axis(labels.index)
 
 
-def _labels_with_id(runs: pd.DataFrame, wanted: str, name: str) -> list[str]:
-    """The labels of the runs with this id; or else with its recipe; or else with its name alone."""
+def _labels_of_function(runs: pd.DataFrame, thing: Named, name: str) -> list[str]:
+    """The labels of the runs with its id; or else with its recipe; or else with its name alone."""
+    wanted = {algorithm_id(thing)}
+    with suppress(TypeError):  # it cannot be a heuristic
+        wanted.add(heuristic_id(as_heuristic(thing)))
     known = [
         pair
         for column in ("algorithm", "heuristic")
         for pair in dict.fromkeys(zip(runs[column], _ids(runs, column), strict=True))
     ]
-    exact = [label for label, each in known if each == wanted]
-    alike = [label for label, each in known if _recipe(each) == _recipe(wanted)]
+    exact = [label for label, each in known if each in wanted]
+    alike = [label for label, each in known if _recipe(each) in map(_recipe, wanted)]
     by_name = [label for label, each in known if label == each == name]
     return list(dict.fromkeys(exact or alike or by_name))

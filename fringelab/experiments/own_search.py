@@ -1,25 +1,67 @@
 """A search function of the user's, as `compare` runs it."""
 
-import functools
+from __future__ import annotations
+
 import inspect
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
 import networkx as nx
 
 from fringelab import jit
-from fringelab.engine.result import Counters, Result
-from fringelab.heuristics.choice import in_python
-from fringelab.spaces import Node, Weight, state_space
+from fringelab.collector import collections_deferred
+from fringelab.engine.result import Result
+from fringelab.engine.tally import FOUND, GAVE_UP, LIMIT, MISSING, STATUSES, UNREACHABLE
+from fringelab.engine.work import Work, measured
+from fringelab.heuristics.choice import checked_estimate, in_python
+from fringelab.heuristics.heuristic import Heuristic
+from fringelab.spaces import Cost, Goal, Label, Space, Target, Weight, state_space
 
-SETTINGS = ("weight", "cutoff", "max_expansions")
+
+@dataclass
+class Settings:
+    """What all the searches in one comparison are given."""
+
+    KEYWORDS: ClassVar = ("weight", "cutoff", "max_expansions", "max_seconds")
+
+    space: Space
+    weight: Weight = "weight"
+    cutoff: Cost | None = None
+    max_expansions: int | None = None
+    max_seconds: float | None = None
+
+    def __post_init__(self) -> None:
+        self.states = state_space(self.space, self.weight)
+
+    def limits(self) -> dict[str, float]:
+        """Those that are set, as keywords for a search."""
+        limits = {
+            "cutoff": self.cutoff,
+            "max_expansions": self.max_expansions,
+            "max_seconds": self.max_seconds,
+        }
+        return {name: value for name, value in limits.items() if value is not None}
+
+
+class OwnOutcome(NamedTuple):
+    """Of one search, what `Outcomes` has a column of."""
+
+    status: int
+    cost: Cost
+    length: int
+    seconds: float
+    estimate: Cost
+    counters: Mapping[str, float]
+    engine: str
+    path: list[Label]
 
 
 class OwnSearch:
     """Times the whole call, and takes nothing on trust that can be checked."""
 
-    def __init__(self, name: str, function: Callable[..., Any]) -> None:
+    def __init__(self, name: str, function: Callable[..., object]) -> None:
         self.name, self.function = name, function
         self.parameters = dict(inspect.signature(function).parameters)
         # networkx's functions seem to take any keyword, but only to pass it to a backend.
@@ -33,56 +75,96 @@ class OwnSearch:
 
     def _heuristic_parameter(self) -> str | None:
         """`heuristic`, `h`, or a fourth parameter whose default, if it has one, is None."""
-        named: list[str] = [name for name in ("heuristic", "h") if name in self.parameters]
-        for fourth in [*self.parameters.values()][3:4]:
-            plain = fourth.kind == fourth.POSITIONAL_OR_KEYWORD and fourth.name not in SETTINGS
-            if plain and (fourth.default is fourth.empty or fourth.default is None):
-                named.append(fourth.name)
-        return named[0] if named else "heuristic" if self.takes_any else None
+        for name in ("heuristic", "h"):
+            if name in self.parameters:
+                return name
+        if len(self.parameters) > 3:
+            fourth = list(self.parameters.values())[3]
+            plain = fourth.kind == fourth.POSITIONAL_OR_KEYWORD
+            unset = fourth.default is fourth.empty or fourth.default is None
+            if plain and unset and fourth.name not in Settings.KEYWORDS:
+                return fourth.name
+        return "heuristic" if self.takes_any else None
 
-    def run(self, task: Any, heuristic: Any, source: Node, target: Node) -> dict[str, Any]:
-        space, cutoff = task.space, task.cutoff
-        if self.from_networkx and not isinstance(space, nx.Graph):
+    def takes(self, keyword: str) -> bool:
+        return keyword in self.parameters or self.takes_any
+
+    def run(
+        self, settings: Settings, heuristic: Heuristic, source: Label, target: Label | Goal
+    ) -> OwnOutcome:
+        if self.from_networkx and not isinstance(settings.space, nx.Graph):
             raise TypeError(f"{self.name} needs a networkx graph; compare on space.to_networkx()")
-        keywords = self._settings(task.weight, cutoff, task.max_expansions)
+        keywords = self._keywords(settings)
+        h = in_python(heuristic, target)
         if self.heuristic_parameter:
-            # The plain function that built-in searches call. Where it stands for a heuristic that
-            # was checked against a live graph, a search inside this one need not check it again.
-            h: Any = in_python(heuristic, target)
-            if hasattr(h, "stands_for") and isinstance(space, nx.Graph):
-                h = functools.partial(h)
             keywords[self.heuristic_parameter] = h
-        started = jit.clock()
-        try:
-            answer = self.function(space, source, target, **keywords)
-        except nx.NetworkXNoPath:
-            answer = None
-        seconds = jit.clock() - started
+        as_given: Target = target
+        if isinstance(target, Goal):
+            as_given = target.test if target.nodes is None else set(target.nodes)
+        answer: object = None
+        proved_no_path = False
+        with collections_deferred(), measured(settings.max_seconds) as work:
+            started = jit.clock()
+            try:
+                answer = self.function(settings.space, source, as_given, **keywords)
+            except nx.NetworkXNoPath:
+                proved_no_path = True
+            finally:
+                seconds = jit.clock() - started
 
-        counters, engine = Counters._make([None] * len(Counters._fields)), "interpreted"
-        status, cost = "unreachable" if cutoff is None else "limit", math.inf
+        path = self._checked_path(answer, source, target)
+        if settings.max_seconds is not None and seconds >= settings.max_seconds:
+            status = LIMIT
+            if not work.stopped:  # nothing could stop it, and its answer came too late
+                path = []
+        elif isinstance(answer, Result):
+            status = STATUSES.index(answer.status)
+        elif path:
+            status = FOUND
+        elif work.stopped or settings.cutoff is not None:
+            status = LIMIT
+        else:
+            status = UNREACHABLE if proved_no_path else GAVE_UP
+        return OwnOutcome(
+            status=status,
+            cost=settings.states.path_cost(path) if path else math.inf,
+            length=len(path),
+            seconds=seconds,
+            estimate=checked_estimate(h(source, target), source, target),
+            counters=_counters(work),
+            engine="mixed" if work.compiled else "interpreted",
+            path=path,
+        )
+
+    def _keywords(self, settings: Settings) -> dict[str, object]:
+        keywords: dict[str, object] = dict(settings.limits())
+        if "max_seconds" not in self.parameters:  # it reaches the searches inside in any case
+            keywords.pop("max_seconds", None)
+        # A parameter `weight` with a number for its default is a factor, as in weighted A*.
+        own = self.parameters.get("weight")
+        if settings.weight != "weight" or (own and not isinstance(own.default, int | float)):
+            keywords["weight"] = settings.weight
+        for name in keywords:
+            if not self.takes(name):
+                raise TypeError(f"{self.name} has no parameter {name}, so it cannot obey it")
+        return keywords
+
+    def _checked_path(self, answer: object, source: Label, target: Label | Goal) -> list[Label]:
         if isinstance(answer, Result):
-            engine = "mixed" if answer.engine == "compiled" else engine
-            counters, status = answer.counters, answer.status
             answer = answer.path
         if answer is not None and not isinstance(answer, list | tuple):
             raise TypeError(f"{self.name} must return a list of nodes, None or a Result")
-        path = list(answer) if answer else None
-        if path:
-            if (path[0], path[-1]) != (source, target):
-                raise ValueError(f"{self.name}'s path does not run from {source!r} to {target!r}")
-            status, cost = "found", state_space(space, task.weight).path_cost(path)
-        found = {"status": status, "cost": cost, "path": path, "counters": counters}
-        return found | {"seconds": seconds, "engine": engine}
+        if not answer:
+            return []
+        arrives = answer[-1] in target if isinstance(target, Goal) else answer[-1] == target
+        if answer[0] != source or not arrives:
+            raise ValueError(f"{self.name}'s path does not run from {source!r} to {target!r}")
+        return list(answer)
 
-    def _settings(self, weight: Weight, cutoff: Any, max_expansions: Any) -> dict[str, Any]:
-        limits = {"cutoff": cutoff, "max_expansions": max_expansions}
-        keywords: dict[str, Any] = {k: v for k, v in limits.items() if v is not None}
-        # A parameter `weight` with a number for its default is a factor, as in weighted A*.
-        own = self.parameters.get("weight")
-        if weight != "weight" or (own and not isinstance(own.default, int | float)):
-            keywords["weight"] = weight
-        for name in keywords:
-            if name not in self.parameters and not self.takes_any:
-                raise TypeError(f"{self.name} has no parameter {name}, so it cannot obey it")
-        return keywords
+
+def _counters(work: Work) -> dict[str, float]:
+    """Of all the searches that the function started. If it started none, nothing is known."""
+    counters = work.counters()
+    if counters is None:
+        return {}
+    return {name: MISSING if count is None else count for name, count in counters._asdict().items()}

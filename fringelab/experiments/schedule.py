@@ -1,145 +1,154 @@
 """Who is timed when, so that neither the order of a list nor a busy machine picks the winner.
 
-The pairs are cut into turns. In each lap of a turn, every contestant searches all of the turn's
-pairs, and a search's time is the least of its laps: a disturbance only ever adds time.
+The pairs are cut into batches. In each repeat of a batch, every contestant searches all of its
+pairs, and a search's time is the least of its repeats.
 """
 
 import itertools
 import math
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from fringelab.engine.counters import Counters
-from fringelab.experiments.contestants import Contestant, Task
+from fringelab import progress
+from fringelab.engine.pairs import Pairs
+from fringelab.engine.tally import LIMIT
+from fringelab.experiments.contestants import Contestant
+from fringelab.experiments.measurements import Measurements
+from fringelab.heuristics.heuristic import Heuristic
 from fringelab.jit import poll
 
-COUNTS = ("length", *Counters._fields)
-# Long turns, since short ones would let the processor learn a search by heart between laps.
-TURN = 1000
-TABLE_BYTES = 2**27  # for the distance tables of one turn's targets
+# Batches are long, since in short ones the processor would learn the repeated searches by heart.
+BATCH = 1000
+TABLE_BYTES = 2**27  # for the distance tables of one batch's targets
 
-# Without `repeats`, the number of laps depends on how long the searches take.
-QUICK_TURN, QUICK_LAPS, MOST_LAPS = 0.05, 5, 7  # seconds, and laps
-SLOW_TURN, SLOW_SEARCH = 0.5, 0.02  # seconds: too long to slip between two disturbances
-SETTLED = 0.98  # a lap that leaves this much of the total time found little to correct
-
-Columns = dict[str, np.ndarray]
+# Without `repeats`, their number depends on how long the searches take.
+QUICK_BATCH = 0.05  # seconds
+QUICK_REPEATS, MOST_REPEATS = 5, 7
+SLOW_BATCH, SLOW_SEARCH = 0.5, 0.02  # seconds: too long to slip between two disturbances
+SETTLED = 0.98  # a repeat that leaves this much of the total time found little to correct
 
 
-def race(task: Task, entered: list[Contestant], repeats: list[int | None]) -> Columns:
-    """Each column of results, with a row for each pair and a column for each contestant."""
-    shape = len(task.ends) // 2, len(entered)
-    columns: Columns = {name: np.zeros(shape, np.int64) for name in ("outcome", *COUNTS)}
-    columns |= {name: np.zeros(shape) for name in ("seconds", "estimate", "prepare_seconds")}
-    columns |= {"cost": np.zeros(shape), "engine": np.empty(shape, object)}
-    columns["prepare_seconds"][:] = [c.prepare_seconds for c in entered]
+@dataclass
+class Schedule:
+    contestants: list[Contestant]
+    repeats: list[int | None]  # for each contestant; None leaves it to `enough`
+    pairs: Pairs
+    task: progress.Task  # which counts the searches, without their repeats
+    measured: Measurements = field(init=False)
 
-    # Sorted by name, so that the order in which they were listed has no effect at all.
-    field = sorted(range(len(entered)), key=lambda i: (entered[i].name, entered[i].heuristic))
-    rng = np.random.default_rng(zlib.crc32(repr(task.ends[:2]).encode()))
-    # The memory for per-target tables shortens the turns, but only of those who need them.
-    for per_target in (False, True):
-        group = [index for index in field if _per_target(entered[index]) == per_target]
-        if not group:
-            continue
-        step = TURN
-        if per_target:
-            tables = {entered[index].h for index in group}
-            step = min(step, TABLE_BYTES // sum(8 * h.space.size for h in tables))
-        if len(group) > 1 and {repeats[index] for index in group} == {1}:
-            step = min(step, math.ceil(shape[0] / 4))  # one lap cannot balance the order
-        orders = _orders(group, rng)
-        if len(entered) > 1:
+    def run(self) -> Measurements:
+        self.measured = Measurements(len(self.pairs), len(self.contestants))
+        if not len(self.pairs):
+            return self.measured
+        # The memory for per-target tables shortens the batches, but only of those who need them.
+        groups: dict[bool, list[int]] = {False: [], True: []}
+        # Sorted by name, so that the order in which they were listed has no effect at all.
+        for index in sorted(range(len(self.contestants)), key=lambda i: str(self.contestants[i])):
+            groups[self.contestants[index].heuristic.h.per_target].append(index)
+        for group in groups.values():
+            if group:
+                self._run_group(group)
+        return self.measured
+
+    def _run_group(self, group: list[int]) -> None:
+        if len(self.contestants) > 1:
             for index in group:
-                entered[index].warm_up(task)
-        for first in range(0, shape[0], max(step, 1)):
-            rows = range(first, min(first + max(step, 1), shape[0]))
-            _turn(task, _pieces(task, entered, group, rows, columns), repeats, orders, columns)
-    return columns
+                self.contestants[index].warm_up(self.pairs)
+        orders = self._orders(group)
+        size = self._batch_size(group)
+        for first in range(0, len(self.pairs), size):
+            self._run_batch(group, range(first, min(first + size, len(self.pairs))), orders)
 
+    def _batch_size(self, group: list[int]) -> int:
+        size = BATCH
+        if heuristics := self._per_target(group):
+            table = 8 * max(h.space.size or 1 for h in heuristics if h.space is not None)
+            size = min(size, TABLE_BYTES // (table * len(heuristics)))
+        if len(group) > 1 and {self.repeats[index] for index in group} == {1}:
+            size = min(size, math.ceil(len(self.pairs) / 4))  # one repeat cannot balance the order
+        return max(size, 1)
 
-def _per_target(contestant: Contestant) -> bool:
-    return getattr(contestant.h, "per_target", False)
+    def _per_target(self, group: list[int]) -> set[Heuristic]:
+        heuristics = {self.contestants[index].heuristic.h for index in group}
+        return {h for h in heuristics if h.per_target}
 
+    def _orders(self, group: list[int]) -> Iterator[list[int]]:
+        """Shuffled, then reversed: A follows B as often as B follows A, on caches left warm."""
+        while len(group) == 1:
+            yield group
+        rng = np.random.default_rng(zlib.crc32(repr(self.pairs[:1].ends).encode()))
+        while True:
+            order = rng.permutation(group).tolist()
+            yield order
+            yield order[::-1]
 
-def _orders(group: list[int], rng: np.random.Generator) -> Iterator[list[int]]:
-    """Shuffled, and then the reverse: A follows B as often as B follows A, on caches left warm."""
-    while True:
-        order = rng.permutation(group).tolist()
-        yield order
-        yield order[::-1]
+    def _run_batch(self, group: list[int], rows: range, orders: Iterator[list[int]]) -> None:
+        ready = {
+            h: {row: h.towards(self.pairs.ends[row][1]) for row in rows}
+            for h in self._per_target(group)
+        }
+        waiting = {index: np.array(rows) for index in group}  # the rows that each has to search
+        totals: dict[int, list[float]] = {index: [] for index in group}  # after each repeat
+        for repeat in itertools.count():
+            for index in next(orders):
+                if index not in waiting:
+                    continue
+                for_row = ready.get(self.contestants[index].heuristic.h)
+                self._search(index, waiting[index], for_row, is_repeat=repeat > 0)
+                left = waiting[index] = self._in_time(index, waiting[index])
+                totals[index].append(self.measured.seconds[left, index].sum())
+                if not len(left) or self._is_done(index, totals[index], len(left)):
+                    del waiting[index]
+            if not waiting:
+                return
 
-
-def _pieces(
-    task: Task, entered: list[Contestant], group: list[int], rows: range, columns: Columns
-) -> dict[int, list[tuple[Contestant, slice]]]:
-    """The calls that make up each contestant's lap: one, or one for each target's table."""
-    if not _per_target(entered[group[0]]):
-        return {index: [(entered[index], slice(rows.start, rows.stop))] for index in group}
-    pieces: dict[int, list[tuple[Contestant, slice]]] = {index: [] for index in group}
-    for row in rows:
-        ready = {}
-        for index in group:
-            if (h := entered[index].h) not in ready:
-                ready[h] = h.towards(task.ends[2 * row + 1])
-            aimed = ready[h]
-            columns["prepare_seconds"][row, index] += aimed.target_seconds
-            pieces[index].append((replace(entered[index], h=aimed), slice(row, row + 1)))
-    return pieces
-
-
-def _turn(
-    task: Task,
-    pieces: dict[int, list[tuple[Contestant, slice]]],
-    repeats: list[int | None],
-    orders: Iterator[list[int]],
-    columns: Columns,
-) -> None:
-    totals: dict[int, list[float]] = {index: [] for index in pieces}  # after each lap
-    running = set(pieces)
-    for lap in itertools.count():
-        for index in filter(running.__contains__, next(orders)):
+    def _search(
+        self, index: int, rows: np.ndarray, for_row: dict[int, Heuristic] | None, is_repeat: bool
+    ) -> None:
+        contestant, measured = self.contestants[index], self.measured
+        one_by_one = for_row is not None or contestant.plan is None
+        for some in _slices(rows, one_by_one):
             poll()
-            for contestant, rows in pieces[index]:
-                _record(contestant.run(task, rows), columns, rows, index, first=not lap)
-            seconds = columns["seconds"][pieces[index][0][1].start : rows.stop, index]
-            totals[index].append(seconds.sum())
-            wanted = repeats[index]
-            if lap + 1 == wanted if wanted else enough(totals[index], len(seconds)):
-                running.remove(index)
-        if not running:
-            return
+            h = contestant.heuristic.h if for_row is None else for_row[some.start]
+            pairs = self.pairs[some]
+            self.task.step = 0 if is_repeat else len(pairs)
+            found = contestant.run(pairs, h)
+            if is_repeat:
+                measured.record_repeat(found, some, index)
+                continue
+            measured.record(found, some, index)
+            if for_row is not None:
+                measured.target_seconds[some, index] = h.target_seconds
+            self.task.advance(len(pairs))
+
+    def _in_time(self, index: int, rows: np.ndarray) -> np.ndarray:
+        """The rows that did not run out of time. To repeat the others could tell us nothing."""
+        max_seconds = self.contestants[index].settings.max_seconds
+        if max_seconds is None:
+            return rows
+        stopped = self.measured.status[rows, index] == LIMIT
+        return rows[~(stopped & (self.measured.seconds[rows, index] >= max_seconds))]
+
+    def _is_done(self, index: int, totals: list[float], searches: int) -> bool:
+        if self.repeats[index] is None:
+            return enough(totals, searches)
+        return len(totals) == self.repeats[index]
 
 
 def enough(totals: list[float], searches: int) -> bool:
-    """Has a turn had enough laps? `totals` is the sum of its least times after each."""
-    if totals[-1] > max(SLOW_TURN, SLOW_SEARCH * searches) or len(totals) == MOST_LAPS:
+    """Has a batch had enough repeats? `totals` is the sum of its least times after each."""
+    if totals[-1] > max(SLOW_BATCH, SLOW_SEARCH * searches) or len(totals) == MOST_REPEATS:
         return True
-    fewest = QUICK_LAPS if totals[-1] < QUICK_TURN else 2
+    fewest = QUICK_REPEATS if totals[-1] < QUICK_BATCH else 2
     return len(totals) >= fewest and totals[-1] >= SETTLED * totals[-2]
 
 
-def _record(
-    results: dict[str, Any], columns: Columns, rows: slice, index: int, first: bool
-) -> None:
-    if first:
-        if _needs_all_digits(results["cost"]):
-            columns["cost"] = columns["cost"].astype(object)
-        for name, values in results.items():
-            columns[name][rows, index] = values
-        return
-    # A randomised algorithm may have made another search, whose time is not this row's.
-    same = columns["length"][rows, index] == results["length"]
-    same &= columns["visited"][rows, index] == results["visited"]
-    seconds = columns["seconds"][rows, index]
-    np.minimum(seconds, results["seconds"], out=seconds, where=same)
-
-
-def _needs_all_digits(costs: Any) -> bool:
-    if isinstance(costs, np.ndarray):
-        return costs.dtype.kind == "i" and costs.max() > 2**53
-    return any(type(cost) is int and cost > 2**53 for cost in costs)
+def _slices(rows: np.ndarray, one_by_one: bool) -> list[slice]:
+    """The rows in one slice, if they have no gap, or else in a slice each."""
+    first, last = rows.item(0), rows.item(-1)
+    if one_by_one or last - first >= len(rows):
+        return [slice(row, row + 1) for row in rows.tolist()]
+    return [slice(first, last + 1)]

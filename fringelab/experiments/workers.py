@@ -18,7 +18,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from fringelab import errors, jit, progress
-from fringelab.experiments.cases import BATCH, Case, Comparison
+from fringelab.experiments.cases import BATCH, Case
+from fringelab.experiments.compare import Comparison
 from fringelab.experiments.contestants import Algorithms, Heuristics
 from fringelab.experiments.store import machine
 from fringelab.jit.identity import has_user_code

@@ -26,10 +26,14 @@ def machine(monkeypatch):
         def clock(name, count):
             return np.full(count, 1e-5)
 
-    def fake(contestant, task, rows):
-        Machine.calls.append((contestant.name, contestant.heuristic, rows.start, rows.stop))
-        seconds = Machine.clock(contestant.name, rows.stop - rows.start)
-        return run(contestant, task, rows) | {"seconds": seconds}
+    def fake(contestant, pairs, h):
+        name = contestant.algorithm.name
+        Machine.calls.append((name, contestant.heuristic.name, tuple(pairs.ends)))
+        found, seconds = run(contestant, pairs, h), Machine.clock(name, len(pairs))
+        if isinstance(found, tuple):
+            return found._replace(seconds=seconds)
+        found.tallies["_nanoseconds"] = np.round(1e9 * seconds)
+        return found
 
     monkeypatch.setattr(Contestant, "run", fake)
     return Machine
@@ -37,10 +41,10 @@ def machine(monkeypatch):
 
 def test_the_order_of_the_lists_has_no_effect(machine):
     logs = set()
-    for algorithms in permutations(["fringe", "astar", "greedy"]):
+    for names in permutations("abc"):
         for heuristics in ([None, "perfect"], ["perfect", None]):
             machine.calls.clear()
-            fl.compare(GRID, PAIRS[:3], algorithms, heuristics)
+            fl.compare(GRID, PAIRS[:3], dict.fromkeys(names, "astar"), heuristics)
             logs.add(tuple(machine.calls))
     assert len(logs) == 1
 
@@ -57,12 +61,12 @@ def test_warm_caches_favour_nobody(machine, repeats):
     assert fl.ratio(runs, "a", "b").ratio.tolist() == pytest.approx([1, 1, 1], abs=0.06)
 
 
-def test_per_target_tables_shorten_only_their_own_turns(machine, monkeypatch):
+def test_per_target_tables_shorten_only_their_own_batches(machine, monkeypatch):
     monkeypatch.setattr(schedule, "TABLE_BYTES", 10 * 8 * GRID.size)
     runs = fl.compare(GRID, PAIRS, TWINS, [None, "perfect"], repeats=2)
-    assert {call[2:] for call in machine.calls if call[1] == "octile"} == {(0, 20)}
-    perfect = [row for name, h, row, _ in machine.calls if (name, h) == ("a", "perfect")]
-    assert perfect == 2 * [*range(10)] + 2 * [*range(10, 20)]
+    assert {call[2] for call in machine.calls if call[1] == "octile"} == {tuple(PAIRS)}
+    perfect = [pair for name, h, (pair, *_) in machine.calls if (name, h) == ("a", "perfect")]
+    assert perfect == 2 * PAIRS[:10] + 2 * PAIRS[10:]
     exact = runs[runs.heuristic == "perfect"]
     assert (exact.estimate == exact.cost).all()
 
@@ -73,25 +77,35 @@ def test_the_default_withstands_a_busy_machine(machine, seconds):
     machine.clock = lambda _, count: seconds + 0.004 * rng.poisson(seconds / 0.004, count)
 
     def worst(**options):
-        ratios = [fl.ratio(fl.compare(GRID, PAIRS, TWINS, **options), "a", "b") for _ in range(25)]
-        return max(abs(np.log(table.ratio[0])) for table in ratios)
+        times = [fl.compare(GRID, PAIRS, TWINS, **options).seconds for _ in range(25)]
+        return max(abs(np.log(each[::2].sum() / each[1::2].sum())) for each in times)
 
     assert worst() < 0.01 and worst(repeats=1) > 0.5
 
 
 def test_slow_searches_are_timed_less_and_no_oracle_runs_needlessly(machine):
-    seconds = {"fringe": 1e-5, "greedy": 0.01, "dijkstra": 0.1, "ida_star": 0.1}
+    seconds = {"quick": 1e-5, "middling": 0.01, "slow": 0.1, "fixed": 0.1}
     machine.clock = lambda name, count: np.full(count, seconds[name])
-    fl.compare(GRID, PAIRS, list(seconds), repeats={"ida_star": 3}, max_expansions=2000)
+    fl.compare(GRID, PAIRS, dict.fromkeys(seconds, "astar"), repeats={"fixed": 3})
     called = [call[0] for call in machine.calls]
     assert [called.count(name) for name in seconds] == [5, 2, 1, 3] and len(called) == 11
 
 
+def test_a_search_that_ran_out_of_time_is_not_repeated(machine):
+    machine.clock = lambda _, count: np.full(count, 100.0)
+    options = {"repeats": 3, "max_expansions": 15, "max_seconds": 100}  # as if time stopped them
+    runs = fl.compare(GRID, PAIRS, "astar", **options)
+    searched = [pair for *_, pairs in machine.calls for pair in pairs]
+    assert set(runs.status) == {"found", "limit"}
+    assert [*map(searched.count, PAIRS)] == [3 if s == "found" else 1 for s in runs.status]
+
+
 def test_another_search_does_not_lend_its_time(machine):
     paths = iter([[(0, 0), (0, 1), (1, 1), (1, 0)], [(0, 0), (1, 0)]])
-    times = iter([3.0, 1.0, 1.0])
-    machine.clock = lambda *_: [next(times)]
-    runs = fl.compare(fl.Grid("../.."), [((0, 0), (1, 0))], lambda a, b, c: next(paths), repeats=2)
+    times = iter([3.0, 1.0])
+    machine.clock = lambda *_: next(times)
+    problem = fl.Grid("../.."), [((0, 0), (1, 0))]
+    runs = fl.compare(*problem, lambda a, b, c: next(paths), repeats=2, optimal_costs=[1])
     assert (runs.cost[0], runs.seconds[0]) == (3, 3)
 
 

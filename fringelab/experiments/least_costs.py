@@ -1,0 +1,113 @@
+"""The least cost of each problem: as given, from a run that is sure of it, or by a search."""
+
+import math
+from collections.abc import Iterable
+from numbers import Integral, Real
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from fringelab.engine.pairs import Pairs
+from fringelab.engine.rounding import SAME_COST
+from fringelab.engine.tally import FOUND, LIMIT, UNREACHABLE
+from fringelab.experiments.contestants import Contestant, contestants
+from fringelab.experiments.measurements import Measurements, needs_all_digits
+from fringelab.experiments.own_search import Settings
+from fringelab.jit import poll
+from fringelab.progress import Task
+from fringelab.spaces import Cost, Prepared
+
+# Where the space cannot be listed, the search for a least cost stops after this many expansions.
+MOST_INTERPRETED, MOST_COMPILED = 10_000, 1_000_000
+
+
+def checked_costs(costs: Iterable[Cost | None] | None, pairs: int) -> np.ndarray:
+    """The user's `optimal_costs`, with NaN for any that is not known."""
+    if costs is None:
+        return np.full(pairs, math.nan)
+    if isinstance(costs, dict) or not isinstance(costs, Iterable):
+        raise TypeError("optimal_costs is a list with a number for each pair, in their order")
+    checked: list[Cost] = []
+    for cost in costs:
+        if cost is None or cost is pd.NA:
+            cost = math.nan
+        if not isinstance(cost, Real) or cost < 0:
+            raise ValueError(f"an optimal cost is a number, 0 or more, or None, not {cost!r}")
+        checked.append(int(cost) if isinstance(cost, Integral) else float(cost))
+    if len(checked) != pairs:
+        raise ValueError(f"there are {pairs:,} pairs, but {len(checked):,} optimal_costs")
+    return np.array(checked, object if needs_all_digits(checked) else float)
+
+
+def least_costs(
+    entered: list[Contestant], pairs: Pairs, measured: Measurements, given: np.ndarray
+) -> np.ndarray:
+    """For each pair: its least cost, inf if it has no path, or NaN if that is not known."""
+    status, costs = measured.status, measured.cost
+    sure = ((status == FOUND) | (status == UNREACHABLE)) & [c.is_optimal for c in entered]
+    from_runs = np.where(sure.any(axis=1), costs[np.arange(len(costs)), sure.argmax(1)], math.nan)
+    is_given = ~pd.isna(given)
+    least = np.where(is_given, given, from_runs)
+    # Where every search was stopped without a path, there is no cost to set beside the least.
+    wanted = ((status != LIMIT) | (costs < math.inf)).any(axis=1)
+    unknown = np.flatnonzero(pd.isna(least) & wanted)
+    if len(unknown):
+        found = _search(entered[0].settings, pairs, unknown.tolist())
+        if needs_all_digits(found):
+            least = least.astype(object)
+        least[unknown] = found
+
+    real, real_least = costs.astype(float), least.astype(float)
+    claims = np.column_stack([np.where(sure, real, -math.inf), real_least])
+    witnesses = np.column_stack([real, np.where(is_given, real_least, math.inf)])
+    beaten = witnesses.min(axis=1) < np.fmax.reduce(claims, axis=1) * (1 - SAME_COST)
+    if beaten.any():
+        row = int(beaten.argmax())
+        source, target = pairs.ends[row]
+        complaint = _complaint(entered, claims[row], witnesses[row], is_given[row])
+        raise ValueError(f"from {source!r} to {target!r}, {complaint}")
+    return least
+
+
+def _search(settings: Settings, pairs: Pairs, rows: list[int]) -> list[Cost]:
+    """By A*. It runs to the end on a space that is listed, and so has an end."""
+    own = Settings(settings.space, settings.weight)
+    if not isinstance(settings.space, nx.Graph | Prepared):
+        own.max_expansions = MOST_INTERPRETED if pairs.numbers is None else MOST_COMPILED
+        own.max_seconds = settings.max_seconds
+    (astar,) = contestants("astar", None, own)
+    measured = Measurements(len(rows), 1)
+    with Task("Finding least costs", len(rows), "pairs") as task:
+        for index, row in enumerate(rows):
+            poll()
+            found = astar.run(pairs[row : row + 1], astar.heuristic.h)
+            measured.record(found, slice(index, index + 1), 0)
+            task.advance()
+    return np.where(measured.status == LIMIT, math.nan, measured.cost).ravel().tolist()
+
+
+def _complaint(
+    entered: list[Contestant], claims: np.ndarray, witnesses: np.ndarray, is_given: bool
+) -> str:
+    """About the highest cost that is held to be the least, and the lowest that is known.
+
+    Both arrays have a cost for each contestant, and last one from elsewhere.
+    """
+    worse, better = int(np.nanargmax(claims)), int(witnesses.argmin())
+    high, low = _in_words(claims[worse]), _in_words(witnesses[better])
+    exact = "They must be exact, and in the order of the pairs"
+    if better == len(entered):
+        return f"optimal_costs gives {low}, but {entered[worse]} finds {high}. {exact}"
+    if worse == len(entered) and is_given:
+        return f"optimal_costs gives {high}, but {entered[better]} found {low}. {exact}"
+    culprit = entered[worse] if worse < len(entered) else "the A* that checks the costs"
+    return (
+        f"{culprit} should be optimal but found {high}, while {entered[better]} found {low}. Check "
+        "that the heuristic is admissible, and that the edge costs do not change during the "
+        "comparison"
+    )
+
+
+def _in_words(cost: float) -> str:
+    return "no path" if cost == math.inf else f"a cost of {cost:.12g}"
