@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fringelab.jit import both_speeds, lowest_bit, with_item
+from fringelab.jit import both_speeds, by_type, lowest_bit
 from fringelab.spaces.base import Cost, Encoded, Label, NodeError
 from fringelab.spaces.goals import Goal
 
@@ -51,12 +51,31 @@ class Boards(NamedTuple):
     blank: tuple[int, ...]  # its type tells the compiler how many squares there are
 
     def label(self, state: Any) -> Any:
-        tiles, board = np.uint64(0), self.blank
-        for tile in range(len(board)):
+        tiles = np.uint64(0)  # four bits for each square, which hold its tile
+        for tile in range(1, 16):
             tiles |= np.uint64(tile) << _nibble(state, tile) * FOUR
-        for square in range(len(board)):
-            board = with_item(board, square, np.int64(_nibble(tiles, square)))
-        return board
+        return _unpacked(tiles, self.blank)
+
+
+def _unpacked(bits: Any, like: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(int(_nibble(bits, index)) for index in range(len(like)))
+
+
+@by_type(_unpacked)
+def _compiled_unpacked(bits: Any, like: Any) -> Any:
+    count = len(like)
+
+    def written_out(bits: Any, like: Any) -> Any:
+        """A loop would copy the whole tuple for each item that it sets."""
+        n = np.int64(bits)
+        return (
+            n & 15, n >> 4 & 15, n >> 8 & 15, n >> 12 & 15,
+            n >> 16 & 15, n >> 20 & 15, n >> 24 & 15, n >> 28 & 15,
+            n >> 32 & 15, n >> 36 & 15, n >> 40 & 15, n >> 44 & 15,
+            n >> 48 & 15, n >> 52 & 15, n >> 56 & 15, n >> 60 & 15,
+        )[:count]  # fmt: skip
+
+    return written_out
 
 
 @both_speeds
