@@ -3,7 +3,7 @@ import math
 import networkx as nx
 import numpy as np
 import pytest
-from helpers import GENERAL, graph, visible
+from helpers import graph, visible
 from hypothesis import given
 from strategies import problems
 
@@ -33,14 +33,13 @@ def test_great_circle():
         heuristics.great_circle(nx.Graph([((0, 0), (500_000, 4_000_000))]))
 
 
-@pytest.mark.parametrize("name", GENERAL)
 @pytest.mark.parametrize("make", DISTANCES)
-def test_distances_scale_themselves_to_travel_times(name, make):
+def test_distances_scale_themselves_to_travel_times(make):
     G = graph("st 100, sa 8, at 48")
     positions = {"s": 0, "a": -200, "t": 1000}
     nx.set_node_attributes(G, positions, "pos")
     for space in (G, fl.freeze(G)):
-        assert GENERAL[name](space, "s", "t", make(space)).cost == 56
+        assert fl.astar(space, "s", "t", make(space)).cost == 56
     raw = fl.check_heuristic(G, lambda n, t: abs(positions[n] - positions[t]), "t")
     assert (raw.admissible, raw.consistent, raw.worst_node) == (False, False, "a")
     assert raw.nodes == {"a": 1152, "s": 944} and raw.worst_edge == ("a", "t")
@@ -90,21 +89,24 @@ def test_combinations():
     assert noisy[0](source, target) == noisy[1](source, target) != noisy[2](source, target)
 
 
-def test_a_heuristic_refuses_a_space_other_than_its_own():
-    G = nx.path_graph(4)
-    nx.set_edge_attributes(G, 0.5, "time")
-    nx.set_edge_attributes(G, 1, "weight")
-    h = heuristics.landmarks(G)
-    assert fl.astar(G, 0, 3, h).cost == fl.astar(fl.freeze(G), 0, 3, h).cost == 3
-    relabelled = fl.freeze(nx.path_graph([0, 2, 3, 1]))
-    for other in (nx.path_graph(5), fl.freeze(nx.cycle_graph(4)), fl.freeze(G, "time"), relabelled):
-        with pytest.raises(ValueError, match="another space"):
-            fl.astar(other, 0, 3, h)
-    with pytest.raises(ValueError, match="another weight"):
-        fl.astar(G, 0, 3, h, "time")
-    assert fl.astar(G, 0, 3, heuristics.landmarks, "time").cost == 1.5
-    with pytest.raises(ValueError, match="position"):
-        heuristics.euclidean(G)
+def test_landmarks_at_chosen_nodes():
+    G = fl.generate.graph("small_world", 60, 4, "integer")
+    h, away = heuristics.landmarks(G, nodes=[3, 40]), dict(nx.all_pairs_dijkstra_path_length(G))
+    assert all(h(n, 7) == max(abs(away[L][n] - away[L][7]) for L in (3, 40)) for n in G)
+
+
+def test_landmarks_hold_nothing_for_a_blocked_cell_but_its_index():
+    grid = fl.generate.caves(30, 20)
+    assert heuristics.landmarks(grid, 5).bytes == 8 * 5 * len(grid) + 4 * 30 * 20
+
+
+def test_a_combination_is_its_arithmetic_below_zero_and_at_infinity():
+    G = nx.DiGraph([(0, 1), (1, 2)])
+    assert heuristics.weighted(lambda node, target: -1, 2)(0, 1) == -2
+    assert heuristics.maximum(lambda node, target: -1, heuristics.zero(G))(0, 1) == 0
+    for space in (G, fl.freeze(G)):
+        check = fl.check_heuristic(space, heuristics.blend(space, 0), 1)
+        assert check.estimates.tolist() == [0, 0, 0]
 
 
 def test_eight_landmarks_halve_the_expansions_on_den520d(public_data):

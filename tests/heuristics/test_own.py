@@ -1,7 +1,10 @@
-"""A user's own heuristics, and what ties any heuristic to its space."""
+"""A user's own heuristics: formulas, tables and factories, and their price."""
 
 import math
 import pickle
+import time
+import traceback
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -9,9 +12,15 @@ import pytest
 
 import fringelab as fl
 from fringelab import heuristics as hs
+from fringelab.heuristics.choice import choose, in_python
+from fringelab.jit.identity import identity
+
+pytestmark = pytest.mark.filterwarnings("error")
 
 GRID = fl.generate.obstacles(20, 15, 0.25, moves="octiles")
+OTHER = fl.generate.obstacles(9, 12, 0.1, moves="octiles")
 PAIRS = fl.sample_pairs(GRID, 10)
+SOURCE, TARGET = PAIRS[0]
 SCALE = np.array([100])
 
 
@@ -21,115 +30,223 @@ def octile(node, target):
     return SCALE[0] * max(dx, dy) + SCALE[0] // 2 * min(dx, dy)
 
 
-def work(space, h, engine=None, pairs=PAIRS, expected=None):
+def work(space, h, engine=None, pairs=PAIRS):
     results = [fl.astar(space, *pair, h, engine=engine) for pair in pairs]
-    assert {result.engine for result in results} == {expected or engine or "compiled"}
+    assert {result.engine for result in results} == {engine or "compiled"}
     return [(result.path, result.counters) for result in results]
+
+
+def values(space, h, target=TARGET):
+    """By node, from the compiled form, which must equal the Python one."""
+    check, chosen = fl.check_heuristic(space, h, target), choose(h, space, "weight")
+    function = in_python(chosen, target)
+    assert chosen.compiles
+    assert check.estimates.tolist() == [function(node, target) for node in check.checked]
+    return dict(zip(check.checked, check.estimates.tolist(), strict=True))
+
+
+def kind(h, space):
+    return choose(h, space, "weight").kind
 
 
 def test_a_formula_does_what_the_built_in_does_on_each_form_of_the_map():
     G, expected = GRID.to_networkx(), work(GRID, None)
     for h in (octile, pickle.loads(pickle.dumps(octile)), "octile", hs.octile(GRID)):
         assert work(GRID, h) == work(GRID, h, "interpreted") == expected
-        assert work(fl.freeze(G), h) == work(G, h, "interpreted") == expected
+        assert work(G, h, "interpreted") == expected
+    assert values(fl.freeze(G), octile) == values(GRID, None)
 
 
-def test_a_changed_global_is_seen():
-    both, before = hs.maximum(octile, hs.zero(GRID)), work(GRID, octile)
+def test_a_changed_global_array_is_seen_and_compiles_nothing():
+    earlier, compiled_as = fl.astar(GRID, *PAIRS[0], octile).heuristic, kind(octile, GRID)
     SCALE[0] = 0
     try:
-        assert work(GRID, octile) == work(GRID, both) == work(GRID, "zero") != before
+        assert work(GRID, octile) == work(GRID, earlier) == work(GRID, "zero", "interpreted")
+        assert kind(octile, GRID) == compiled_as
     finally:
         SCALE[0] = 100
 
 
-def test_a_large_array_is_never_read_where_an_equal_one_used_to_lie():
-    names = {"H": np.zeros((400, 400))}
-    h, grid = hs.compiled(eval("lambda n, t: H[n[1], n[0]]", names)), fl.Grid(".../...", "octiles")
-    assert fl.astar(grid, (0, 0), (2, 0), h).cost == 200
-    old, names["H"] = names["H"], names["H"].copy()
-    old[0, 1] = 9999
-    assert fl.astar(grid, (0, 0), (2, 0), h).cost == 200
-    names["H"][0, 1] = 9999
-    assert fl.astar(grid, (0, 0), (2, 0), h).cost == 300
+def test_a_global_that_is_given_another_value_is_seen():
+    names = {"H": np.zeros((15, 20)), "K": 1}
+    h = hs.compiled(eval("lambda n, t: K * H[n[1], n[0]]", names))
+    assert values(GRID, h)[SOURCE] == 0
+    old, names["H"] = names["H"], names["H"] + 2
+    old += 9
+    assert values(GRID, h)[SOURCE] == 2
+    names["K"] = 3
+    assert values(GRID, h)[SOURCE] == 6
+
+
+def by_defaults(table, step):
+    return lambda node, target, table=table, step=step: int(table[node[1], node[0]]) // step
+
+
+def by_closure_and_helpers(table, step):
+    def cell(node, tables=(table, table)):
+        return int(tables[1][node[1], node[0]])
+
+    def rounded(node):
+        return cell(node) // step
+
+    return lambda node, target: max([rounded(node) for _ in range(step)])
+
+
+@pytest.mark.parametrize("make", [by_defaults, by_closure_and_helpers])
+def test_one_compilation_serves_any_maps_and_data(make):
+    rng, kinds = np.random.default_rng(0), set()
+    for grid, step in [(GRID, 1), (OTHER, 7), (GRID, 3)]:
+        table = rng.integers(0, 60_000, (grid.height, grid.width), np.uint16)
+        h = hs.compiled(make(table, step))
+        assert values(grid, h, min(grid)) == {(x, y): table[y, x] // step for x, y in grid}
+        kinds.add(kind(h, grid))
+    assert len(kinds) == 1
 
 
 def test_formulas_combine_with_the_rest():
-    marks, own = hs.landmarks(GRID, 2), hs.compiled(lambda node, target: octile(node, target) / 2)
-    ours = hs.maximum(hs.weighted(own, 3), hs.noisy(hs.weighted(octile, 2)), marks)
-    built_in = hs.octile(GRID)
-    theirs = hs.maximum(hs.weighted(built_in, 1.5), hs.noisy(hs.weighted(built_in, 2)), marks)
-    assert work(GRID, ours) == work(GRID, ours, "interpreted") == work(GRID, theirs)
+    marks, built_in = hs.landmarks(GRID, 2), hs.octile(GRID)
+    half = hs.compiled(lambda node, target: octile(node, target) / 2)
+    ours = hs.maximum(hs.weighted(half, 3), hs.noisy(hs.weighted(octile, 2)), marks)
+    theirs = hs.maximum(hs.weighted("octile", 1.5), hs.noisy(hs.weighted(built_in, 2)), marks)
+    assert values(GRID, ours) == values(GRID, theirs)
+    assert choose(theirs, GRID, "weight").is_built_in
+    assert not choose(ours, GRID, "weight").is_built_in
+
+
+def test_the_python_form_of_a_combination_runs_the_formula_in_python():
+    calls = []
+    spy = hs.compiled(lambda node, target: calls.append(node) or 0)
+    h = hs.noisy(hs.maximum(hs.weighted(spy, 2), "octile"))
+    result = fl.astar(GRID, SOURCE, TARGET, h, engine="interpreted")
+    assert len(calls) >= result.counters.stored and calls[0] == SOURCE
 
 
 def test_a_formula_on_a_graph_reads_positions_or_an_array():
-    G = fl.generate.graph("geometric", 200, weights="real")
-    places, pairs = np.array([G.nodes[node]["pos"] for node in G]), fl.sample_pairs(G, 10)
+    G = fl.generate.graph("geometric", 50, weights="real")
+    places, frozen = np.array([G.nodes[node]["pos"] for node in G]), fl.freeze(G)
     by_array = hs.compiled(lambda n, t: 50 * np.abs(places[n] - places[t]).max())
     by_position = hs.compiled(lambda a, b: 50 * max(abs(a[0] - b[0]), abs(a[1] - b[1])), "position")
-    frozen = fl.freeze(G)
-    expected = work(frozen, hs.chebyshev(frozen, scale=50), pairs=pairs)
-    for h in (by_array, by_position):
-        assert work(frozen, h, pairs=pairs) == work(frozen, h, "interpreted", pairs) == expected
+    expected = values(frozen, hs.chebyshev(frozen, scale=50), 7)
+    assert values(frozen, by_array, 7) == values(frozen, by_position, 7) == expected
+    with pytest.raises(ValueError, match="position"):
+        fl.astar(fl.freeze(nx.path_graph("abc")), "a", "c", by_position)
+
+
+def test_other_python_runs_interpreted_with_one_warning_at_its_line():
+    known, calls = {node: hs.octile(GRID)(node, TARGET) for node in GRID}, np.zeros(1, int)
+
+    def reads_a_dict(node, target):
+        return known[node]
+
+    def counts_its_calls(node, target):
+        calls[0] += 1
+        return 0
+
+    letters = fl.freeze(nx.path_graph("abc"))
+    for space, ends, formula, lines in [
+        (GRID, PAIRS[0], reads_a_dict, (1,)),
+        (GRID, PAIRS[0], counts_its_calls, (1,)),
+        (letters, "ac", lambda node, target: ord(target) - ord(node), (0,)),
+    ]:
+        with pytest.warns(UserWarning, match="plain Python") as warned:
+            results = [fl.astar(space, *ends, hs.compiled(formula)) for _ in range(2)]
+        assert [w.lineno - formula.__code__.co_firstlineno for w in warned] == list(lines)
+        plain = fl.astar(space, *ends, formula)
+        assert all((r.engine, r.counters) == ("interpreted", plain.counters) for r in results)
 
 
 def test_mistakes_in_a_formula_are_errors():
-    short = np.zeros(2)
-    for formula, error, message in [
-        (lambda node, target: short[node[0] + 2], IndexError, "out of bounds"),
-        (lambda node, target: math.nan, ValueError, "returned nan"),
-    ]:
-        with pytest.raises(error, match=message):
-            fl.astar(GRID, *PAIRS[0], hs.compiled(formula))
+    table = np.zeros((15, 20))
+    with pytest.raises(IndexError, match="out of bounds") as raised:
+        fl.check_heuristic(GRID, hs.compiled(by_defaults(table[:3], 1)), TARGET)
+    frames = traceback.extract_tb(raised.tb)
+    assert frames[-1].name == "<lambda>" and len(frames) <= 3
+    with pytest.raises(ValueError, match="returned nan"):
+        fl.check_heuristic(GRID, hs.compiled(lambda node, target: math.nan), TARGET)
+    misspelt = hs.compiled(eval("lambda node, target: 0 if node[0] >= 0 else tabel[node]"))
+    for engine in (None, "interpreted"):
+        with pytest.raises(NameError, match="tabel"):
+            fl.astar(GRID, SOURCE, TARGET, hs.weighted(misspelt, 2), engine=engine)
 
 
 def test_a_table_holds_values_for_one_target():
-    (source, target), built_in = PAIRS[0], hs.octile(GRID)
-    by_node, array = {node: built_in(node, target) for node in GRID}, np.full((15, 20), math.nan)
-    for (x, y), value in by_node.items():
+    expected, array = values(GRID, None), np.full((15, 20), math.nan)
+    for (x, y), value in expected.items():
         array[y, x] = value
-    for values in (by_node, array):
-        h = hs.table(GRID, values, target)
-        assert work(GRID, h, pairs=PAIRS[:1]) == work(GRID, None, pairs=PAIRS[:1])
+    for given in (expected, array):
+        h = hs.table(GRID, given, TARGET)
+        assert values(GRID, h) == expected
         for engine in (None, "interpreted"):
             with pytest.raises(ValueError, match="estimates towards"):
-                fl.compare(GRID, PAIRS[:2], "astar", hs.weighted(h, 1), engine=engine)
-        for call in (fl.astar, lambda grid, *rest: fl.compare(grid, PAIRS, "astar", rest[2])):
-            with pytest.raises(TypeError, match=r"heuristics\.table"):
-                call(GRID, source, target, values)
-    assert hs.table(nx.path_graph([2, 0, 1]), [5, 0, 9], 1)(2, 1) == 9
-    for values, message in [(array.T, "shape"), ({}, "lacks"), (array * math.nan, "no number")]:
+                fl.compare(GRID, PAIRS[1:2], "astar", hs.weighted(h, 1), engine=engine)
+        with pytest.raises(TypeError, match=r"heuristics\.table"):
+            fl.astar(GRID, SOURCE, TARGET, given)
+    assert hs.table(nx.path_graph([2, 0, 1]), [5, -3, 9], 1)(2, 1) == 9
+    for given, message in [(array.T, "shape"), ({}, "lacks"), (array * math.nan, "no number")]:
         with pytest.raises(ValueError, match=message):
-            hs.table(GRID, values, target)
+            hs.table(GRID, given, TARGET)
 
 
-def test_landmarks_at_chosen_nodes():
-    G = fl.generate.graph("small_world", 60, 4, "integer")
-    h, away = hs.landmarks(G, nodes=[3, 40]), dict(nx.all_pairs_dijkstra_path_length(G))
-    assert all(h(n, 7) == max(abs(away[L][n] - away[L][7]) for L in (3, 40)) for n in G)
+def test_a_factory_whose_first_parameter_is_not_space_is_told_the_rule():
+    def reads_the_map(grid, count=4):
+        return hs.landmarks(grid, count)
+
+    def ignores_the_map(grid, count):
+        return lambda node, target: 0
+
+    for factory in (reads_the_map, ignores_the_map, partial(reads_the_map, count=2)):
+        with pytest.raises((TypeError, ValueError), match="first parameter `space`"):
+            fl.astar(GRID, SOURCE, TARGET, factory)
+    for fine in (lambda node, target=None: 0, lambda *ends: 0, lambda grid: lambda n, t: 0):
+        assert fl.astar(GRID, SOURCE, TARGET, fine).status == "found"
 
 
-@pytest.mark.parametrize("make", [hs.landmarks, hs.perfect, hs.euclidean])
-@pytest.mark.parametrize(
-    "wrap", [lambda h: h, lambda h: hs.weighted(hs.maximum(h, lambda *_: 0), 1)]
-)
-def test_an_edit_to_a_live_graph_is_noticed(make, wrap):
-    G = nx.grid_2d_graph(4, 4)
-    nx.set_edge_attributes(G, 10, "weight")
-    h, ends = wrap(make(G)), ((0, 0), (3, 3))
-    for edit in (
-        lambda G: G.add_edge(*ends, weight=10),
-        lambda G: G.edges[(0, 1), (0, 2)].update(weight=9),
-        lambda G: G.add_node("new"),
-    ):
-        edit(edited := G.copy())
-        for call in (lambda G: fl.astar(G, *ends, h), lambda G: fl.compare(G, [ends], "astar", h)):
-            assert np.all(call(G).cost == 60)
-            with pytest.raises(ValueError, match="edited since"):
-                call(edited)
+def test_the_price_is_the_factorys_time_and_the_arrays_that_it_reads():
+    def slow(space, wrap=hs.compiled):
+        time.sleep(0.05)
+        return wrap(by_closure_and_helpers(np.zeros((500, 400), np.uint16), 1))
+
+    marks = hs.landmarks(GRID, 2)
+    for factory, size in [
+        (slow, 400_000),
+        (partial(slow, wrap=lambda h: h), 400_000),
+        (hs.maximum(slow, marks), 400_000 + marks.bytes),
+    ]:
+        h = choose(factory, GRID, "weight")
+        assert h.seconds >= 0.05 and h.bytes == size
+    assert choose(lambda space: marks, GRID, "weight").seconds >= marks.seconds
 
 
-@pytest.mark.parametrize("make", [hs.landmarks, hs.perfect, lambda g: hs.noisy(hs.euclidean(g))])
-def test_a_heuristic_serves_any_space_with_its_content(make):
-    h, frozen = make(GRID), fl.freeze(GRID.to_networkx())
-    assert work(frozen, h) == work(GRID, h) == work(GRID.to_networkx(), h, "interpreted")
+def test_a_price_that_is_not_known_is_missing():
+    table, by_node, rows = np.zeros((30, 40)), dict.fromkeys(GRID, 0), [[0] * 20] * 15
+    view = table.T
+    for h, size in [
+        (lambda n, t: table[n] + view[n] + GRID.width * math.pi, table.nbytes),
+        (hs.weighted(hs.table(GRID, by_node, TARGET), 2), 8 * 20 * 15),
+        (lambda n, t: by_node[n], None),
+        (hs.maximum("octile", lambda n, t: rows[n[1]][n[0]]), None),
+    ]:
+        chosen = choose(h, GRID, "weight")
+        assert (chosen.seconds, chosen.bytes) == (None, size)
+
+
+def test_a_recipe_is_the_same_on_any_map_and_differs_with_any_setting():
+    def from_the_map(space):
+        return hs.compiled(by_defaults(space.costs, 1))
+
+    choices = [
+        "landmarks",
+        partial(hs.landmarks, seed=1),
+        partial(hs.blend, accuracy=0.5),
+        hs.weighted("octile", 1.0000001),
+        hs.weighted("octile", 1.0000002),
+        lambda node, target: 0,
+        lambda node, target: 1,
+        from_the_map,
+    ]
+
+    def ids(space):
+        return [identity(choose(choice, space, "weight").recipe) for choice in choices]
+
+    assert ids(GRID) == ids(OTHER) and len(set(ids(GRID))) == len(choices)
+    assert identity(hs.landmarks(GRID).recipe) == ids(GRID)[0]
