@@ -1,12 +1,13 @@
 import argparse
 
 import fringelab as fl
-from benchmarks import control, overheads, own_code, race, reading, spaces
+from benchmarks import control, heuristics, overheads, own_code, race, reading, spaces
 from fringelab.experiments.store import machine
 
 TABLES = {
     "control": ("A* against itself", control.run),
     "own-code": ("A user's own code", own_code.run),
+    "heuristics": ("Exploring heuristics", heuristics.run),
     "spaces": ("Jump points and sliding tiles", spaces.run),
     "reading": ("Reading a road graph", reading.run),
     "overheads": ("Set-up, overheads and growth", overheads.run),

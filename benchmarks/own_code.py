@@ -3,34 +3,36 @@
 import inspect
 import multiprocessing
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
 import fringelab as fl
 from benchmarks.overheads import Row, overhead
+from fringelab.engine.algorithm import Algorithm
 
 
 def run() -> pd.DataFrame:
     return pd.DataFrame([*copies(), *formulas(), *calls()], columns=["work", "measured", "unit"])
 
 
-def pasted(built_in: Any) -> Any:
+def pasted(built_in: Algorithm) -> Algorithm:
     """What a user gets by pasting an algorithm's source into a cell."""
-    cell: dict[str, Any] = {"__name__": "__main__"}
+    cell: dict[str, object] = {"__name__": "__main__"}
     exec(f"from fringelab.kit import *\n{inspect.getsource(built_in)}", cell)
-    return cell[built_in.name]
+    copy = cell[built_in.name]
+    assert isinstance(copy, Algorithm)
+    return copy
 
 
-def octile(node: Any, target: Any) -> int:
+def octile(node: tuple[int, int], target: tuple[int, int]) -> int:
     dx, dy = abs(node[0] - target[0]), abs(node[1] - target[1])
     return 100 * dx + 50 * dy if dx > dy else 100 * dy + 50 * dx
 
 
-def first_search(algorithm: Any) -> float:
+def first_search(algorithm: Algorithm) -> float:
     started = time.perf_counter()
     algorithm(fl.Grid("..", "octiles"), (0, 0), (1, 0))
     return time.perf_counter() - started
@@ -59,8 +61,11 @@ def formulas() -> Iterator[Row]:
 
 def calls() -> Iterator[Row]:
     """Each call first looks for edits to the user's code."""
-    searches = {"the built-in fringe": fl.fringe, "a pasted fringe": pasted(fl.fringe)}
-    searches["a user's formula"] = partial(fl.fringe, heuristic=fl.heuristics.compiled(octile))
+    searches: dict[str, Callable[..., fl.Result]] = {
+        "the built-in fringe": fl.fringe,
+        "a pasted fringe": pasted(fl.fringe),
+        "a user's formula": partial(fl.fringe, heuristic=fl.heuristics.compiled(octile)),
+    }
     for name, search in searches.items():
         beyond = overhead(fl.Grid("...", "octiles"), (0, 0), (2, 0), search)
         yield f"{name}: one call, beyond the search itself", beyond, "µs"
