@@ -56,9 +56,8 @@ UNKNOWN = "\N{EN DASH}"
 
 def for_paper(table: pd.DataFrame, digits: int) -> PrintedTable:
     """A table of runs, means or ratios, laid out to be read. Any other is printed as it is."""
-    of_ratios = "ratio" in set(table) and (
-        {"low", "high"} <= set(table) or "measure" in table.attrs
-    )
+    from_ratio = {"low", "high"} <= set(table) or "measure" in table.attrs
+    of_ratios = from_ratio and "ratio" in set(table)
     if not table.columns.is_unique or not (of_ratios or "algorithm" in set(table)):
         return as_it_is(table, digits)
     notes = [table.attrs["note"]] if table.attrs.get("note") else []
@@ -83,7 +82,7 @@ def for_paper(table: pd.DataFrame, digits: int) -> PrintedTable:
 def _means(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The columns to show of a result of `summarize`, and the notes that stand for the others."""
     some_excess_unknown = "suboptimality_runs" in table
-    table = table.drop(columns=[f"{name}_runs" for name in table], errors="ignore")
+    table = table.drop(columns=[f"{name}_runs" for name in table if _has_count(table, name)])
     if not {"runs", "found", "limit", "unreachable"} <= set(table):
         return table, []  # the user's own selection
     notes = _notes_on_endings(table)
@@ -243,7 +242,7 @@ def _qualify(column: Column, table: pd.DataFrame) -> list[str]:
         if bound in SIGNS and cell.is_number:
             cell.text = f"{SIGNS[bound]} {cell.text}"
             notes.append("A sign marks a bound, where searches hit a limit.")
-    if f"{column.source}_runs" in table:
+    if _has_count(table, column.source):
         counts = runs_averaged(table, column.source)
         unusual = (counts > 0) & (counts != table.get("averaged"))
         for cell, count, is_unusual in zip(column.cells, counts, unusual, strict=True):
@@ -253,11 +252,18 @@ def _qualify(column: Column, table: pd.DataFrame) -> list[str]:
     return notes
 
 
+def _has_count(table: pd.DataFrame, name: Hashable) -> bool:
+    """Is it a mean with its own number of runs beside it?"""
+    return f"{name}_runs" in table and (name in QUANTITIES or "averaged" in table)
+
+
 def _bounds(table: pd.DataFrame, name: Hashable) -> list[str]:
     """What kind of bound each value of a column is."""
     if name == "ratio" and "bound" in table:
         return list(table["bound"])
-    lower = counts_unsolved(table, name) & (table.get("limit", 0) > 0)
+    lower = counts_unsolved(table, name)
+    if lower.any() and "limit" in table:
+        lower &= table["limit"] > 0
     return ["lower" if each else "exact" for each in lower]
 
 

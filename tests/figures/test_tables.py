@@ -59,6 +59,15 @@ def test_numbers_that_are_already_text_are_aligned_as_numbers():
     assert cells(table)[1] == ["---:", "---"]
 
 
+@pytest.mark.parametrize("form", ["latex", "markdown", "html"])
+def test_a_table_may_be_empty_or_use_our_names_for_other_things(form):
+    for table in (fl.summarize(RUNS, "moves"), fl.ratio(RUNS, by="moves")):
+        assert re.search("Solved|of totals", fl.format_table(table.iloc[:0], form, best=True))
+    mine = pd.DataFrame({"algorithm": ["a"], "limit": ["none"], "all": [1.5], "all_runs": [77]})
+    text = fl.format_table(mine, form)
+    assert "none" in text and "77" in text and "(77)" not in text
+
+
 def test_a_page_holds_every_row():
     table = pd.DataFrame(np.arange(13_000 * 21).reshape(-1, 21).astype(str))
     page = fl.format_table(table, "html")
