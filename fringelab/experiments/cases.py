@@ -85,16 +85,26 @@ class Case:
         return runs
 
 
-Spaces: TypeAlias = Mapping[str, Space] | Iterable[Space | Case]
+Spaces: TypeAlias = Mapping[str, Space | Case] | Iterable[Space | Case]
+
+
+def _as_case(item: Space | Case) -> Case:
+    return item if isinstance(item, Case) else Case(item)
+
+
+def count_pairs(spaces: Spaces, drawn: int) -> int:
+    """The pairs in all the batches, if `drawn` are drawn for each space that has none."""
+    cases = map(_as_case, spaces.values() if isinstance(spaces, Mapping) else spaces)
+    return sum(drawn if case.pairs is None else len(case.pairs) for case in cases)
 
 
 def batches(spaces: Spaces, count: int, seed: int, weight: Weight) -> Iterator[Case]:
     """Cases with a name and up to `BATCH` pairs. `count` are drawn for a space that has none."""
     if isinstance(spaces, Mapping):
-        spaces = [Case(space, labels={"space": str(name)}) for name, space in spaces.items()]
+        named = ((str(name), _as_case(item)) for name, item in spaces.items())
+        spaces = [replace(case, labels=case.labels | {"space": name}) for name, case in named]
     first_names: dict[tuple[str, str], str] = {}
-    for position, item in enumerate(spaces):
-        case = item if isinstance(item, Case) else Case(item)
+    for position, case in enumerate(map(_as_case, spaces)):
         space, pairs = in_stable_order(case.space), case.pairs
         own_name = str(getattr(space, "name", ""))
         name = str(case.labels.get("space") or own_name or f"#{position}")

@@ -131,18 +131,12 @@ class Runner:
         while self.waiting or self.running:
             yield from self._advance()
 
-    def skip(self, pairs: int) -> None:
-        """Take saved pairs off the bar's total, where they would spoil the estimate of the time."""
-        if self.task.total:
-            self.task.total -= pairs
-        progress.poll()
-
     def _job(self, number: int, batch: Case) -> _Job:
         job = _Job(number, uuid.uuid4().hex, (batch, self.settings), self.executor)
         if self.executor is not None and not isinstance(self.executor, ThreadPoolExecutor):
             try:
                 job.content = dumps(job.content)
-            except (pickle.PicklingError, TypeError, RuntimeError) as error:
+            except Exception as error:
                 cause = f"this work cannot be copied to another process ({error}), so it runs here"
                 warnings.warn(cause, stacklevel=1)
                 job.executor = None
@@ -230,7 +224,16 @@ def _run_in_process(key: str, content: bytes, positions: range, limit: float) ->
             (entry.tb_frame.f_code.co_filename, entry.tb_lineno, entry.tb_frame.f_code.co_name)
             for entry in errors.entries_of(error)
         ]
-        return dumps(_Failure(error, frames))
+        return dumps(_Failure(_sendable(error), frames))
+
+
+def _sendable(error: Exception) -> Exception:
+    """An error whose class takes other arguments than its message cannot be unpickled."""
+    try:
+        pickle.loads(dumps(error))
+    except Exception:
+        return RuntimeError(f"{type(error).__name__}: {error}")
+    return error
 
 
 def _run(

@@ -267,4 +267,5 @@ def _frozen(
         copied = value.nbytes <= 10**6 and value.flags.forc
         held = value.tobytes() if copied else value.ctypes.data
         return value.shape, value.dtype, value.strides, held
-    return type(value), value if isinstance(value, Hashable) else None  # no list or dict compiles
+    kind: Hashable = type(value)  # type: ignore[assignment]
+    return kind, value if isinstance(value, Hashable) else None  # no list or dict compiles

@@ -373,6 +373,9 @@ class Side(enum.Enum): LEFT = 1
 def broken(a, b): return helper(a)
 def helper(a): raise Mistake(a, "why")
 class Mistake(Exception): pass
+class Odd(Exception):
+    def __init__(self, a, b): super().__init__(a + b)
+def odd(a, b): raise Odd(1, 2)
 """
 
 
@@ -432,6 +435,11 @@ def test_work_that_cannot_be_copied_runs_here(own, processes, name):
     with pytest.warns(UserWarning, match="runs here"):
         own.run(name, executor=processes)
     same(fl.load_runs("runs.csv"), sweep([own.G], "astar", getattr(own, name), pairs=10))
+
+
+def test_an_error_that_cannot_be_unpickled_keeps_its_message(module, processes):
+    with pytest.raises(RuntimeError, match="Odd: 3"):
+        sweep([module.G], "astar", module.odd, pairs=1, executor=processes)
 
 
 def test_an_error_shows_the_users_frames_alone(module, executor):
