@@ -1,6 +1,6 @@
 """The algorithms, one file for each family. They are written in the steps of `fringelab.kit`."""
 
-from typing import Any
+from collections.abc import Callable
 
 from fringelab.engine.algorithm import Algorithm
 from fringelab.search import bands, best_first, fringe, ida
@@ -9,8 +9,10 @@ _DEFINED = [each for family in (fringe, best_first, bands, ida) for each in vars
 ALGORITHMS = {each.name: each for each in _DEFINED if isinstance(each, Algorithm)}
 
 
-def find(algorithm: Any) -> Any:
+def find(algorithm: str | Callable[..., object]) -> Callable[..., object]:
     """The built-in algorithm of this name. A function stands for itself."""
-    if not callable(algorithm) and str(algorithm) not in ALGORITHMS:
+    if callable(algorithm):
+        return algorithm
+    if str(algorithm) not in ALGORITHMS:
         raise ValueError(f"unknown algorithm {algorithm!r}; choose from {', '.join(ALGORITHMS)}")
-    return algorithm if callable(algorithm) else ALGORITHMS[algorithm]
+    return ALGORITHMS[algorithm]

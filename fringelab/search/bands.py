@@ -8,15 +8,18 @@ sort the fringe, and builds them.
 import math
 from typing import Any
 
+from fringelab.heuristics import Heuristic
 from fringelab.kit import *
+from fringelab.spaces.base import Encoded, StateSpace
 
 
-def _choose_unit(space: Any, h: Any, unit: int | None, reopen: bool) -> dict[str, Any]:
-    if getattr(space, "unit", 1) is None:
+def _choose_unit(space: StateSpace, h: Heuristic, unit: int | None, reopen: bool) -> dict[str, int]:
+    cost_unit = space.unit if isinstance(space, Encoded) else 1
+    if cost_unit is None:
         raise ValueError("bucket_astar needs whole-number costs; banded_fringe takes any")
     if unit is not None and (not isinstance(unit, int) or not 0 < unit < 2**62):
         raise ValueError(f"unit must be a positive whole number, not {unit!r}")
-    return {"unit": unit or math.gcd(getattr(space, "unit", 1), getattr(h, "unit", 1))}
+    return {"unit": unit or math.gcd(cost_unit, h.unit)}
 
 
 @algorithm(optimal=True, prepare=_choose_unit, reopen=True)
@@ -49,7 +52,7 @@ def bucket_astar(s: Search, unit: Any = None) -> Node | None:
     return None
 
 
-def _choose_width(space: Any, h: Any, width: float | None) -> dict[str, Any]:
+def _choose_width(space: StateSpace, h: Heuristic, width: float | None) -> dict[str, float]:
     """Wider bands expand too much where the frontier grows fast, or h is good, and narrower ones
     gain little."""
     if width is not None and not 1e-300 <= width < math.inf:

@@ -1,11 +1,17 @@
 """Best-first search: A*, Dijkstra, greedy and weighted A* differ only in their evaluation."""
 
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
+from fringelab.heuristics import Heuristic
 from fringelab.kit import *
+from fringelab.spaces import Label, StateSpace
 
 TREE_SEARCH_LIMIT = 100_000
+
+Evaluation = Callable[[Label, float, float], float]  # f(node, g, h)
+Order = tuple[float, float, Evaluation | None]  # the factors on g and h, or else a function
 
 
 @algorithm(optimal=True, ties="high_g", reopen=True)
@@ -65,24 +71,35 @@ def greedy(s: Search, eager: bool = False) -> Node | None:
     return _lowest_first(s, (0, 1, None), eager)
 
 
-def _prepare(space: Any, h: Any, evaluate: Any, closed: bool, reopen: Any, ties: str) -> Any:
+def _prepare(
+    space: StateSpace, h: Heuristic, evaluate: object, closed: bool, reopen: bool | None, ties: str
+) -> dict[str, object]:
+    a, b, function = order = _order(evaluate)
+    chosen: dict[str, object] = {
+        "evaluate": order,
+        "optimal": function is None and a >= b and a > 0,
+        "reopen": a > 0 if reopen is None else reopen,
+    }
+    if not closed:
+        chosen["memory"] = "tree"
+        chosen["max_expansions"] = TREE_SEARCH_LIMIT
+    return chosen
+
+
+def _order(evaluate: object) -> Order:
     if callable(evaluate):
-        a, b, function = 1, 1, _checked(evaluate)
-    elif (
+        return 1, 1, _checked(evaluate)
+    if (
         isinstance(evaluate, tuple | list)
         and len(evaluate) == 2
         and all(isinstance(factor, Real) and 0 <= float(factor) <= 1e6 for factor in evaluate)
     ):
-        kind: Any = int if set(evaluate) <= {0, 1} else float  # so that integers cannot overflow
-        a, b, function = kind(evaluate[0]), kind(evaluate[1]), None
-    else:
-        raise ValueError(
-            "evaluate is a function f(node, g, h), or the factors on g and h, such as (1, 1.5), "
-            f"from 0 to a million; not {evaluate!r}"
-        )
-    chosen = {"evaluate": (a, b, function), "optimal": not function and a >= b and a > 0}
-    chosen["reopen"] = a > 0 if reopen is None else reopen
-    return chosen if closed else chosen | {"memory": "tree", "max_expansions": TREE_SEARCH_LIMIT}
+        kind = int if set(evaluate) <= {0, 1} else float  # so that integers cannot overflow
+        return kind(evaluate[0]), kind(evaluate[1]), None
+    raise ValueError(
+        "evaluate is a function f(node, g, h), or the factors on g and h, such as (1, 1.5), "
+        f"from 0 to a million; not {evaluate!r}"
+    )
 
 
 @algorithm(prepare=_prepare, ties="high_g", reopen=None)
@@ -110,7 +127,7 @@ def best_first(s: Search, evaluate: Any = (1, 1), closed: bool = True) -> Node |
     return _lowest_first(s, evaluate, False)
 
 
-def _lowest_first(s: Search, order: Any, eager: bool) -> Node | None:
+def _lowest_first(s: Search, order: Order, eager: bool) -> Node | None:
     push(s, s.start, _value(s.start, *order))
     highest = iteration(s, _value(s.start, *order))
     while s.count.frontier:
@@ -129,12 +146,12 @@ def _lowest_first(s: Search, order: Any, eager: bool) -> Node | None:
     return None
 
 
-def _value(node: Node, a: float, b: float, function: Any) -> float:
+def _value(node: Node, a: float, b: float, function: Evaluation | None) -> float:
     return a * node.g + b * node.h if function is None else function(node.state, node.g, node.h)
 
 
-def _checked(evaluate: Any) -> Any:
-    def checked(node: Any, g: float, h: float) -> float:
+def _checked(evaluate: Evaluation) -> Evaluation:
+    def checked(node: Label, g: float, h: float) -> float:
         value = evaluate(node, g, h)
         if not isinstance(value, Real) or value != value:
             raise ValueError(f"evaluate returned {value!r} for node {node!r}")
