@@ -1,4 +1,5 @@
 import math
+import textwrap
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -32,6 +33,13 @@ ROUGH = {
     "no_closed_list": partial(fl.best_first, closed=False, max_expansions=2000),
 }
 EVERY = OPTIMAL | ROUGH
+
+
+def cell(source):
+    """Run code as a notebook's cell, and give the names that it defines."""
+    names = {"__name__": "__main__"}
+    exec("from fringelab.kit import *\n" + textwrap.dedent(source), names)
+    return names
 
 
 def graph(text, kind=nx.MultiDiGraph):

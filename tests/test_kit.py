@@ -2,16 +2,13 @@
 
 import importlib
 import inspect
-import os
-import signal
-import subprocess
 import sys
 import textwrap
 from functools import partial
 
 import networkx as nx
 import pytest
-from helpers import graph
+from helpers import cell, graph
 
 import fringelab as fl
 from fringelab import jit
@@ -25,9 +22,7 @@ from fringelab.kit import (
     pop,
     push,
     put_after,
-    read,
     remove,
-    take_from_bucket,
     visit,
 )
 from fringelab.search import ALGORITHMS
@@ -35,12 +30,6 @@ from fringelab.search import ALGORITHMS
 GRID = fl.generate.obstacles(20, 15, 0.25, moves="octiles")
 PAIRS = fl.sample_pairs(GRID, 10)
 engines = pytest.mark.parametrize("engine", [None, "interpreted"])
-
-
-def cell(source):
-    names = {"__name__": "__main__"}
-    exec("from fringelab.kit import *\n" + textwrap.dedent(source), names)
-    return names
 
 
 def same_search(one, other):
@@ -111,16 +100,10 @@ def test_a_false_claim_to_be_optimal_is_found_out():
     runs, G = fl.compare(GRID, PAIRS, mine), GRID.to_networkx()
     assert runs.optimal_cost.tolist() == [nx.dijkstra_path_length(G, *pair) for pair in PAIRS]
     assert runs.suboptimality.max() > 0
-    check = fl.check_algorithm(mine)
+    check = fl.check_algorithm(mine, engine="interpreted")
     assert not check.ok and "its path costs" in check.reason and len(check.failure.graph) <= 5
     assert mine(*check.failure.arguments).cost > fl.astar(*check.failure.arguments).cost
-    assert 0 < fl.check_algorithm(mine, 150, optimal=False).worst_excess <= 2
-
-
-def test_the_check_sees_the_engines_disagree():
-    key = "child.f if s.infinity > 2**62 else -child.f"  # compiled, a whole infinity is 2**61
-    source = WEIGHTED.replace("key(child)", key)
-    assert "interpreted, but" in fl.check_algorithm(cell(source)["mine"], optimal=False).reason
+    assert 0 < fl.check_algorithm(mine, 150, optimal=False, engine="interpreted").worst_excess <= 2
 
 
 @algorithm(frontier="now/later")
@@ -184,90 +167,7 @@ def test_pathmax_keeps_f_from_falling():
     h = fl.heuristics.table(frozen, {"s": 0, "a": 6, "b": 0, "t": 0}, "t")
     trace = pathmax(frozen, "s", "t", h, trace=True).trace
     assert trace.f[trace.event == "expand"].tolist() == [0, 4, 7, 7]
-    assert fl.check_algorithm(pathmax, 150).ok
-
-
-def empty_heap(s):
-    pop(s)
-
-
-def empty_buckets(s):
-    take_from_bucket(s)
-
-
-def made_up_node(s):
-    push(s, 10**6, 0)
-
-
-def head_as_a_node(s):
-    push(s, s.head, 0)
-
-
-def not_in_the_list(s):
-    after(s, s.start)
-
-
-def after_a_node_in_no_list(s):
-    put_after(s, s.start, s.start)
-
-
-def never_written(s):
-    read(s, 0, 3)
-
-
-def key_of_nan(s):
-    push(s, s.start, s.start.f * float("nan"))
-
-
-@engines
-@pytest.mark.parametrize(
-    ("loop", "cause"),
-    [
-        (empty_heap, "the heap is empty"),
-        (empty_buckets, "the buckets are empty"),
-        (made_up_node, "was given 1000000"),
-        (head_as_a_node, "is no node"),
-        (not_in_the_list, "not in the list"),
-        (after_a_node_in_no_list, "not in the list"),
-        (never_written, "nothing was written"),
-        (key_of_nan, "NaN"),
-    ],
-)
-def test_a_misused_step_names_the_users_line(loop, cause, engine):
-    with pytest.raises(fl.AlgorithmError, match=cause) as caught:
-        algorithm(loop)(GRID, *PAIRS[0], engine=engine)
-    lines, first = inspect.getsourcelines(loop)
-    assert str(caught.value).splitlines()[1:] == [f"  line {first + 1}: {lines[1].strip()}"]
-
-
-def forgets_to_return(s):
-    is_goal(s, s.start)
-
-
-def returns_the_start(s):
-    return s.start
-
-
-def invents_an_edge(s):
-    for child in expand(s, s.start):
-        for goal in expand(s, child):
-            goal.parent = s.start
-            return goal
-    return None
-
-
-@engines
-@pytest.mark.parametrize(
-    ("loop", "target", "cause"),
-    [
-        (forgets_to_return, (0, 0), "write `return node`"),
-        (returns_the_start, (2, 0), "not the goal"),
-        (invents_an_edge, (2, 0), "no edge"),
-    ],
-)
-def test_a_wrong_answer_is_refused(loop, target, cause, engine):
-    with pytest.raises(ValueError, match=cause):
-        algorithm(loop)(fl.Grid("...", "octiles"), (0, 0), target, engine=engine)
+    assert fl.check_algorithm(pathmax, 150, engine="interpreted").ok
 
 
 def climb(s):
@@ -288,16 +188,6 @@ def test_a_loop_that_drops_nodes_has_not_shown_that_there_is_no_path(engine):
     trap = fl.Grid("...@./.@@@./.....", "tiles")
     assert algorithm(climb)(trap, (0, 0), (4, 0), engine=engine).status == "gave_up"
     assert algorithm(climb)(trap, (0, 2), (4, 2), engine=engine).cost == 400
-
-
-def test_a_variable_that_may_have_no_value_is_refused():
-    source = (
-        inspect.getsource(climb).replace("best = None", "pass").replace("best is None", "False")
-    )
-    with pytest.raises(fl.AlgorithmError, match="`best` may be used before it has a value"):
-        algorithm(cell(source.replace("best.h", "node.h"))["climb"])(
-            fl.Grid("..", "tiles"), (0, 0), (1, 0)
-        )
 
 
 @engines
@@ -336,34 +226,6 @@ def test_giving_up_does_not_count_as_unreachable():
     assert quitter(GRID.to_networkx(), *PAIRS[0]).status == "gave_up"
 
 
-def uses_networkx(s):
-    nx.Graph()
-
-
-def rounds_h(s):
-    s.start.h = s.start.h / 3
-
-
-def calls_itself(s, depth=3):
-    return calls_itself(s, depth - 1) if depth else None
-
-
-@pytest.mark.parametrize("loop", [uses_networkx, rounds_h, calls_itself])
-def test_what_cannot_be_compiled_gets_a_short_error_and_still_runs_interpreted(loop):
-    with pytest.raises(fl.AlgorithmError, match="cannot be compiled") as caught:
-        algorithm(loop)(GRID, *PAIRS[0])
-    assert inspect.getsourcelines(loop)[0][1].strip() in str(caught.value)
-    assert len(str(caught.value)) < 400
-    assert algorithm(loop)(GRID, *PAIRS[0], engine="interpreted").status == "limit"
-
-
-def test_print_works_when_interpreted(capsys):
-    algorithm(lambda s: print(s.start))(
-        fl.Grid("..", "tiles"), (0, 0), (1, 0), engine="interpreted"
-    )
-    assert capsys.readouterr().out == "<Node (0, 0): g=0, h=100>\n"
-
-
 def test_interpreted_reaches_a_search_inside_a_users_function():
     def wrapper(space, source, target, heuristic):
         return fl.fringe(space, source, target, heuristic)
@@ -384,35 +246,3 @@ def test_bad_declarations_and_options_are_named():
     ]:
         with pytest.raises((TypeError, ValueError), match=message):
             make()
-
-
-@pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
-def test_ctrl_c_stops_a_loop_that_calls_no_step():
-    program = """
-        import fringelab as fl
-        def busy(x):
-            for _ in range(200_000):
-                x = x * x % 1009
-            return x
-        @fl.algorithm
-        def spin(s, endless=False):
-            x = 3
-            while endless and x:
-                x = busy(x)
-        spin(fl.Grid(".."), (0, 0), (1, 0))
-        try:
-            print("ready", flush=True)
-            spin(fl.Grid(".."), (0, 0), (1, 0), endless=True)
-        except KeyboardInterrupt:
-            print("stopped")
-    """
-    command = [sys.executable, "-c", textwrap.dedent(program)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
-        try:
-            assert child.stdout.readline() == "ready\n"
-            with pytest.raises(subprocess.TimeoutExpired):
-                child.wait(0.5)
-            child.send_signal(signal.SIGINT)
-            assert child.communicate(timeout=30)[0] == "stopped\n"
-        finally:
-            child.kill()

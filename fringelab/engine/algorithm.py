@@ -23,14 +23,14 @@ from fringelab.engine.solve import solve
 from fringelab.engine.tally import NAMES, STATUSES, UNREACHABLE
 from fringelab.errors import short_traceback
 from fringelab.heuristics.choice import Choice, choose
-from fringelab.heuristics.heuristic import Estimator
+from fringelab.heuristics.heuristic import Heuristic
 from fringelab.jit import user_code
 from fringelab.spaces import Cost, Label, Space, StateSpace, Weight, state_space
 
 FRONTIERS = ("open/closed", "now/later", "path")
 CHOICES = ("ties", "reopen")  # the standard options, which an algorithm may offer
 # The parameters that every algorithm has before its own options and after them, with defaults.
-POSITIONAL = {
+POSITIONAL: dict[str, object] = {
     "space": Parameter.empty,
     "source": Parameter.empty,
     "target": Parameter.empty,
@@ -184,7 +184,7 @@ class Algorithm(user_code.Wrapper):
     def plan(
         self,
         space: StateSpace,
-        h: Estimator | None,
+        h: Heuristic,
         cutoff: Cost | None = None,
         max_expansions: int | None = None,
         max_seconds: float | None = None,
@@ -222,7 +222,7 @@ class Algorithm(user_code.Wrapper):
 
 
 @overload
-def algorithm(loop: Loop, **declarations: object) -> Algorithm: ...
+def algorithm(loop: Loop, /, **declarations: object) -> Algorithm: ...
 @overload
 def algorithm(**declarations: object) -> Callable[[Loop], Algorithm]: ...
 def algorithm(  # type: ignore[misc]
@@ -348,7 +348,7 @@ def _checked_cutoff(cutoff: object) -> Cost | None:
 def _checked_expansions(limit: object) -> int:
     if not isinstance(limit, int | Real) or limit % 1 or limit < 0:
         raise ValueError(f"max_expansions must be a whole number, not {limit!r}")
-    return min(math.floor(limit), NO_LIMIT)
+    return min(int(limit), NO_LIMIT)  # type: ignore[arg-type]
 
 
 def _checked_seconds(limit: object) -> float | None:

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import cast
 
@@ -43,7 +43,7 @@ class Kernel:
     refusal: Exception | None = None  # why it must not be used
 
 
-_kernels: dict[Hashable, Kernel] = {}
+_kernels: dict[object, Kernel] = {}
 
 
 def can_compile(plan: Plan, pairs: Pairs) -> bool:
@@ -53,7 +53,7 @@ def can_compile(plan: Plan, pairs: Pairs) -> bool:
     return plan.heuristic.compiles
 
 
-def _compiled_type(option: object) -> Hashable | None:
+def _compiled_type(option: object) -> object:
     """What decides an option's compiled type, or None if it has none."""
     if type(option) is tuple:
         types = tuple(map(_compiled_type, option))
@@ -64,12 +64,12 @@ def _compiled_type(option: object) -> Hashable | None:
     return type(option) if known else None
 
 
-def _kernel(plan: Plan, rules: type, types: Hashable, trace: bool, hashed: bool) -> Kernel:
+def _kernel(plan: Plan, rules: type, types: object, trace: bool, hashed: bool) -> Kernel:
     """Any edit to the user's code, or to what it reads, makes it another kernel."""
     code: tuple[object, ...] = (plan.loop,)
     if not are_ours(rules):
         code += tuple(getattr(rules, name) for name in RULES)
-    key = *map(user_code.snapshot, code), rules, types, plan.memory, plan.own_counters, trace
+    key = *map(user_code.compile_key, code), rules, types, plan.memory, plan.own_counters, trace
     kernel = _kernels.get(key)
     if kernel is None:
         function = compile_kernel(plan.loop, MEMORIES[plan.memory], trace, hashed)

@@ -69,7 +69,7 @@ def _sift_up(heap: Any, hole: Any, entry: Any) -> None:
 
 
 @compiled_form(insert)
-def _insert(s: Search, node: Any, key: Cost, by_g: int, by_age: int) -> None:
+def _insert(s: Any, node: Any, key: Cost, by_g: int, by_age: int) -> None:
     heap, count = s.heap, s.count
     count._tickets += 1
     ticket = node._ticket = np.uint32(2**31 + by_age * count._tickets)
@@ -91,7 +91,7 @@ def _insert(s: Search, node: Any, key: Cost, by_g: int, by_age: int) -> None:
 
 
 @compiled_form(extract)
-def _extract(s: Search) -> tuple[Node, bool]:
+def _extract(s: Any) -> tuple[Node, bool]:
     heap, count = s.heap, s.count
     word = heap[0 if count._front else 1].rest
     if count._front:

@@ -26,7 +26,7 @@ from fringelab.heuristics.choice import checked_estimate, in_python
 from fringelab.heuristics.heuristic import Estimator
 from fringelab.jit import MemoryGuard
 from fringelab.progress import Task
-from fringelab.spaces import Cost, Label, Target
+from fringelab.spaces import Cost, Goal, Label
 
 
 def run(plan: Plan, pairs: Pairs, trace: bool = False) -> Outcomes:
@@ -53,7 +53,7 @@ def run(plan: Plan, pairs: Pairs, trace: bool = False) -> Outcomes:
     )
 
 
-def new_search(plan: Plan, source: Label, target: Target, trace: bool) -> Search:
+def new_search(plan: Plan, source: Label, target: Label | Goal, trace: bool) -> Search:
     head = Node()
     head._state = None
     make_head(head)
@@ -138,7 +138,7 @@ def _run_loop(s: Search, plan: Plan) -> None:
 def _rounded_down(h: Estimator) -> Estimator:
     """With a real h, f is a float, which is too coarse to tell very large integers apart."""
 
-    def whole_h(node: Label, target: Target) -> Cost:
+    def whole_h(node: Label, target: Label | Goal) -> Cost:
         value = checked_estimate(h(node, target), node, target)
         if type(value) is int or value == math.inf:
             return value

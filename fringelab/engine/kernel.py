@@ -99,7 +99,8 @@ def compile_kernel(loop: Loop, memory: int, tracing: bool, hashed: bool) -> Call
                 events=batch.events,
                 paused=batch.paused,
             )
-            s = jit.borrowed(CompiledSearch(*(particulars[:] + settings[:] + buffers[:])))
+            fields: Any = particulars[:] + settings[:] + buffers[:]
+            s = jit.borrowed(CompiledSearch(*fields))
             start_clock(s)
             # The cost is still 0, in the type that g has.
             if not count._unsolvable and improve(s, node_for(s, source), s.start, count._cost):

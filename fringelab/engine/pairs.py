@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fringelab.spaces import Goal, Label, StateSpace, Target
+from fringelab.spaces import Goal, Label, StateSpace
 from fringelab.spaces.base import Encoded
 
 
@@ -18,7 +18,7 @@ class Pairs:
     space: StateSpace
     # Node numbers, on a space that has them, if each target is one node. Or else, the labels.
     numbers: np.ndarray | None
-    labelled: list[tuple[Label, Target]] | None
+    labelled: list[tuple[Label, Label | Goal]] | None
 
     @classmethod
     def of(cls, space: StateSpace, pairs: Iterable[tuple[object, object]]) -> Pairs:
@@ -35,7 +35,7 @@ class Pairs:
         return cls(space, _numbers(space, [end for pair in checked for end in pair]), checked)
 
     @property
-    def ends(self) -> list[tuple[Label, Target]]:
+    def ends(self) -> list[tuple[Label, Label | Goal]]:
         """Each (source, target), as the space spells them."""
         if self.labelled is None:
             assert isinstance(self.space, Encoded) and self.numbers is not None

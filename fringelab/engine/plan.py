@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from fringelab.engine.limits import NO_LIMIT
 from fringelab.engine.records import PATH, TABLE, TREE, Node
-from fringelab.heuristics.heuristic import Estimator
+from fringelab.heuristics.heuristic import Heuristic
 from fringelab.progress import Task
 from fringelab.spaces import Cost, StateSpace
 
@@ -21,7 +21,7 @@ class Plan(NamedTuple):
     options: tuple[object, ...]  # the loop's own arguments
     own_counters: tuple[str, ...]
     space: StateSpace
-    heuristic: Estimator | None
+    heuristic: Heuristic
     cutoff: Cost | None
     max_expansions: int
     max_seconds: float | None

@@ -14,7 +14,7 @@ import numpy as np
 from fringelab.engine.events import Recorder
 from fringelab.engine.tally import Tally
 from fringelab.jit import node_properties, opaque
-from fringelab.spaces import Cost, Label, StateSpace, Target
+from fringelab.spaces import Cost, Goal, Label, StateSpace
 
 # What a search remembers: a node for each state, a node for each path, or only the current path.
 TABLE, TREE, PATH = range(3)
@@ -181,8 +181,8 @@ class Search:
     infinity: Cost
     # The rest is the engine's. Where the two forms differ, the type is the interpreted one.
     space: StateSpace
-    heuristic: Callable[[Label, Target], Cost] | None
-    goal: Target
+    heuristic: Callable[[Label, Label | Goal], Cost] | None
+    goal: Label | Goal
     memory: int
     cutoff: Cost
     hashed: bool  # are nodes made as it goes? Only then can they pass `max_stored`

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from fringelab.engine.counters import Counters
 from fringelab.engine.events import EVENT_NAMES, PLACE_NAMES, Events
-from fringelab.heuristics.heuristic import Estimator
-from fringelab.spaces import Cost, Label, Space, Target, Weight
+from fringelab.heuristics.heuristic import Heuristic
+from fringelab.spaces import Cost, Goal, Label, Space, Weight
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,8 +62,8 @@ class Result:
     reason: str | None = field(repr=False)
     space: Space = field(repr=False)
     source: Label = field(repr=False)
-    target: Target = field(repr=False)
-    heuristic: Estimator | None = field(repr=False, compare=False)
+    target: Label | Goal = field(repr=False)
+    heuristic: Heuristic = field(repr=False, compare=False)
     weight: Weight = field(repr=False)
     frontier: str = field(repr=False)
     memory: str = field(repr=False)

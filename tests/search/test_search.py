@@ -179,7 +179,9 @@ def test_a_grid_is_the_graph_that_networkx_would_build():
 def test_ctrl_c_stops_each_kind_of_work_and_the_next_search_works():
     program = """
         from concurrent.futures import ThreadPoolExecutor
+        import signal
         import fringelab as fl
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         room = fl.Grid("/".join(["." * 30 + "@."] * 30), "octiles")
         ends, endless = ((0, 0), (31, 0)), {"max_expansions": 10**15}
         def threads():
