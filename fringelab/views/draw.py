@@ -257,7 +257,7 @@ def draw_step(ax: Axes, result: Result, layout: Layout, timeline: Timeline, step
     legend += layers.draw_path(ax, layout, result, step)
     layers.add_legend(ax, legend + terrain)
     row = timeline.steps.iloc[step]
-    title = f"iteration {row.iteration:.0f}"
+    title = f"iteration {row.iteration:.0f}" if result.counters.iterations else f"step {step:,}"
     if has_limit(result):
         title += f", limit {row.limit:,.6g}"
     layers.set_title(ax, f"{title}\n{row.expanded:,.0f} expanded, {step:,} visited")

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import math
+
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.collections import EllipseCollection
 from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
@@ -15,7 +20,7 @@ from fringelab.heuristics.check import HeuristicCheck
 from fringelab.style import FONT, SMALL, panels
 from fringelab.views import layers
 from fringelab.views.layout import (
-    GridLayout,
+    GraphLayout,
     Layout,
     Note,
     can_be_listed,
@@ -66,7 +71,8 @@ def _draw_maps(checks: list[HeuristicCheck], axes: np.ndarray | None) -> np.ndar
     too_high = _scale(np.array([e for check in checks for e in check.nodes.values()]), TOO_HIGH)
 
     for ax, check, layout, shortfall in zip(axes, checks, layouts, shortfalls, strict=True):
-        legend = layers.draw_space(ax, layout)
+        layers.draw_space(ax, layout)
+        legend: layers.Legend = []  # without the terrain, which the colours cover
         indices = layout.indices(check.checked)
         reaches = np.isfinite(check.distances)
         layers.shade_nodes(ax, layout, indices[reaches], shortfall[reaches], too_low)
@@ -78,9 +84,7 @@ def _draw_maps(checks: list[HeuristicCheck], axes: np.ndarray | None) -> np.ndar
             layers.shade_nodes(ax, layout, layout.indices(list(check.nodes)), excess, too_high)
             legend.append((Patch(color=TOO_HIGH(0.4)), "overestimates"))
         if check.edges:
-            ends = layout.indices([end for edge in check.edges for end in edge]).reshape(-1, 2)
-            lines = layers.draw_lines(ax, layout, ends, INCONSISTENT_COLOUR, _line_width(layout))
-            legend.append((lines, "inconsistent edge"))
+            legend.append(_draw_inconsistencies(ax, layout, check))
         legend += layers.draw_ends(ax, layout, target_indices(layout, check.target, None), "target")
         layers.add_legend(ax, legend)
 
@@ -110,18 +114,26 @@ def _note(check: HeuristicCheck) -> Note:
     return note
 
 
-def _line_width(layout: Layout) -> float:
-    """Thin enough to leave the colours of a large map in sight."""
-    if isinstance(layout, GridLayout):
-        return float(np.clip(35 / max(layout.grid.width, layout.grid.height), 0.15, 1.5))
-    return 2 if layout.labelled else 0.7
+def _draw_inconsistencies(ax: Axes, layout: Layout, check: HeuristicCheck) -> tuple[Artist, str]:
+    ends = layout.indices([end for edge in check.edges for end in edge]).reshape(-1, 2)
+    if isinstance(layout, GraphLayout):
+        width = 2 if layout.labelled else 0.7
+        return layers.draw_lines(ax, layout, ends, INCONSISTENT_COLOUR, width), "inconsistent edge"
+    # With up to eight edges to a cell, lines would hide the colours.
+    cells = layout.xy(np.unique(ends[:, 0]))
+    dots = EllipseCollection(0.4, 0.4, 0, units="xy", offsets=cells, offset_transform=ax.transData)
+    dots.set(facecolor=INCONSISTENT_COLOUR, linewidth=0)
+    dots.set_rasterized(len(cells) > layers.MAX_VECTOR_SHAPES)
+    ax.add_collection(dots, autolim=False)
+    sample = Line2D([], [], color=INCONSISTENT_COLOUR, marker="o", linestyle="")
+    return sample, "an inconsistent edge starts here"
 
 
 def _draw_charts(checks: list[HeuristicCheck], axes: np.ndarray | None) -> np.ndarray:
     """A puzzle has no map, so plot h against the true distance."""
     if axes is None:
         across = min(len(checks), 3)
-        down = -(-len(checks) // across)
+        down = math.ceil(len(checks) / across)
         axes = np.ravel(panels(across, down, height=2.7, sharey=True))
         for spare in axes[len(checks) :]:
             spare.remove()

@@ -16,7 +16,17 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
 from fringelab.engine.result import Result
-from fringelab.style import FONT, SMALL, WIDTHS, escape_math, figure_of, legend_below, panels, wrap
+from fringelab.style import (
+    FONT,
+    SMALL,
+    WIDTHS,
+    PaperFigure,
+    escape_math,
+    figure_of,
+    legend_below,
+    panels,
+    wrap,
+)
 from fringelab.views.labels import NodeLabel
 from fringelab.views.layout import (
     TERRAIN,
@@ -54,10 +64,14 @@ def new_panels(layout: Layout, count: int) -> np.ndarray:
 
 
 def set_title(ax: Axes, title: str) -> None:
-    """It is wrapped to the panel's share of the figure."""
-    grid = ax.get_gridspec()
-    inches = (figure_of(ax).get_figwidth() - 0.5) / (grid.ncols if grid else 1)
-    ax.set_title(escape_math(wrap(title, inches, FONT)), fontsize=FONT)
+    """It is wrapped to the panel's share of the figure, which has room for two lines."""
+    figure, grid = figure_of(ax), ax.get_gridspec()
+    down, across = grid.get_geometry() if grid else (1, 1)
+    title = wrap(title, (figure.get_figwidth() - 0.8) / across, FONT)
+    ax.set_title(escape_math(title), fontsize=FONT)
+    if isinstance(figure, PaperFigure):
+        extra_lines = len(title.splitlines()) - 2
+        figure.make_room("picture titles", down * extra_lines * 1.2 * FONT / 72)
 
 
 def add_legend(ax: Axes, legend: Legend) -> None:

@@ -20,7 +20,7 @@ from fringelab.views.history import has_limit
 from fringelab.views.layers import new_panels
 from fringelab.views.layout import jump_legs, result_layout, target_indices
 from fringelab.views.lists import Action
-from fringelab.views.text import headline, node_text
+from fringelab.views.text import headline, node_text, sentence
 from fringelab.views.timeline import COLOURS, Timeline
 
 MAX_STEPS = 1_000_000
@@ -128,7 +128,7 @@ class Replay:
         states = [LegendEntry("patch", COLOURS[state], n) for state, n in timeline.names.items()]
         return TEMPLATES.get_template("replay.html").render(
             title=headline(result),
-            reason=result.reason,
+            reason=result.reason and sentence(result.reason),
             counters=counters,
             legend=[*states, LegendEntry("ring", "none", "just visited"), *canvas.legend],
             data=base64.b64encode(packed).decode(),

@@ -21,7 +21,7 @@ from fringelab.spaces.sliding_tiles import SlidingTiles
 from fringelab.style import data_uri
 from fringelab.views.layout import MAX_LABELLED_NODES, GraphLayout, GridLayout
 from fringelab.views.positions import graph_positions
-from fringelab.views.text import count_text, headline
+from fringelab.views.text import count_text, headline, sentence
 from fringelab.views.tiles import Board, boards_image, moved_tiles
 
 PIXELS = 480  # along the longer side; the page shows it at half that size
@@ -56,8 +56,8 @@ def _summary(result: Result) -> list[str]:
         outcome += f", in {count_text(len(result.path) - 1, 'move')}"
     lines = [outcome + "."]
     if result.reason:
-        lines.append(f"There is no path: {result.reason}.")
-    elif result.status == "limit" and result.path:
+        return [*lines, sentence(result.reason)]  # which is known without a search
+    if result.status == "limit" and result.path:
         lines.append("It reached a limit, so there may be a cheaper path.")
     elif result.status == "limit":
         lines.append("It reached a limit, so there may still be a path.")

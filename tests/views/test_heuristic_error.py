@@ -34,10 +34,9 @@ def test_faults_are_marked_where_they_are():
     overestimates = ax.images[-1]
     assert overestimates.get_array().tolist() == [[150]]
     assert list(overestimates.get_extent()) == [2.5, 3.5, 1.5, 0.5]
-    edges = {tuple(map(tuple, segment)) for segment in ax.collections[0].get_segments()}
-    assert edges == {((3, 1), end) for end in [(3, 0), (2, 1), (3, 2)]}
+    assert ax.collections[0].get_offsets().tolist() == [[3, 1]]
     assert "overestimates at 1 node\ninconsistent on 3 edges" in ax.get_title()
-    assert {"overestimates", "inconsistent edge"} < legend(ax)
+    assert {"overestimates", "an inconsistent edge starts here"} < legend(ax)
 
 
 def test_a_small_graph_shows_each_estimate_beside_the_true_distance():
@@ -46,6 +45,8 @@ def test_a_small_graph_shows_each_estimate_beside_the_true_distance():
     for space in (G, fl.freeze(G, "km")):
         ax = fl.draw(fl.check_heuristic(space, lambda node, target: h[node], "c", "km"))
         ax.figure.canvas.draw()
+        (edge,) = ax.collections[-1].get_segments()
+        assert (edge == ax.collections[1].get_offsets()[:2]).all()  # from a to b
         notes = {text.get_text() for text in ax.texts}
         assert {"h = inf, true 5", "h = 1, true 3", "h = inf, true inf"} < notes
 
