@@ -1,8 +1,8 @@
 """What each run is of: names for people to read, and ids that tell apart things of one name.
 
 An id is "recipe:data". The recipe is a built-in thing's own name, or else a hash of the code and
-its settings. The data is a hash of all that it reads, and a built-in algorithm has none. A recipe
-may have other tables on each map, and is still one thing.
+its settings. The data is a hash of all that it reads, and is left out where a name says it all.
+A recipe may have other tables on each map, and is still one thing.
 """
 
 import re
@@ -31,7 +31,7 @@ def algorithm_id(algorithm: object) -> str:
 
 def heuristic_id(h: Heuristic) -> str:
     if h.is_built_in and h.factory is None:
-        return f"{h.name}:{identity(h.recipe)}"
+        return h.name if len(h.recipe) == 1 else f"{h.name}:{identity(h.recipe)}"
     return _hashes(h.recipe)
 
 

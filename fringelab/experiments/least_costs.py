@@ -59,13 +59,13 @@ def least_costs(
         least[unknown] = found
 
     real, real_least = costs.astype(float), least.astype(float)
-    claims = np.column_stack([np.where(sure, real, -math.inf), real_least])
-    witnesses = np.column_stack([real, np.where(is_given, real_least, math.inf)])
-    beaten = witnesses.min(axis=1) < np.fmax.reduce(claims, axis=1) * (1 - SAME_COST)
+    claims = np.vstack([np.where(sure, real, -math.inf).T, real_least])
+    witnesses = np.vstack([real.T, np.where(is_given, real_least, math.inf)])
+    beaten = witnesses.min(axis=0) < np.fmax.reduce(claims) * (1 - SAME_COST)
     if beaten.any():
         row = int(beaten.argmax())
         source, target = pairs.ends[row]
-        complaint = _complaint(entered, claims[row], witnesses[row], is_given[row])
+        complaint = _complaint(entered, claims[:, row], witnesses[:, row], is_given[row])
         raise ValueError(f"from {source!r} to {target!r}, {complaint}")
     return least
 

@@ -58,7 +58,8 @@ class Rows:
             "algorithm_id": [c.algorithm.id for c in entered],
             "heuristic_id": [c.heuristic.id for c in entered],
         }
-        self.texts = {name: pd.Index(values).values for name, values in texts.items()}
+        self.text_columns = list(texts)
+        self.words = pd.Index([word for words in texts.values() for word in words]).values
         self.own_counters = [name for c in entered if c.plan for name in c.plan.own_counters]
         _check_counter_names(self.own_counters)
 
@@ -67,20 +68,22 @@ class Rows:
         width = len(self.entered)
         contestant = np.tile(np.arange(width), len(ends))
         columns: dict[str, Column] = {
-            name: values.take(contestant) for name, values in self.texts.items()
+            name: self.words.take(index * width + contestant)
+            for index, name in enumerate(self.text_columns)
         }
         columns["problem"] = np.repeat(np.arange(len(ends)), width)
-        sources, targets = zip(*ends, strict=True) if ends else ((), ())
+        sources = [source for source, _ in ends]
+        targets = [target for _, target in ends]
         if Goal in set(map(type, targets)):
             self._name_heuristics_for_tests(columns, targets)
-            targets = tuple(map(_as_cell, targets))
+            targets = [_as_cell(target) for target in targets]
         for name, nodes in (("source", sources), ("target", targets)):
             cells = np.fromiter(nodes, object, len(nodes)).repeat(width)
             columns[name] = pd.Index(cells, dtype=object, copy=False, tupleize_cols=False)
         return columns
 
     def _name_heuristics_for_tests(
-        self, columns: dict[str, Column], targets: tuple[Label | Goal, ...]
+        self, columns: dict[str, Column], targets: list[Label | Goal]
     ) -> None:
         """A space's default distance says nothing of a goal test, so there it is zero."""
         by_test = [isinstance(target, Goal) and target.nodes is None for target in targets]
@@ -117,7 +120,7 @@ class Rows:
         table |= {name: described[name] for name in LAST}
         if own:
             table["own_counters"] = pd.Index([" ".join(own)]).repeat(len(status))
-        return pd.DataFrame(table, copy=False)
+        return pd.DataFrame(table, pd.RangeIndex(len(status)), copy=False)
 
     def _price(self, contestant: Contestant) -> tuple[float, int]:
         """The seconds and bytes that its heuristic and the space needed beforehand."""

@@ -90,7 +90,7 @@ class Schedule:
             h: {row: h.towards(self.pairs.ends[row][1]) for row in rows}
             for h in self._per_target(group)
         }
-        waiting = {index: np.array(rows) for index in group}  # the rows that each has to search
+        waiting = dict.fromkeys(group, np.arange(rows.start, rows.stop))  # each one's rows
         totals: dict[int, list[float]] = {index: [] for index in group}  # after each repeat
         for repeat in itertools.count():
             for index in next(orders):
