@@ -21,7 +21,8 @@ _INTEGER = re.compile("0|-?[1-9][0-9]{0,99}")
 _FLOAT = re.compile(
     r"-?(0|[1-9][0-9]{0,99}|(?=\.))(\.[0-9]{1,99}([eE][-+]?[0-9]{1,3})?|[eE][-+][0-9]{1,3})"
 )
-_GAPS = {"NA", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "None"}
+SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!")
+_GAPS = {"NA", "NaN", "nan", "N/A", "n/a", "NULL", "None", *SPREADSHEET_ERRORS}
 _BOOLEANS = {"true": True, "false": False}
 
 

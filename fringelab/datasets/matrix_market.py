@@ -15,7 +15,8 @@ def read_matrix_market(path: Path) -> EdgeTable:
     match banner.lower().lstrip("%").split():
         case ["matrixmarket", "matrix", "coordinate", field, symmetry]:
             if field == "complex" or symmetry not in ("general", "symmetric"):
-                raise FileFormatError(path, line, f"a {field} {symmetry} matrix holds no costs")
+                cause = f"only a real matrix, general or symmetric, holds costs: {shown(banner)}"
+                raise FileFormatError(path, line, cause)
         case ["matrixmarket", "matrix", "array", _, _]:
             cause = "this matrix is dense; load it with "
             cause += "nx.from_numpy_array(scipy.io.mmread(path), create_using=nx.DiGraph)"

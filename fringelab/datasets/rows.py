@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from fringelab.datasets.edge_table import NUMBER
+from fringelab.datasets.edge_table import NUMBER, SPREADSHEET_ERRORS
 from fringelab.datasets.files import TABLE_SUFFIXES, FileFormatError, suffix, text_lines
 
 _COMMENT_SIGNS = ("#", "%")
@@ -59,7 +59,8 @@ def read_rows(path: Path, is_header: Callable[[list[str]], bool]) -> Rows:
 
 
 def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith(_COMMENT_SIGNS)
+    line = line.lstrip()
+    return line.startswith(_COMMENT_SIGNS) and not line.startswith(SPREADSHEET_ERRORS)
 
 
 def _spaces_part_fields(lines: list[str], is_header: Callable[[list[str]], bool]) -> bool:

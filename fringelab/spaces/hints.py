@@ -10,6 +10,9 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from decimal import Decimal
 from itertools import islice
 from numbers import Integral, Real
+from typing import TypeVar
+
+Name = TypeVar("Name", bound=Hashable)
 
 MOST_COMPARED = 20_000  # names; difflib is slow
 
@@ -17,7 +20,7 @@ MOST_COMPARED = 20_000  # names; difflib is slow
 _WRITTEN_NUMBER = re.compile(r"\W?\s?[-+]?[0-9][0-9.,'\s]*([eE][-+]?[0-9]+)?\s?\S{0,5}")
 
 
-def likely_weights(attributes: Mapping[Hashable, Iterable[object]]) -> list[Hashable]:
+def likely_weights(attributes: Mapping[Name, Iterable[object]]) -> list[Name]:
     """Those of the edges' attributes that may be meant as costs, given the values of each."""
     return [
         name
@@ -39,7 +42,8 @@ def similar_nodes(missing: object, names: Collection[Hashable]) -> str:
     numbers = [int(name) for name in names if isinstance(name, Integral)]
     all_numbers = len(numbers) == len(names)
     if all_numbers and isinstance(missing, Integral):
-        nearest = heapq.nsmallest(3, numbers, key=lambda number: abs(number - int(missing)))
+        wanted = int(missing)
+        nearest = heapq.nsmallest(3, numbers, key=lambda number: abs(number - wanted))
         return f"{_span(numbers)}, and the nearest are {', '.join(map(str, nearest))}"
     by_text = {str(name).casefold(): name for name in islice(names, MOST_COMPARED)}
     if close := difflib.get_close_matches(str(missing).casefold(), by_text):

@@ -107,6 +107,7 @@ def test_files_as_people_save_them(write, habit):
         ("b.txt", "1 2 1217567877\n", "'column3'.*--weight"),
         ("b.txt", "Tail Head\n1 2\n", "line 1: .*'Tail'.*--ends"),
         ("b.txt", "1 2 {'weight': 1, 'a': 2}\n", "write_weighted_edgelist"),
+        ("b.txt", "1 2\n#REF! 3\n", "'#REF!', which is no node"),
         ("b.csv", "u,v\n1,NA\nNA,3\n", "'NA', which is no node"),
         ("b.csv", "u,v\n1,2\n2,1.000\n", "1.000 could be 1 or 1000"),
         ("b.txt", "# nothing\n", "empty"),

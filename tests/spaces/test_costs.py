@@ -98,3 +98,9 @@ def test_a_frozen_view_is_the_same_in_each_process():
     program += "print(*fl.freeze(nx.path_graph('abcdefghijklmnop').subgraph('cdefg')))"
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert printed.split() == list("cdefg")
+
+
+def test_other_walls_leave_the_terrain_as_it_was():
+    grid = fl.Grid("SW@.", "tiles", {"S": 3}).with_free([[True, True, True, False]])
+    assert grid.kinds.tolist() == [[1, 2, 1, 0]]
+    assert grid.costs.tolist() == [[3, 1, 1, float("inf")]]
