@@ -95,7 +95,9 @@ class FrozenGraph(Prepared):
                     "without freezing it, or make the weights floats"
                 )
         arrays = GraphArrays(offsets, heads, np.array(listed, np.int64 if integer else np.float64))
-        super().__init__(arrays, len(nodes), integer, symmetric=False, name=str(graph.name))
+        super().__init__(
+            arrays, size=len(nodes), integer=integer, symmetric=False, name=str(graph.name)
+        )
         self.weight = checked_weight(weight)
         self.crs = graph.graph.get("crs")  # says whether the positions are degrees
         if not graph.is_directed() and not callable(weight):

@@ -115,7 +115,9 @@ class Grid(Prepared):
             np.array(steps, dtype=dtype),
             terrain.astype(dtype, copy=False),
         )
-        super().__init__(arrays, kinds.size, integer, symmetric=not terrain.size, name=name)
+        super().__init__(
+            arrays, size=kinds.size, integer=integer, symmetric=not terrain.size, name=name
+        )
         self._kinds = kinds
         self._moves = moves
 

@@ -50,27 +50,37 @@ class Jumps(NamedTuple):
         if parent == cell:
             return np.uint32(moves)
         diagonal, _, straight, rest = _legs(self, parent, cell)
-        arrival = straight if rest else diagonal
-        ahead = 1 << straight if rest else 1 << diagonal | _sides(diagonal)
+        if rest:
+            arrival = straight
+            ahead = 1 << straight
+        else:
+            arrival = diagonal
+            ahead = 1 << diagonal | _sides(diagonal)
         return np.uint32(moves & ahead | self.forced[moves, arrival])
 
     def next_edge(self, cell: Any, edges: Any, goal: Any) -> Any:
-        edges, direction = np.int64(edges), np.int64(lowest_bit(edges))
-        others = edges & (edges - 1) & 255
-        corner, along, leg = np.int64(cell), edges >> ALONG, direction
+        edges = np.int64(edges)
         if edges == TO_GOAL:
             _, along, _, rest = _legs(self, cell, goal)
             return True, np.uint32(goal), along * self.diagonal + rest * self.straight, np.uint32(0)
+        direction = np.int64(lowest_bit(edges))
+        others = edges & (edges - 1) & 255  # the edges that are left after this one
+        along = edges >> ALONG  # diagonal moves, from the cell to the corner
+        corner = np.int64(cell)
+        leg = direction  # of the straight moves, from the corner on
         if direction < LEFT:  # follow the diagonal, and look to both sides from each jump point
             corner += along * self.offsets[direction]
             if edges & VERTICAL_NEXT:
-                leg, others = _vertical(direction), edges ^ VERTICAL_NEXT
+                leg = _vertical(direction)
+                others = edges ^ VERTICAL_NEXT
             else:
                 jump = np.int64(self.jumps[np.uint32(corner), direction])
-                corner, along = corner + abs(jump) * self.offsets[direction], along + jump
+                corner += abs(jump) * self.offsets[direction]
+                along += jump
                 if jump <= 0 or self.forced[self.moves[np.uint32(corner)], direction]:
                     return jump > 0, np.uint32(corner), along * self.diagonal, np.uint32(others)
-                leg, others = _horizontal(direction), along << ALONG | VERTICAL_NEXT | edges & 255
+                leg = _horizontal(direction)
+                others = along << ALONG | VERTICAL_NEXT | edges & 255
         jump = np.int64(self.jumps[np.uint32(corner), leg])
         child = np.uint32(corner + abs(jump) * self.offsets[leg])
         return jump > 0, child, along * self.diagonal + jump * self.straight, np.uint32(others)
@@ -114,7 +124,8 @@ def _is_in_sight(rules: Any, cell: Any, goal: Any) -> Any:
         moves = min(along, abs(np.int64(rules.jumps[np.uint32(corner), diagonal])))
         if not moves:
             return False
-        corner, along = corner + moves * rules.offsets[diagonal], along - moves
+        corner += moves * rules.offsets[diagonal]
+        along -= moves
     return cell != goal and rest <= abs(rules.jumps[np.uint32(corner), straight])
 
 
@@ -149,7 +160,12 @@ def _fill(rules: Any, direction: int) -> None:
             stops = rules.forced[rules.moves[cell + offset], direction] or abs(jump) == LONGEST_JUMP
             if direction < LEFT and not stops:
                 stops = ahead[_horizontal(direction)] > 0 or ahead[_vertical(direction)] > 0
-            jumps[cell, direction] = 1 if stops else jump + 1 if jump > 0 else jump - 1
+            if stops:
+                jumps[cell, direction] = 1
+            elif jump > 0:
+                jumps[cell, direction] = jump + 1
+            else:
+                jumps[cell, direction] = jump - 1
 
 
 _fill_compiled = entry_point(_fill, "fill_jumps")

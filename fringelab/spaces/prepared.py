@@ -21,7 +21,9 @@ class Prepared(Encoded):
     size: int
     _content_id: str | None = None  # once it has been worked out
 
-    def __init__(self, arrays: Any, size: int, integer: bool, symmetric: bool, name: str) -> None:
+    def __init__(
+        self, arrays: Any, *, size: int, integer: bool, symmetric: bool, name: str
+    ) -> None:
         super().__init__(name)
         self.arrays = self.rules = arrays
         self.size, self.integer = size, integer
