@@ -100,6 +100,7 @@ def run(options: argparse.Namespace) -> int:
             [name.strip() for name in options.algorithms.split(",")],
             options.heuristic,
             max_expansions=options.max_expansions,
+            max_seconds=options.max_seconds,
             executor=executor,
             out=options.out,
             overwrite=options.overwrite,
@@ -109,8 +110,10 @@ def run(options: argparse.Namespace) -> int:
     for line in disagreements(path):
         print(line, file=sys.stderr)
         count += 1
-    verdict = f"{count:,} of its rows disagree" if count else "Every row agrees"
-    print(f"The runs are in {path}. {verdict} with the published lengths.")
+    verdict = "Every row agrees with the published lengths"
+    if count:
+        verdict = f"{count:,} of its rows disagree with the published lengths, or have no answer"
+    print(f"The runs are in {path}. {verdict}.")
     return 1 if count else 0
 
 

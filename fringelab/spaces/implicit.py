@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import pickle
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from enum import Enum
@@ -11,7 +10,6 @@ from itertools import islice
 from typing import Any
 
 from fringelab.jit.identity import identity
-from fringelab.jit.user_code import dumps
 from fringelab.spaces.base import Cost, Label, NodeError, StateSpace, Target
 from fringelab.spaces.goals import Goal, function_name
 from fringelab.spaces.weights import SMALL_INTEGER, checked_cost
@@ -64,12 +62,6 @@ class Implicit(StateSpace):
 
     def __repr__(self) -> str:
         return f"<Implicit {self.name!r}>"
-
-    def __getstate__(self) -> bytes:  # by value, since a worker lacks what a cell defines
-        return dumps(vars(self))
-
-    def __setstate__(self, state: bytes) -> None:
-        vars(self).update(pickle.loads(state))
 
     def successors(self, node: Label) -> Iterator[tuple[Label, Cost]]:
         edges = self.function(node)
