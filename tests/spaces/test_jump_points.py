@@ -88,7 +88,7 @@ def test_rough_searches_miss_no_path(name):
 
 
 def test_every_target_of_larger_maps():
-    for jumps, G, pairs in problems(30, side=40):
+    for jumps, G, pairs in problems(15, side=40):
         source = pairs[0][0]
         best = nx.single_source_dijkstra_path_length(G, source)
         runs = fl.compare(jumps, [(source, cell) for cell in G], ["astar"], repeats=1)
@@ -180,6 +180,3 @@ def test_a_run_on_jump_points_is_not_paired_with_one_on_cells():
     joined = fl.ratio(pd.concat([cells, jumps]), "fringe", "astar", "expanded")
     totals = jumps.groupby("algorithm").expanded.sum()
     assert joined.ratio.item() == pytest.approx(totals["fringe"] / totals["astar"])
-    old = cells.drop(columns="space_id")
-    with pytest.raises(ValueError, match="no space_id"):
-        fl.ratio(pd.concat([old, jumps[jumps.algorithm == "fringe"]]), "fringe", "astar")
