@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import functools
 import statistics
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
@@ -215,19 +214,24 @@ class Encoded(StateSpace):
         """`children`, for a space whose rules are written once, in their compiled form."""
         if isinstance(target, Goal):
             target = node  # the rules take one goal, and a node has no short cut to itself
-        edges = _lister(type(self.rules))(self.rules, self.numbers([node, parent, target]))
-        children = self.labels(np.array([child for child, _ in edges], self.number_type))
-        return [(child, cost) for child, (_, cost) in zip(children, edges, strict=True)]
+        # Only our own rules are known to mean the same compiled, and only they cannot be edited.
+        is_ours = type(self.rules).__module__.startswith("fringelab.")
+        list_edges = _compiled_list_edges if is_ours else _list_edges
+        numbers, costs = list_edges(self.rules, self.numbers([node, parent, target]))
+        children = self.labels(np.array(numbers, self.number_type))
+        return list(zip(children, np.array(costs).tolist(), strict=True))
 
 
-@functools.cache
-def _lister(rules: type) -> Callable[..., list[Any]]:
-    def list_edges(rules: Any, ends: Any) -> list[Any]:
-        edges, listed = rules.first_edge(ends[0], ends[1], ends[2]), []
-        while edges:
-            found, child, cost, edges = rules.next_edge(ends[0], edges, ends[2])
-            if found:
-                listed.append((child, cost))
-        return listed
+def _list_edges(rules: Rules, ends: np.ndarray) -> tuple[list[int], list[Cost]]:
+    state, parent, goal = ends[0], ends[1], ends[2]
+    children, costs = [], []
+    edges = rules.first_edge(state, parent, goal)
+    while edges:
+        found, child, cost, edges = rules.next_edge(state, edges, goal)
+        if found:
+            children.append(child)
+            costs.append(cost)
+    return children, costs
 
-    return entry_point(list_edges, "list_edges", _nrt=True)
+
+_compiled_list_edges = entry_point(_list_edges, "list_edges", _nrt=True)
