@@ -11,6 +11,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from fringelab.engine.result import Result
+from fringelab.errors import short_traceback
 from fringelab.heuristics.check import HeuristicCheck
 from fringelab.spaces import Grid, Space
 from fringelab.spaces.sliding_tiles import SlidingTiles
@@ -26,6 +27,7 @@ from fringelab.views.tiles import Board, draw_boards, solution_panels
 from fringelab.views.timeline import COLOURS, Timeline
 
 
+@short_traceback
 def draw(
     result: Result | HeuristicCheck | Space, show: str | None = None, *, ax: Axes | None = None
 ) -> Axes:
@@ -78,6 +80,7 @@ def draw(
     return ax
 
 
+@short_traceback
 def draw_many(
     results: Iterable[Result | HeuristicCheck] | Mapping[str, Result | HeuristicCheck],
     show: str | None = None,
@@ -204,6 +207,7 @@ def _layouts(results: list[Result]) -> list[Layout]:
     return layouts
 
 
+@short_traceback
 def draw_lists(result: Result, count: int = 12) -> Axes | np.ndarray:
     """Draw what a search keeps: now and later, open and closed, or IDA*'s path.
 

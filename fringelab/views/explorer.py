@@ -13,6 +13,7 @@ import numpy as np
 from fringelab.datasets import generate
 from fringelab.engine.algorithm import Algorithm
 from fringelab.engine.result import Result
+from fringelab.errors import short_traceback
 from fringelab.experiments.contestants import named
 from fringelab.heuristics import landmarks, noisy, weighted
 from fringelab.heuristics.choice import DISTANCES, NAMES, Choice, choose
@@ -263,6 +264,7 @@ class Explorer:
         display(HTML(page), self.widget)
 
 
+@short_traceback
 def explore(
     spaces: OneOrMany[Space] | None = None,
     max_expansions: int | None = None,

@@ -78,9 +78,9 @@ def make_controls(maps: list[str], algorithms: list[str]) -> dict[str, widgets.W
     menu = [(title_of(name), name) for name in algorithms]
     for index, side in enumerate(SIDES):
         controls["algorithm" + side] = widgets.Dropdown(
-            options=menu, index=index, **looks("algorithm", "50%")
+            options=menu, index=index, **looks("algorithm", "48%")
         )
-        controls["heuristic" + side] = widgets.Dropdown(**looks("heuristic", "50%"))
+        controls["heuristic" + side] = widgets.Dropdown(**looks("heuristic", "48%"))
         controls["weight" + side] = widgets.FloatSlider(
             value=1, max=3, step=0.05, continuous_update=False, **looks("weight", "95%")
         )

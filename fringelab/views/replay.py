@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 
 from fringelab.datasets.files import PathLike
 from fringelab.engine.result import Result
+from fringelab.errors import short_traceback
 from fringelab.style import TEMPLATES, data_uri, figure_of, picture
 from fringelab.views.canvas import LegendEntry, canvas_layout, rgb
 from fringelab.views.draw import draw_step
@@ -200,6 +201,7 @@ class Replay:
         )
 
 
+@short_traceback
 def replay(result: Result, by: str = "step") -> Replay:
     """Make a player that steps through a search, with its lists and counters.
 

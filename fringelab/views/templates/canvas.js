@@ -136,7 +136,7 @@ class GraphCanvas extends SearchCanvas {
     this.endSize = Math.max(this.nodeSize + 5, 10);
     // Text keeps its size while the graph shrinks to fit. Many labels would then collide, so a
     // crowded graph is left too large, for the page to scroll.
-    const leastScale = layout.crowded ? 440 : 100;
+    const leastScale = layout.crowded ? 340 : 100;
     this.origin = [0, 0];
     this.scale = Math.max(width, height, leastScale);
     let box = this.bounds();

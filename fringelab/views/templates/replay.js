@@ -26,6 +26,15 @@ function story() {
   return `Visit to ${data.names[node]}, with ${sum}: ${data.actions[action]}.`;
 }
 
+// A crowded graph can be wider than a narrow page.
+function scrollToShow(node) {
+  const frame = element("frame");
+  const [x] = canvas.point(node);
+  if (x < frame.scrollLeft + 20 || x > frame.scrollLeft + frame.clientWidth - 20) {
+    frame.scrollLeft = x - frame.clientWidth / 2;
+  }
+}
+
 function show(wanted) {
   if (wanted < step) {
     changesApplied = 0;
@@ -46,6 +55,7 @@ function show(wanted) {
     path: step === lastStep ? data.path : [],
     current: step ? data.indices[data.steps.node[step]] : null,
   });
+  if (step) scrollToShow(data.indices[data.steps.node[step]]);
   for (const name of {{ counters | tojson }}) {
     element(name).textContent = numberText(name === "visited" ? step : data.steps[name][step]);
   }
