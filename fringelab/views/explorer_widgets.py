@@ -32,13 +32,13 @@ class Pictures(anywidget.AnyWidget):
 
     # From the kernel.
     map_layout = traitlets.Dict().tag(sync=True)
-    searches = traitlets.List().tag(sync=True)
+    searches = traitlets.List[dict]().tag(sync=True)
     legend = traitlets.Unicode().tag(sync=True)
     failure = traitlets.Unicode().tag(sync=True)  # why there is no answer
     answered = traitlets.Dict().tag(sync=True)  # each setting, and the number of the last "edit"
 
     # From the browser: uses of the mouse, each with its number, tool, nodes and map.
-    edits = traitlets.List().tag(sync=True)
+    edits = traitlets.List[dict]().tag(sync=True)
 
     def __init__(self, controls: dict[str, widgets.Widget]) -> None:
         super().__init__()

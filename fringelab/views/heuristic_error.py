@@ -80,7 +80,7 @@ def _draw_maps(checks: list[HeuristicCheck], axes: np.ndarray | None) -> np.ndar
             sample = layers.fill_nodes(ax, layout, indices[~reaches], "0.75")
             legend.append((sample, "cannot reach the target"))
         if check.nodes:
-            excess = np.minimum(list(check.nodes.values()), too_high.norm.vmax)
+            excess = np.minimum(list(check.nodes.values()), too_high.get_clim()[1])  # not inf
             layers.shade_nodes(ax, layout, layout.indices(list(check.nodes)), excess, too_high)
             legend.append((Patch(color=TOO_HIGH(0.4)), "overestimates"))
         if check.edges:

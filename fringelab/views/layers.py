@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colorbar import Colorbar
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
@@ -143,8 +143,9 @@ def shade_nodes(
     if not len(indices):
         return
     x, y = layout.xy(indices).T
+    norm = cast(Normalize, scale.norm)
     if isinstance(layout, GraphLayout):
-        dots = ax.scatter(x, y, _dot_area(layout), values, cmap=scale.cmap, norm=scale.norm)
+        dots = ax.scatter(x, y, _dot_area(layout), values, cmap=scale.cmap, norm=norm)
         dots.set(linewidth=0, zorder=3, rasterized=len(x) > MAX_VECTOR_SHAPES)
         return
     # Only the box that holds them, which on a huge map is a small part.
@@ -153,7 +154,7 @@ def shade_nodes(
     image[y - top, x - left] = values
     extent = (left - 0.5, x.max() + 0.5, y.max() + 0.5, top - 0.5)
     xlim, ylim = ax.get_xlim(), ax.get_ylim()
-    ax.imshow(image, scale.cmap, scale.norm, extent=extent, interpolation=_interpolation(layout))
+    ax.imshow(image, scale.cmap, norm, extent=extent, interpolation=_interpolation(layout))
     ax.set(xlim=xlim, ylim=ylim)
 
 
