@@ -24,7 +24,7 @@ from fringelab.views.list_boxes import draw_list_boxes
 from fringelab.views.shading import FRONTIER_COLOUR, MEANINGS, shading, shared_scale
 from fringelab.views.text import outcome_text
 from fringelab.views.tiles import Board, draw_boards, solution_panels
-from fringelab.views.timeline import COLOURS, Timeline
+from fringelab.views.timeline import COLOURS, RARER_NAMES, Timeline
 
 
 @short_traceback
@@ -255,9 +255,9 @@ def draw_step(ax: Axes, result: Result, layout: Layout, timeline: Timeline, step
     indices, states = layout.indices(timeline.nodes), timeline.states(step)
     legend: layers.Legend = []
     for state, name in timeline.names.items():
-        legend.append(
-            (layers.fill_nodes(ax, layout, indices[states == state], COLOURS[state]), name)
-        )
+        if state in states or state not in RARER_NAMES:
+            sample = layers.fill_nodes(ax, layout, indices[states == state], COLOURS[state])
+            legend.append((sample, name))
     legend += layers.draw_path(ax, layout, result, step)
     layers.add_legend(ax, legend + terrain)
     row = timeline.steps.iloc[step]

@@ -33,7 +33,10 @@ def shading(result: Result, layout: Layout, show: str) -> Shading:
     nodes = layout.indices(trace["node"][trace["event"] == event].tolist())
     indices, first, counts = np.unique(nodes, return_index=True, return_counts=True)
     values = counts if show == "visits" else first + 1
-    return Shading(indices, values, _final_frontier(result, layout))
+    frontier = _final_frontier(result, layout)
+    if result.memory != "table":  # nearly every state has a waiting copy, which would hide the rest
+        frontier = np.setdiff1d(frontier, layout.indices(result.expansions))
+    return Shading(indices, values, frontier)
 
 
 def _final_frontier(result: Result, layout: Layout) -> np.ndarray:

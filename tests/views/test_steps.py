@@ -172,7 +172,10 @@ def test_the_table_the_replay_and_the_picture_agree(name):
         if result.frontier != "path":
             layout = result_layout(result)
             frontier = layout.nodes(shading(result, layout, "order").frontier)
-            assert set(frontier) == set(nodes[np.isin(states, (State.NOW, State.LATER))])
+            waiting = set(nodes[np.isin(states, (State.NOW, State.LATER))])
+            if result.memory == "tree":
+                waiting -= set(result.expansions)
+            assert set(frontier) == waiting
 
 
 @pytest.mark.parametrize("name", ["ida_star", "me_ida_star", "rbfs_as_a_path"])
