@@ -11,7 +11,7 @@ from fringelab.experiments.statistics import ratio
 
 # A straight move costs 100. The first bin holds the problems on which the estimate is exact.
 BIN_EDGES = (-1, 0, 200, 400, 800, 1600, 3200, 6400, 12_800, math.inf)
-PHRASES = {FASTER: FASTER, SLOWER: SLOWER, LEVEL: "level", TOO_FEW: "undecided"}
+PHRASES = {FASTER: FASTER, SLOWER: SLOWER, LEVEL: "level", TOO_FEW: "timed on too few problems"}
 
 
 class Bin(NamedTuple):

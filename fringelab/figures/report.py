@@ -27,6 +27,7 @@ SOURCES = (
     "two obstacle models, is model-recalled, not checked against the paper."
 )
 TEXT_WIDTH = 80
+PAGE_WORK = 3  # for the progress bar: the page's tables take as long as this many figures
 
 
 class ReportFigure(NamedTuple):
@@ -36,6 +37,7 @@ class ReportFigure(NamedTuple):
 
 
 class Picture(NamedTuple):
+    name: str
     caption: str
     png: str  # in base 64
 
@@ -47,9 +49,14 @@ class Report:
         self.study = study
         self.pairs = study.runs["problem"].nunique()
         self.provenance = study.runs.attrs["provenance"]
-        self.verdicts = study.verdicts()
-        self.answers = claims.answers(self.verdicts)
-        self.timings = {obstacles: study.timings(obstacles) for obstacles in study.models}
+
+    @functools.cached_property
+    def verdicts(self) -> pd.DataFrame:
+        return self.study.verdicts()
+
+    @functools.cached_property
+    def timings(self) -> dict[str, pd.DataFrame]:
+        return {obstacles: self.study.timings(obstacles) for obstacles in self.study.models}
 
     def text(self) -> str:
         """The result and the answer to each claim, on one screen of a terminal."""
@@ -60,7 +67,7 @@ class Report:
         )
         lines = [textwrap.fill(introduction, TEXT_WIDTH)]
         lines += [_shares_of_time(self.timings).to_string(index=False, col_space=14), ""]
-        for row in self.answers.itertuples():
+        for row in claims.answers(self.verdicts).itertuples():
             answer = f"{row.id}  {row.claim}. {row.answer}."
             lines.append(textwrap.fill(answer, TEXT_WIDTH, subsequent_indent="    "))
         notes = f"{SOURCES} {self.study.when_and_where()}"
@@ -69,35 +76,41 @@ class Report:
 
     def write(self, folder: PathLike) -> Path:
         """Write the two summaries, figures/ and report.html, and return the page's path."""
-        folder, study = Path(folder).expanduser(), self.study
-        means = {obstacles: study.summary(obstacles) for obstacles in study.models}
-        save_table(means[IMPASSABLE], folder / "summary.csv")
-        save_table(means[CROSSABLE], folder / "crossable_summary.csv")
-        error_figures, other_figures = _error_figures(study), _other_figures(study)
-        pictures = _save_all(error_figures + other_figures, folder / "figures")
+        folder = Path(folder).expanduser()
+        figures = _error_figures(self.study) + _other_figures(self.study)
+        with Task("Writing the report", total=len(figures) + PAGE_WORK) as task:
+            means = {obstacles: self.study.summary(obstacles) for obstacles in self.study.models}
+            save_table(means[IMPASSABLE], folder / "summary.csv")
+            save_table(means[CROSSABLE], folder / "crossable_summary.csv")
+            pictures = []
+            for figure in figures:
+                pictures.append(_save(figure, folder / "figures"))
+                task.advance()
+            page = self._page(means, pictures)
+        path = folder / "report.html"
+        path.write_text(page, encoding="utf-8")
+        return path
+
+    def _page(self, means: dict[str, pd.DataFrame], pictures: list[Picture]) -> str:
         against_heap = self.timings[IMPASSABLE].query("baseline == 'astar'")
-        reference = study.reference()
-        page = TEMPLATES.get_template("report.html").render(
-            maps=study.maps,
+        reference = self.study.reference()
+        return TEMPLATES.get_template("report.html").render(
+            maps=self.study.maps,
             protocol=cig05,
             pairs=self.pairs,
             provenance=self.provenance,
             sources=SOURCES,
-            timed=study.when_and_where(),
+            timed=self.study.when_and_where(),
             headline=against_heap.set_index("moves")["ratio"],
             shares=format_table(_shares_of_time(self.timings), "html"),
-            answers=self.answers,
+            answers=claims.answers(self.verdicts),
             verdicts=self.verdicts.fillna({"obstacles": ""}),
-            lead=study.lead(),
-            error_pictures=[pictures[each.name] for each in error_figures],
-            other_pictures=[pictures[each.name] for each in other_figures],
+            lead=self.study.lead(),
+            pictures=pictures,
             means={model: _means_html(table) for model, table in means.items()},
             timings={model: _timings_html(table) for model, table in self.timings.items()},
             reference=None if reference is None else _reference(reference),
         )
-        path = folder / "report.html"
-        path.write_text(page, encoding="utf-8")
-        return path
 
 
 def _shares_of_time(timings: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -149,18 +162,13 @@ def _reference(reference: pd.DataFrame) -> Reference:
     return Reference(format_table(table, "html"), times, None)
 
 
-def _save_all(figures: list[ReportFigure], folder: Path) -> dict[str, Picture]:
-    """Draw and save each figure, and return its picture for the page."""
-    pictures = {}
-    with Task("Drawing", total=len(figures), unit="figures") as task:
-        for name, caption, draw in figures:
-            figure = draw()
-            save_figure(figure, folder / name)
-            plt.close(figure)
-            png = (folder / f"{name}.png").read_bytes()
-            pictures[name] = Picture(caption, base64.b64encode(png).decode())
-            task.advance()
-    return pictures
+def _save(figure: ReportFigure, folder: Path) -> Picture:
+    """Draw a figure, write its files, and return its picture for the page."""
+    drawn = figure.draw()
+    save_figure(drawn, folder / figure.name)
+    plt.close(drawn)
+    png = (folder / f"{figure.name}.png").read_bytes()
+    return Picture(figure.name, figure.caption, base64.b64encode(png).decode())
 
 
 def _error_figures(study: Reproduction) -> list[ReportFigure]:
@@ -231,7 +239,7 @@ def _time_ratio(runs: pd.DataFrame, contenders: list[str]) -> Figure:
 
 
 def _for_each_kind_of_move(draw: Callable[..., Axes], runs: pd.DataFrame, measure: str) -> Figure:
-    panels = plot.panels(1, len(cig05.MOVES), height=2.3)
+    panels = plot.panels(1, len(cig05.MOVES))
     for ax, moves in zip(panels, cig05.MOVES, strict=True):
         draw(runs[runs["moves"] == moves], measure=measure, ax=ax)
     return figure_of(panels)

@@ -124,4 +124,6 @@ def test_no_saving_is_claimed_where_fringe_loses(runs):
         "faster where the error is 0 (25% of the problems), and slower where it is above 0" in text
     )
     assert text.endswith("it is slower at every initial error.") and "saves" not in text
-    assert "undecided at every initial error" in describe_lead(timed[timed.problem % 10 == 0])
+    assert "too few problems at every initial error" in describe_lead(
+        timed[timed.problem % 10 == 0]
+    )
