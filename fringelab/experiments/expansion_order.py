@@ -12,7 +12,7 @@ from fringelab.engine.algorithm import Algorithm
 from fringelab.search.best_first import astar
 from fringelab.search.fringe import fringe
 from fringelab.search.ida import ida_star
-from fringelab.spaces import Node
+from fringelab.spaces import Label
 
 PROBLEMS = 50
 NODES = 60
@@ -92,5 +92,5 @@ def _random_heuristic(graph: nx.DiGraph, rng: np.random.Generator) -> Callable[[
     return lambda node, target: estimates[node]
 
 
-def _expansions(search: Algorithm, graph: nx.DiGraph, h: Callable[[int, int], int]) -> list[Node]:
+def _expansions(search: Algorithm, graph: nx.DiGraph, h: Callable[[int, int], int]) -> list[Label]:
     return search(graph, SOURCE, TARGET, h, trace=True).expansions
