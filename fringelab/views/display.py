@@ -1,6 +1,169 @@
-"""The one module of `views` that lower layers call, so that an object can show itself."""
+"""How an object shows itself in a notebook. It is the one module here that lower layers call.
 
+A bare space or result gets a small picture and a summary, whose work does not grow with the space.
+"""
+
+from __future__ import annotations
+
+import html
+from collections import deque
+from itertools import islice
+from typing import cast
+
+import networkx as nx
+import numpy as np
+from PIL import Image, ImageDraw
+
+from fringelab.engine.result import Result
+from fringelab.spaces import FrozenGraph, Goal, Grid, Label, Space
+from fringelab.spaces.positions import read_positions
+from fringelab.spaces.sliding_tiles import SlidingTiles
+from fringelab.style import data_uri
+from fringelab.views.layout import MAX_LABELLED_NODES, GraphLayout, GridLayout
+from fringelab.views.positions import graph_positions
 from fringelab.views.step_table import step_table
-from fringelab.views.thumbnail import mime_bundle
+from fringelab.views.text import count_text, headline, sentence
+from fringelab.views.tiles import Board, boards_image, moved_tiles
 
 __all__ = ["mime_bundle", "step_table"]
+
+PIXELS = 480  # along the longer side; the page shows it at half that size
+MAX_NODES, MAX_NODES_WITHOUT_POSITIONS = 2000, 60  # of a graph, round the path
+MAX_EDGES = 20  # from one node
+MAX_TARGETS, MAX_MOVES = 100, 100
+PATH_COLOUR = "#D55E00"
+
+
+def mime_bundle(thing: Result | Space) -> dict[str, str]:
+    """It is empty, which leaves the object's repr, for a space that has no picture."""
+    if isinstance(thing, Result):
+        image, lines = _result_image(thing), _summary(thing)
+    elif isinstance(thing, Grid):
+        image, lines = _grid_image(thing), [repr(thing)]
+    elif isinstance(thing, SlidingTiles):
+        image, lines = boards_image(thing, {"goal": thing.goal}), [repr(thing)]
+    else:
+        return {}
+    text = f"<p>{'<br>'.join(map(html.escape, lines))}</p>"
+    if image is None:
+        return {"text/html": text}
+    uri = data_uri(image)
+    picture = f'<img src="{uri}" width="{max(1, image.width // 2)}" alt="A small picture">'
+    return {"image/png": uri.partition(",")[2], "text/html": picture + text}
+
+
+def _summary(result: Result) -> list[str]:
+    """What happened, in words."""
+    outcome = headline(result)
+    if result.path:
+        outcome += f", in {count_text(len(result.path) - 1, 'move')}"
+    lines = [outcome + "."]
+    if result.reason:
+        return [*lines, sentence(result.reason)]  # which is known without a search
+    if result.status == "limit" and result.path:
+        lines.append("It reached a limit, so there may be a cheaper path.")
+    elif result.status == "limit":
+        lines.append("It reached a limit, so there may still be a path.")
+    elif result.status == "gave_up":
+        lines.append("It ended without trying every node, so there may still be a path.")
+    if isinstance(result.space, SlidingTiles) and 1 < result.length <= MAX_MOVES + 1:
+        tiles = moved_tiles(cast(list[Board], result.path))
+        lines.append(f"Slide {', '.join(map(str, tiles))}.")
+    counters = result.counters
+    work = (
+        f"{count_text(counters.expanded, 'expansion')} and {count_text(counters.visited, 'visit')}"
+    )
+    lines.append(
+        f"It made {work}, stored up to {count_text(counters.stored, 'node')}, and took "
+        f"{_time_text(result.seconds)} ({result.engine})."
+    )
+    return lines
+
+
+def _time_text(seconds: float) -> str:
+    if seconds < 0.000_999:
+        return f"{seconds * 1e6:.3g} µs"
+    return f"{seconds * 1e3:.3g} ms" if seconds < 0.999 else f"{seconds:,.2f} s"
+
+
+def _result_image(result: Result) -> Image.Image | None:
+    space, path = result.space, result.path or []
+    if not isinstance(result.target, Goal):
+        targets = [result.target]
+    else:
+        targets = path[-1:] + list((result.target.nodes or ())[:MAX_TARGETS])
+    ends = [result.source, *targets]
+    if isinstance(space, SlidingTiles):
+        boards = dict(zip(("source", "target"), cast(list[Board], ends), strict=False))
+        return boards_image(space, boards)
+    if isinstance(space, Grid):
+        image = _grid_image(space)
+        path = path[: -1 : len(path) // 5000 + 1] + path[-1:]  # the rest would not be seen
+        points = (np.array([*ends, *path]) + 0.5) * _cell_pixels(space)
+    elif isinstance(space, nx.Graph | FrozenGraph) and len(path) <= MAX_NODES:
+        if not all(node in space for node in ends + path):  # a live graph has been edited since
+            return None
+        image, points = _graph_image(_surroundings(space, path + ends), ends + path)
+    else:
+        return None
+    pen = ImageDraw.Draw(image)
+    if path:
+        pen.line(points[len(ends) :].ravel().tolist(), PATH_COLOUR, 4, "curve")
+    for index, (x, y) in enumerate(points[: len(ends)]):
+        shape = pen.rectangle if index else pen.ellipse
+        shape((x - 7, y - 7, x + 7, y + 7), "white", "black", 3)
+    return image
+
+
+def _cell_pixels(grid: Grid) -> float:
+    return PIXELS / max(grid.width, grid.height, 12)
+
+
+def _grid_image(grid: Grid) -> Image.Image:
+    cell = _cell_pixels(grid)
+    size = max(1, round(cell * grid.width)), max(1, round(cell * grid.height))
+    picture, _ = GridLayout(grid).terrain(2 * PIXELS)
+    resampling = Image.Resampling.NEAREST if cell > 2 else Image.Resampling.BOX
+    return Image.fromarray(picture).resize(size, resampling)
+
+
+def _graph_image(graph: nx.Graph, nodes: list[Label]) -> tuple[Image.Image, np.ndarray]:
+    """The graph's picture, and where these nodes are in it."""
+    layout = GraphLayout(graph, graph_positions(graph, None))
+    points = 10 + layout.page_points() * (PIXELS - 20)
+    image = Image.new("RGB", (points.max(axis=0) + 10).astype(int).tolist(), "white")
+    pen = ImageDraw.Draw(image)
+    small = len(graph) <= MAX_LABELLED_NODES
+    for segment in points[layout.edges].reshape(-1, 4).tolist():
+        pen.line(segment, "#bbbbbb", 2 if small else 1)
+    if small:
+        for x, y in points.tolist():
+            pen.ellipse((x - 5, y - 5, x + 5, y + 5), "#999999")
+    return image, points[layout.indices(nodes)]
+
+
+def _surroundings(space: nx.Graph | FrozenGraph, nodes: list[Label]) -> nx.Graph:
+    """These nodes and the nearest others, with the edges among them."""
+    part = nx.Graph(crs=space.graph.get("crs") if isinstance(space, nx.Graph) else space.crs)
+    waiting: deque[Label] = deque()
+
+    def add(node: Label) -> None:
+        if isinstance(space, nx.Graph):
+            part.add_nodes_from([(node, space.nodes[node])])
+        else:
+            position = None if space.positions is None else space.positions[space.number(node)]
+            part.add_node(node, pos=position)
+        waiting.append(node)
+
+    for node in nodes:
+        add(node)
+    most = MAX_NODES_WITHOUT_POSITIONS if read_positions(part) is None else MAX_NODES
+    while waiting:
+        node = waiting.popleft()
+        children = space[node] if isinstance(space, nx.Graph) else dict(space.successors(node))
+        for child in islice(children, MAX_EDGES):
+            if child not in part and len(part) < most:
+                add(child)
+            if child in part:
+                part.add_edge(node, child)
+    return part

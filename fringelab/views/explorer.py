@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
@@ -95,13 +94,13 @@ class Explorer:
         self._earlier: dict[Settings, Outcome] = {}
         self._outcomes: list[Outcome] = []  # on the left, and on the right
         self._last_edit = 0
-        self._changing = False
+        self._refreshing = False
 
         self.controls: dict[str, Widget] = widgets.make_controls(list(spaces), list(algorithms))
         self._sides = widgets.SIDES
         self._pictures = widgets.Pictures(self.controls)
         self.widget = widgets.arrange(self.controls, self._pictures)
-        for name in widgets.SETTINGS.values():
+        for name in widgets.SETTINGS:
             react = self._choose_problem if name == "problem" else self._refresh
             self.controls[name].observe(react, "value")
         self.controls["reset"].on_click(self._undo_edits)
@@ -158,33 +157,28 @@ class Explorer:
         return self._maps[name]
 
     def _apply_mouse_edits(self, change: object) -> None:
-        edits = [edit for edit in self._pictures.edits if edit["number"] > self._last_edit]
-        self._last_edit = max([self._last_edit, *(edit["number"] for edit in edits)])
-        with self._then_search():
-            for edit in edits:
-                if edit["map"] == self.controls["map"].value:  # not a click on an older picture
-                    self._map.edit(edit["tool"], self._layout.nodes(edit["nodes"]))
+        for edit in self._pictures.edits:
+            # A click may have been on the picture of a map that is no longer chosen.
+            if edit["number"] > self._last_edit and edit["map"] == self.controls["map"].value:
+                self._map.edit(edit["tool"], self._layout.nodes(edit["nodes"]))
+            self._last_edit = max(self._last_edit, edit["number"])
+        self._refresh()
 
     def _choose_problem(self, change: object) -> None:
-        with self._then_search():
-            self._map.choose_problem(self.controls["problem"].value)
+        self._map.choose_problem(self.controls["problem"].value)
+        self._refresh()
 
     def _undo_edits(self, button: object) -> None:
-        with self._then_search():
-            self._maps.pop(self.controls["map"].value, None)
+        self._maps.pop(self.controls["map"].value, None)
+        self._refresh()
 
     def _refresh(self, change: object = None) -> None:
-        if not self._changing:  # or else it is one of our own changes to a menu
-            with self._then_search():
-                pass
-
-    @contextmanager
-    def _then_search(self) -> Iterator[None]:
-        """Make a change, and then answer the browser, which waits for that however it ends."""
-        self._changing = True
+        """Search, and answer the browser, which waits for that however the search ends."""
+        if self._refreshing:  # it is one of our own changes to a menu
+            return
+        self._refreshing = True
         try:
             with Task("Exploring", show=False):
-                yield
                 self._search_and_show()
         except BaseException as error:
             self._outcomes = [error, error]
@@ -193,7 +187,7 @@ class Explorer:
             self._pictures.answer(self._last_edit, f"{cause}. {advice}")
             raise
         finally:
-            self._changing = False
+            self._refreshing = False
 
     def _search_and_show(self) -> None:
         space = self.space

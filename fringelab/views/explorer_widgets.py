@@ -10,24 +10,15 @@ from fringelab.style import TEMPLATES, title_of
 from fringelab.views.edited_map import PROBLEMS, TOOLS
 
 SIDES = "", " 2"  # what follows the name of a control on the left, and on the right
-# The controls that a picture depends on, by the name of the trait that follows each in `Pictures`.
-SETTINGS = {
-    "map": "map",
-    "problem": "problem",
-    "show": "show",
-    "algorithm": "algorithm",
-    "heuristic": "heuristic",
-    "weight": "weight",
-    "algorithm_2": "algorithm 2",
-    "heuristic_2": "heuristic 2",
-    "weight_2": "weight 2",
-}
+# The controls that the pictures depend on.
+SETTINGS = ["map", "problem", "show"]
+SETTINGS += [name + side for side in SIDES for name in ("algorithm", "heuristic", "weight")]
 
 
 class Pictures(anywidget.AnyWidget):
     """Two searches, which are dimmed until the kernel has answered the settings and the edits."""
 
-    _esm = TEMPLATES.get_template("explorer.js").render(settings=[*SETTINGS], tools=[*TOOLS])
+    _esm = TEMPLATES.get_template("explorer.js").render(settings=SETTINGS, tools=[*TOOLS])
     _css = TEMPLATES.get_template("explorer.css").render()
 
     # From the kernel.
@@ -43,15 +34,16 @@ class Pictures(anywidget.AnyWidget):
     def __init__(self, controls: dict[str, widgets.Widget]) -> None:
         super().__init__()
         self._controls = controls
-        for trait, name in {**SETTINGS, "tool": "tool"}.items():
-            self.add_traits(**{trait: traitlets.Float(allow_none=True).tag(sync=True)})
-            # Linked in the browser, so that they follow even while the kernel is busy.
-            widgets.jsdlink((controls[name], _position_trait(controls[name])), (self, trait))
+        for name in (*SETTINGS, "tool"):
+            # A trait follows each control. They are linked in the browser, so that it does so even
+            # while the kernel is busy.
+            self.add_traits(**{name: traitlets.Float(allow_none=True).tag(sync=True)})
+            widgets.jsdlink((controls[name], _position_trait(controls[name])), (self, name))
 
     def answer(self, last_edit: int, failure: str = "") -> None:
         """Say that the present settings, and the edits up to this one, have been dealt with."""
-        controls = {trait: self._controls[name] for trait, name in SETTINGS.items()}
-        positions = {trait: getattr(c, _position_trait(c)) for trait, c in controls.items()}
+        controls = {name: self._controls[name] for name in SETTINGS}
+        positions = {name: getattr(each, _position_trait(each)) for name, each in controls.items()}
         self.failure = failure
         self.answered = positions | {"edit": last_edit}
 
