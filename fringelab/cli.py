@@ -60,7 +60,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"fringelab: {message}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        print("\nfringelab: stopped; the same command carries on", file=sys.stderr)
+        advice = "" if options.command is path else "; the same command carries on"
+        print(f"\nfringelab: stopped{advice}", file=sys.stderr)
         return 130
 
 

@@ -8,12 +8,15 @@ from helpers import DATA, ROOT
 
 import fringelab as fl
 from fringelab.cli import main
+from fringelab.engine.solve import using
 
 INPUTS = ROOT / "tests/datasets/inputs"
 
 
 def command(*arguments):
-    return main([str(argument) for argument in arguments])
+    """`path` is interpreted here, which spares a compilation for each kind of file."""
+    with using("interpreted" if arguments[0] == "path" else None):
+        return main([str(argument) for argument in arguments])
 
 
 def test_run_reports_each_row_that_disagrees(tmp_path, capsys):

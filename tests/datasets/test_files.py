@@ -202,8 +202,8 @@ def test_the_advice_for_what_is_no_edge_list_works(write, name, text, ends, cost
 
 def test_a_map_of_another_format_is_passed_over(write):
     scenario = write("scenarios/set512/a.scen", SCENARIO.replace("a.map", "maps/set/a.map"))
-    write("maps/set/a.map", MAP.replace("octile", "raw"))
-    with pytest.raises(fl.FileFormatError, match=r"a\.map, line 1: .*'type raw'"):
+    write("maps/set/a.map", MAP.replace("octile", "octile-corner"))
+    with pytest.raises(fl.FileFormatError, match=r"a\.map, line 1: .*'type octile-corner'"):
         fl.read_scenario(scenario)
     right = write("maps/set512/a.map", MAP)
     for maps in (None, right.parents[1]):
