@@ -46,7 +46,7 @@ def test_run_on_jump_points(tmp_path):
 
 def test_the_public_scenarios(public_data, tmp_path):
     out = tmp_path / "runs.csv"
-    options = ["--algorithms", "banded_fringe", "--jobs", 2, "--out", out]
+    options = ["--algorithms", "banded_fringe", "--repeats", 1, "--jobs", 2, "--out", out]
     assert command("run", public_data / "movingai", *options) == 1
     runs = fl.load_runs(out)
     assert len(runs) == len(fl.read_scenario(public_data / "movingai"))

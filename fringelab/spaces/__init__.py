@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import networkx as nx
 
-from fringelab.spaces.base import Cost, Label, Node, StateSpace, Target, Weight
+from fringelab.spaces.base import Cost, Label, StateSpace, Target, Weight
 from fringelab.spaces.frozen import FrozenGraph, freeze
 from fringelab.spaces.goals import Goal
 from fringelab.spaces.grid import Grid

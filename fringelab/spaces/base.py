@@ -17,7 +17,6 @@ from fringelab.jit import compiled_methods, entry_point
 from fringelab.spaces.goals import Goal
 
 Label: TypeAlias = Hashable  # a node, as users name it
-Node: TypeAlias = Label
 # As a user gives it: a node, a set of them, or a test.
 Target: TypeAlias = Label | set[Any] | Callable[[Any], object] | Goal
 Cost: TypeAlias = float  # or an int, which stays one
