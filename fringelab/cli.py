@@ -14,7 +14,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 from unicodedata import normalize
 
 import fringelab as fl
@@ -121,9 +121,9 @@ def run(options: argparse.Namespace) -> int:
 def path(options: argparse.Namespace) -> int:
     from fringelab.datasets.dimacs import coordinates_file
     from fringelab.datasets.maps import is_map
-    from fringelab.search import find
+    from fringelab.search import ALGORITHMS, find
 
-    algorithm = find(options.algorithm) if options.algorithm else None
+    algorithm = cast(fl.Algorithm, find(options.algorithm)) if options.algorithm else None
     if algorithm and options.heuristic and not algorithm.takes_heuristic:
         raise ValueError(f"{options.algorithm} takes no heuristic")
     on_graph = is_graph(options.file)
@@ -138,14 +138,14 @@ def path(options: argparse.Namespace) -> int:
     if not algorithm:
         name, reason = _default_algorithm(query, options.heuristic)
         print(f"choice: {name}, because {reason}; --algorithm chooses another", flush=True)
-        algorithm = find(name)
+        algorithm = ALGORITHMS[name]
     search = partial(algorithm, query.space, query.source, query.target)
     if options.heuristic:
         search = partial(search, heuristic=options.heuristic)
     result = search(max_expansions=options.max_expansions, max_seconds=options.max_seconds)
     _print_result(result)
     if result.path:
-        print("path:", *(node if on_graph else "{},{}".format(*node) for node in result.path))
+        print("path:", *(node if on_graph else _cell_text(node) for node in result.path))
     if options.picture:
         # The same search again, stopped where it stopped, which a limit on time would not do.
         expansions = result.counters.expanded if result.status == "limit" else None
@@ -219,6 +219,10 @@ def _cell(text: str) -> tuple[int, int]:
     if not (match := re.fullmatch(r"\s*\(?\s*(-?\d+)\s*,\s*(-?\d+)\s*\)?\s*", text)):
         raise ValueError(f"{text!r} is not a cell; write it as X,Y")
     return int(match[1]), int(match[2])
+
+
+def _cell_text(cell: Hashable) -> str:
+    return str(cell).strip("()").replace(" ", "")
 
 
 def _open_graph(options: argparse.Namespace) -> Query:

@@ -107,7 +107,7 @@ def test_path(tmp_path, capsys, arguments, status, text):
         ("counts-first.txt 4 5 --no-counts", 0, "cost: 1\n"),
         ("counts-first-weighted.txt 1 3 --weight column3", 0, "cost: 13\n"),
         ("two-sided.txt left1 right3", 0, "6 nodes, 5 edges"),
-        ("two-sided.txt 1 3", 2, "no node '1'; it has nodes such as 'left1'"),
+        ("two-sided.txt 1 3", 2, "no node '1'; it has 6 nodes, such as ['left1'"),
         ("mixed-spaces.txt 1 3 --weight column3", 0, "cost: 7\n"),
         ("out.chain 1 3", 0, "cost: 2\n"),
         ("chain.mtx 1 3", 0, "cost: 9\n"),

@@ -14,9 +14,6 @@ _SAYS_UNDIRECTED = re.compile(
 _MENTIONS_DIRECTED = re.compile(r"\b(directed|digraph|one.?way|asym(metric)?)\b", re.I)
 _MENTIONS_UNDIRECTED = re.compile(r"\b(un|non-?|not )directed\b", re.I)
 
-_DIRECTION_COLUMNS = ("directed", "direction", "oneway", "one_way")
-_TWO_WAY = {"", "0", "false", "no", "both", "undirected"}
-
 
 def is_directed(path: Path, table: EdgeTable, comments: list[str]) -> bool:
     """What the file says. If it says nothing, it is undirected, unless something suggests not."""
@@ -31,7 +28,9 @@ def is_directed(path: Path, table: EdgeTable, comments: list[str]) -> bool:
         return True
     if any(map(_SAYS_UNDIRECTED.match, comments)):
         return False
-    kinds = _words(table, "type")  # as Gephi saves them
+    kinds = {
+        str(kind).lower() for kind in set(table.columns.get("type", ()))
+    }  # as Gephi saves them
     if "directed" in kinds:
         if len(kinds) > 1:
             raise doubt("only some edges have the type Directed")
@@ -41,19 +40,12 @@ def is_directed(path: Path, table: EdgeTable, comments: list[str]) -> bool:
     for comment in comments:
         if _MENTIONS_DIRECTED.search(_MENTIONS_UNDIRECTED.sub("", comment)):
             raise doubt(f"by the comment {shown(comment)}, edges may be one-way")
-    for name in _DIRECTION_COLUMNS:
-        if _words(table, name) - _TWO_WAY:
-            raise doubt(f"by the column {name!r}, edges may be one-way")
     arcs = set(zip(table.tails, table.heads, strict=True))
     for tail, head, line in zip(table.tails, table.heads, table.lines or (), strict=True):
         if tail != head and (head, tail) in arcs:
             cause = f"({tail}, {head}) is listed in both directions, so edges may be one-way"
             raise doubt(cause, line)
     return False
-
-
-def _words(table: EdgeTable, column: str) -> set[str]:
-    return {str(word).lower() for word in set(table.columns.get(column, ()))}
 
 
 def _has_both_ways(table: EdgeTable) -> bool:

@@ -39,14 +39,10 @@ def read_edge_list(
     sample = [fields for _, fields in top]
 
     if pair := ends_in(first):
-        if counts:
-            raise FileFormatError(path, line, "this is a header, not a line of counts")
         next(rows)
         table = _table(path, [name.lower() for name in first], pair, rows, line)
     else:
         numbers = lookalikes.as_numbers(sample)
-        if numbers is None:
-            lookalikes.refuse_labelled_matrix(path, sample, separator)
         if suffix(path) in TABLE_SUFFIXES:
             if numbers is None:
                 raise FileFormatError(path, line, _no_ends(first, ends))
@@ -76,8 +72,6 @@ def _without_header(
     line, first = top[0]
     if len(first) < 2 or any("{" in field for field in first):
         cause = "a row is two nodes and any numbers, as nx.write_weighted_edgelist writes it"
-        if _COUNT.fullmatch(first[0]) and len(first) == 1:
-            cause += "; if this line counts the nodes or the edges, remove it"
         raise FileFormatError(path, line, cause)
     may_count = len(first) <= 3 and all(map(_COUNT.fullmatch, first))
     widths_below = {_width(fields) for _, fields in top[1:]}
@@ -95,15 +89,10 @@ def _without_header(
     table = _table(path, header, ends or header[:2], rows, line)
 
     if counts:
-        nodes = _counted_nodes(first, table.tails, table.heads)
-        if nodes is None:
-            cause = (
-                "this line is not read as an edge, but does not count the rows below it either "
-                f"(nodes: {len({*table.tails, *table.heads})}, edges: {len(table.tails)})"
-            )
+        if not _counts_fit(first, table.tails, table.heads):
+            cause = f"this line is no edge, but does not count the {len(table.tails)} below it"
             raise FileFormatError(path, line, cause)
-        _declare_nodes(path, table, nodes)
-    elif counts is None and may_count and _counted_nodes(first, table.tails[1:], table.heads[1:]):
+    elif counts is None and may_count and _counts_fit(first, table.tails[1:], table.heads[1:]):
         cause = (
             "this line may be an edge, or count the nodes and edges below it; say --counts or "
             "--no-counts (in Python, counts=True or False)"
@@ -134,8 +123,8 @@ def _starts_with_words(table: EdgeTable) -> bool:
     return all(map(is_number, table.tails[1:] + table.heads[1:]))
 
 
-def _counted_nodes(fields: list[str], tails: list[Name], heads: list[Name]) -> int | None:
-    """How many nodes the line declares, if it fits these edges as a count of nodes and of edges.
+def _counts_fit(fields: list[str], tails: list[Name], heads: list[Name]) -> bool:
+    """Could the line be the number of nodes and the number of these edges?
 
     It may give the two in either order, or give a matrix's rows, columns and entries.
     """
@@ -148,24 +137,14 @@ def _counted_nodes(fields: list[str], tails: list[Name], heads: list[Name]) -> i
             used = {*tails, *heads}
             in_range = all(isinstance(node, str) or 0 <= node <= nodes for node in used)
             if len(used) <= nodes and (in_range or len(used) == nodes == numbers[0]):
-                return nodes
-    return None
-
-
-def _declare_nodes(path: Path, table: EdgeTable, count: int) -> None:
-    """Add the numbered nodes that no edge names. Whether they start at 0 or 1 may not show."""
-    check_count(path, count)
-    used = {*table.tails, *table.heads}
-    if len(used) < count and all(isinstance(node, int) for node in used):
-        table.nodes = {node: {} for node in range(1, count)}
+                return True
+    return False
 
 
 def _name_sides(table: EdgeTable) -> None:
     """KONECT numbers each side of a bipartite graph from 1, so the numbers alone are no names."""
     table.tails = [f"left{node}" for node in table.tails]
     table.heads = [f"right{node}" for node in table.heads]
-    table.nodes = {node: {"bipartite": 0} for node in table.tails}
-    table.nodes |= {node: {"bipartite": 1} for node in table.heads}
 
 
 def _no_ends(header: list[str], ends: Sequence[str] | None) -> str:

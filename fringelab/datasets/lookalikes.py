@@ -51,10 +51,8 @@ def is_matrix(numbers: np.ndarray) -> bool:
 
 
 def is_table_of_cells(numbers: np.ndarray) -> bool:
-    """As edges, these rows would name only the nodes 0 and 1, or be as long as they are many."""
-    height, width = numbers.shape
-    only_bits = min(height, width) >= 3 and bool(np.isin(numbers, (0, 1)).all())
-    return only_bits or height == width >= 6
+    """As edges, these rows would name only the nodes 0 and 1."""
+    return min(numbers.shape) >= 3 and bool(np.isin(numbers, (0, 1)).all())
 
 
 def how_to_load(numbers: np.ndarray, separator: str) -> str:
@@ -71,15 +69,3 @@ def how_to_load(numbers: np.ndarray, separator: str) -> str:
         "this looks like an adjacency matrix. Load it with "
         f"nx.from_numpy_array({array}, create_using=nx.DiGraph). If it is {cells}"
     )
-
-
-def refuse_labelled_matrix(path: Path, rows: list[list[str]], separator: str) -> None:
-    """Its header names the same nodes as its first column, as pandas and Gephi write one."""
-    header, *body = rows
-    if len(body) > 1 and header[1:] == [row[0] for row in body]:
-        cause = (
-            "this looks like an adjacency matrix. Load it with nx.from_pandas_adjacency("
-            f"pd.read_csv(path, sep={separator!r}, index_col=0).rename(index=str).fillna(0), "
-            "create_using=nx.DiGraph)"
-        )
-        raise FileFormatError(path, None, cause)

@@ -3,27 +3,25 @@
 SciPy's reader takes 4,5 for 4, and can crash the process on a file that has been cut short.
 """
 
+import re
 from pathlib import Path
 
 from fringelab.datasets.edge_table import EdgeTable, check_count
 from fringelab.datasets.files import FileFormatError, numbered_lines, shown
 
+_BANNER = re.compile(
+    "%*matrixmarket matrix coordinate (real|double|integer|pattern) (general|symmetric)"
+)
+
 
 def read_matrix_market(path: Path) -> EdgeTable:
     lines = numbered_lines(path)
     line, banner = next(lines, (1, ""))
-    match banner.lower().lstrip("%").split():
-        case ["matrixmarket", "matrix", "coordinate", field, symmetry]:
-            if field == "complex" or symmetry not in ("general", "symmetric"):
-                cause = f"only a real matrix, general or symmetric, holds costs: {shown(banner)}"
-                raise FileFormatError(path, line, cause)
-        case ["matrixmarket", "matrix", "array", _, _]:
-            cause = "this matrix is dense; load it with "
-            cause += "nx.from_numpy_array(scipy.io.mmread(path), create_using=nx.DiGraph)"
-            raise FileFormatError(path, line, cause)
-        case _:
-            expected = "%%MatrixMarket matrix coordinate real general"
-            raise FileFormatError(path, line, f"expected {expected!r}, not {shown(banner)}")
+    kind = _BANNER.fullmatch(" ".join(banner.lower().split()))
+    if not kind:
+        expected = "a coordinate matrix: real, integer or pattern, and general or symmetric"
+        raise FileFormatError(path, line, f"expected {expected}; not {shown(banner)}")
+    field, symmetry = kind.groups()
     rows = ((line, text.split()) for line, text in lines if not text.startswith("%"))
 
     line, fields = next(rows, (line, []))

@@ -18,9 +18,11 @@ from fringelab.spaces.goals import Goal
 
 Label: TypeAlias = Hashable  # a node, as users name it
 # As a user gives it: a node, a set of them, or a test.
-Target: TypeAlias = Label | set[Any] | Callable[[Any], object] | Goal
+Target: TypeAlias = Label | Set[Label] | Callable[..., object] | Goal
 Cost: TypeAlias = float  # or an int, which stays one
 Weight: TypeAlias = Hashable | Callable[..., Cost | None]
+# What `Rules.next_edge` returns: was one found, its child, its cost, and the edges that are left.
+Edge: TypeAlias = tuple[bool | np.bool, np.integer, Cost | np.number, np.uint32]
 
 LARGEST_COST = 1e300  # leaves room to add up a path without reaching infinity
 LARGEST_INTEGER = 2**63 - 1
@@ -42,7 +44,7 @@ class StateSpace(ABC):
     sampled = 256  # nodes, for the median cost
     seconds, bytes = 0.0, 0  # of any preparation
 
-    def _repr_mimebundle_(self, **options: object) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **options: object) -> dict[str, str]:
         from fringelab.views.display import mime_bundle
 
         return mime_bundle(self)
@@ -144,10 +146,10 @@ class StateSpace(ABC):
 class Rules(Protocol):
     """A space as compiled code sees it: a named tuple of arrays, whose nodes are numbers."""
 
-    def first_edge(self, state: Any, parent: Any, goal: Any) -> Any:
+    def first_edge(self, state: Any, parent: Any, goal: Any) -> np.uint32:
         """A uint32 that says which edges are left to try, and is 0 if none is."""
 
-    def next_edge(self, state: Any, edges: Any, goal: Any) -> Any:
+    def next_edge(self, state: Any, edges: np.uint32, goal: Any) -> Edge:
         """Whether an edge was found, its child, its cost, and the edges that are left."""
 
     def moves_between(self, state: Any, child: Any) -> int:
@@ -156,7 +158,7 @@ class Rules(Protocol):
 
 @compiled_methods
 class Naming(Protocol):
-    def label(self, state: Any) -> Any:
+    def label(self, state: Any) -> Label:
         """The node as a user's formula knows it: a number, or a tuple of numbers."""
 
 
@@ -176,7 +178,7 @@ class Encoded(StateSpace):
         """Another handle on the same arrays, which holds no search memory."""
         return copy.copy(self)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         weight = "weight" if callable(self.weight) else self.weight
         return vars(self) | {"weight": weight, "workspaces": [], "kept": {}}
 
@@ -221,7 +223,7 @@ class Encoded(StateSpace):
         return list(zip(children, np.array(costs).tolist(), strict=True))
 
 
-def _list_edges(rules: Rules, ends: np.ndarray) -> tuple[list[int], list[Cost]]:
+def _list_edges(rules: Rules, ends: np.ndarray) -> tuple[list, list]:
     state, parent, goal = ends[0], ends[1], ends[2]
     children, costs = [], []
     edges = rules.first_edge(state, parent, goal)

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
 
 from fringelab.jit import with_item
-from fringelab.spaces.base import LARGEST_INTEGER, Cost, Label, Naming, StateSpace, Weight
+from fringelab.spaces.base import LARGEST_INTEGER, Cost, Edge, Label, Naming, StateSpace, Weight
 from fringelab.spaces.positions import read_positions
 from fringelab.spaces.prepared import Prepared, common_divisor
 from fringelab.spaces.weights import Weights, checked_weight, missing_node, steady_nodes
@@ -26,29 +26,29 @@ class GraphArrays(NamedTuple):
     heads: np.ndarray
     costs: np.ndarray
 
-    def first_edge(self, node: Any, parent: Any, goal: Any) -> Any:
+    def first_edge(self, node: np.uint32, parent: np.uint32, goal: np.uint32) -> np.uint32:
         return np.uint32(self.offsets[node + 1] - self.offsets[node])  # how many are left
 
-    def next_edge(self, node: Any, edges: Any, goal: Any) -> Any:
+    def next_edge(self, node: np.uint32, edges: np.uint32, goal: np.uint32) -> Edge:
         edge = np.uint64(self.offsets[node + 1] - edges)
         return True, self.heads[edge], self.costs[edge], np.uint32(edges - 1)
 
-    def moves_between(self, node: Any, child: Any) -> int:
+    def moves_between(self, node: np.uint32, child: np.uint32) -> int:
         return 1
 
 
 class Numbers(NamedTuple):
     values: np.ndarray
 
-    def label(self, node: Any) -> Any:
+    def label(self, node: np.uint32) -> Label:
         return self.values[node]
 
 
 class Tuples(NamedTuple):
     rows: np.ndarray
-    blank: tuple[Any, ...]  # its type tells the compiler how long a row is
+    blank: tuple[float, ...]  # its type tells the compiler how long a row is
 
-    def label(self, node: Any) -> Any:
+    def label(self, node: np.uint32) -> Label:
         label = self.blank
         for index in range(len(label)):
             label = with_item(label, index, self.rows[node, index])

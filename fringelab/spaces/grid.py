@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fringelab.jit import lowest_bit
-from fringelab.spaces.base import LARGEST_COST, LARGEST_INTEGER, Cost, Label, NodeError
+from fringelab.spaces.base import LARGEST_COST, LARGEST_INTEGER, Cost, Edge, Label, NodeError
 from fringelab.spaces.moves import FREE_SIDES_NEEDED, PRESETS, Moves
 from fringelab.spaces.prepared import Prepared, common_divisor
 
@@ -34,24 +34,24 @@ class GridArrays(NamedTuple):
     steps: np.ndarray  # for each direction, the cost
     terrain: np.ndarray  # for each cell, the factor on a move into it; empty if all are 1
 
-    def first_edge(self, cell: Any, parent: Any, goal: Any) -> Any:
+    def first_edge(self, cell: np.uint32, parent: np.uint32, goal: np.uint32) -> np.uint32:
         return np.uint32(self.moves[cell])
 
-    def next_edge(self, cell: Any, edges: Any, goal: Any) -> Any:
-        direction = lowest_bit(edges)
+    def next_edge(self, cell: np.uint32, edges: np.uint32, goal: np.uint32) -> Edge:
+        direction = lowest_bit(edges)  # type: ignore[arg-type]
         child, cost = np.uint32(cell + self.offsets[direction]), self.steps[direction]
         if len(self.terrain):
             cost *= self.terrain[child]
         return True, child, cost, np.uint32(edges & (edges - 1))
 
-    def moves_between(self, cell: Any, child: Any) -> int:
+    def moves_between(self, cell: np.uint32, child: np.uint32) -> int:
         return 1
 
 
 class Cells(NamedTuple):
     width: np.uint32
 
-    def label(self, cell: Any) -> Any:
+    def label(self, cell: np.uint32) -> Label:
         y = np.int64(cell // self.width)
         return np.int64(cell) - y * np.int64(self.width), y
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from decimal import Decimal
 from itertools import islice
-from numbers import Integral, Real
+from numbers import Real
 from typing import TypeVar
 
 Name = TypeVar("Name", bound=Hashable)
@@ -37,21 +37,11 @@ def _is_number(value: object) -> bool:
 
 def similar_nodes(missing: object, names: Collection[Hashable]) -> str:
     """A phrase that helps to find the node that was meant, among a graph's names for its nodes."""
-    if not names:
-        return "it has no nodes"
-    numbers = [int(name) for name in names if isinstance(name, Integral)]
-    all_numbers = len(numbers) == len(names)
-    if all_numbers and isinstance(missing, Integral):
-        wanted = int(missing)
-        nearest = heapq.nsmallest(3, numbers, key=lambda number: abs(number - wanted))
-        return f"{_span(numbers)}, and the nearest are {', '.join(map(str, nearest))}"
+    numbers = [name for name in names if isinstance(name, int)]
+    if isinstance(missing, int) and 0 < len(numbers) == len(names):
+        nearest = heapq.nsmallest(3, numbers, key=lambda number: abs(number - missing))
+        return f"the nearest are {', '.join(map(str, nearest))}"
     by_text = {str(name).casefold(): name for name in islice(names, MOST_COMPARED)}
     if close := difflib.get_close_matches(str(missing).casefold(), by_text):
         return f"did you mean {' or '.join(repr(by_text[text]) for text in close)}?"
-    if all_numbers:
-        return _span(numbers)
-    return f"it has nodes such as {', '.join(map(repr, islice(names, 3)))}"
-
-
-def _span(numbers: list[int]) -> str:
-    return f"its nodes are numbers from {min(numbers)} to {max(numbers)}"
+    return f"it has {len(names)} nodes, such as {list(islice(names, 3))}"

@@ -5,9 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, is_dataclass
-from enum import Enum
 from itertools import islice
-from typing import Any
 
 from fringelab.jit.identity import identity
 from fringelab.spaces.base import Cost, Label, NodeError, StateSpace, Target
@@ -46,7 +44,7 @@ class Implicit(StateSpace):
 
     def __init__(
         self,
-        successors: Callable[[Any], Iterable[tuple[Label, Cost]]],
+        successors: Callable[..., Iterable[tuple[Label, Cost]]],
         name: str | None = None,
         max_stored: int = 2_000_000,
     ) -> None:
@@ -64,10 +62,7 @@ class Implicit(StateSpace):
         return f"<Implicit {self.name!r}>"
 
     def successors(self, node: Label) -> Iterator[tuple[Label, Cost]]:
-        edges = self.function(node)
-        if edges is None:
-            raise TypeError(f"successors({node!r}) returned None, not (child, cost) pairs")
-        for edge in edges:
+        for edge in self.function(node):
             if not isinstance(edge, (tuple, list)) or len(edge) != 2:
                 raise TypeError(f"successors({node!r}) gave {edge!r}, not a (child, cost) pair")
             child, cost = edge
@@ -124,9 +119,7 @@ class Implicit(StateSpace):
 
 def _identity_type(node: object) -> type | None:
     """The class of the node, or of a part of it, if its objects equal only themselves."""
-    if node is None or isinstance(node, Enum):
-        return None
-    if type(node).__eq__ is object.__eq__:
+    if node is not None and type(node).__eq__ is object.__eq__:
         return type(node)
     parts: Iterable[object] = ()
     if isinstance(node, tuple | frozenset):

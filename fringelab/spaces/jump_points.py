@@ -12,16 +12,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fringelab.jit import both_speeds, clock, entry_point, lowest_bit
-from fringelab.spaces.base import Cost, Label
+from fringelab.spaces.base import Cost, Edge, Label
 from fringelab.spaces.goals import Goal
 from fringelab.spaces.grid import Grid
 from fringelab.spaces.moves import DIAGONAL, STRAIGHT, Moves
+
+Whole: TypeAlias = int | np.integer
 
 DIRECTIONS = DIAGONAL + STRAIGHT
 LEFT, UP = 4, 6  # right and down follow them
@@ -43,7 +45,7 @@ class Jumps(NamedTuple):
     straight: Cost
     diagonal: Cost
 
-    def first_edge(self, cell: Any, parent: Any, goal: Any) -> Any:
+    def first_edge(self, cell: Whole, parent: Whole, goal: Whole) -> np.uint32:
         if _is_in_sight(self, cell, goal):  # no other path from here is cheaper
             return np.uint32(TO_GOAL)
         moves = self.moves[cell]
@@ -58,7 +60,7 @@ class Jumps(NamedTuple):
             ahead = 1 << diagonal | _sides(diagonal)
         return np.uint32(moves & ahead | self.forced[moves, arrival])
 
-    def next_edge(self, cell: Any, edges: Any, goal: Any) -> Any:
+    def next_edge(self, cell: np.uint32, edges: Any, goal: np.uint32) -> Edge:
         edges = np.int64(edges)
         if edges == TO_GOAL:
             _, along, _, rest = _legs(self, cell, goal)
@@ -67,7 +69,7 @@ class Jumps(NamedTuple):
         others = edges & (edges - 1) & 255  # the edges that are left after this one
         along = edges >> ALONG  # diagonal moves, from the cell to the corner
         corner = np.int64(cell)
-        leg = direction  # of the straight moves, from the corner on
+        leg: Whole = direction  # of the straight moves, from the corner on
         if direction < LEFT:  # follow the diagonal, and look to both sides from each jump point
             corner += along * self.offsets[direction]
             if edges & VERTICAL_NEXT:
@@ -85,28 +87,28 @@ class Jumps(NamedTuple):
         child = np.uint32(corner + abs(jump) * self.offsets[leg])
         return jump > 0, child, along * self.diagonal + jump * self.straight, np.uint32(others)
 
-    def moves_between(self, cell: Any, child: Any) -> int:
+    def moves_between(self, cell: np.uint32, child: np.uint32) -> int:
         _, along, _, rest = _legs(self, cell, child)
         return along + rest
 
 
 @both_speeds
-def _horizontal(diagonal: Any) -> Any:
+def _horizontal(diagonal: Whole) -> Whole:
     return LEFT + (diagonal >> 1)
 
 
 @both_speeds
-def _vertical(diagonal: Any) -> Any:
+def _vertical(diagonal: Whole) -> Whole:
     return UP + (diagonal & 1)
 
 
 @both_speeds
-def _sides(diagonal: Any) -> Any:
+def _sides(diagonal: Whole) -> Whole:
     return 1 << _horizontal(diagonal) | 1 << _vertical(diagonal)
 
 
 @both_speeds
-def _legs(rules: Any, start: Any, end: Any) -> Any:
+def _legs(rules: Jumps, start: Whole, end: Whole) -> tuple[Whole, Whole, Whole, Whole]:
     """The way between two cells: a diagonal and its length, a straight direction and its length."""
     dy = np.int64(end // rules.width) - np.int64(start // rules.width)
     dx = np.int64(end) - np.int64(start) - dy * np.int64(rules.width)
@@ -116,7 +118,7 @@ def _legs(rules: Any, start: Any, end: Any) -> Any:
 
 
 @both_speeds
-def _is_in_sight(rules: Any, cell: Any, goal: Any) -> Any:
+def _is_in_sight(rules: Jumps, cell: Whole, goal: Whole) -> bool | np.bool:
     """Does one edge lead to the goal? It need not be a jump point, so the table lacks it."""
     diagonal, along, straight, rest = _legs(rules, cell, goal)
     corner = np.int64(cell)
@@ -149,7 +151,7 @@ def _forced_turns(corners: str) -> np.ndarray:
     return forced
 
 
-def _fill(rules: Any, direction: int) -> None:
+def _fill(rules: Jumps, direction: int) -> None:
     """Work out each cell's jump in one direction from that of the next cell."""
     jumps, offset = rules.jumps, rules.offsets[direction]
     for index in range(len(jumps)):
@@ -275,8 +277,8 @@ class JumpPoints(Grid):
         def label(cell: int) -> Label:
             return cell % width, cell // width
 
-        def straight_jump(cell: int, direction: int, cost: Cost) -> Iterator[tuple[Label, Cost]]:
-            jump, offset = rules.jumps.item(cell, direction), rules.offsets.item(direction)
+        def straight_jump(cell: int, direction: Whole, cost: Cost) -> Iterator[tuple[Label, Cost]]:
+            jump, offset = int(rules.jumps[cell, direction]), int(rules.offsets[direction])
             for moves in range(1, abs(jump) + 1):
                 child = label(cell + moves * offset)
                 if moves == jump or child in goal:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -24,9 +23,6 @@ def is_geographic(crs: object) -> bool:
     >>> is_geographic("EPSG:4326"), is_geographic("EPSG:32633"), is_geographic(None)
     (True, False, False)
     """
-    answer = getattr(crs, "is_geographic", None)  # pyproj's objects know
-    if answer is not None:
-        return bool(answer)
     text = str(crs).strip().lower()
     if text.startswith(("projcs[", "projcrs[")):  # it goes on to name the system that it projects
         return False
@@ -44,7 +40,7 @@ def read_positions(graph: nx.Graph, nodes: Iterable[Label] | None = None) -> np.
     return positions if positions.size and np.isfinite(positions).all() else None
 
 
-def _position(node: Label, attributes: Mapping[str, Any]) -> object:
+def _position(node: Label, attributes: Mapping[str, object]) -> object:
     if "pos" in attributes:
         return attributes["pos"]
     if "x" in attributes and "y" in attributes:

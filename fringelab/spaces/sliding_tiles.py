@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fringelab.jit import both_speeds, by_type, lowest_bit
-from fringelab.spaces.base import Cost, Encoded, Label, NodeError
+from fringelab.spaces.base import Cost, Edge, Encoded, Label, NodeError
 from fringelab.spaces.goals import Goal
 
 # A state has four bits for each tile, the blank's lowest, which hold the tile's square. Tiles that
@@ -21,26 +21,27 @@ ONES, FOUR, NIBBLE = np.uint64(0x1111111111111111), np.uint64(4), np.uint64(15)
 class Slides(NamedTuple):
     neighbours: np.ndarray  # for each square, a bit for each square beside it
 
-    def first_edge(self, state: Any, parent: Any, goal: Any) -> Any:
+    def first_edge(self, state: np.uint64, parent: np.uint64, goal: np.uint64) -> np.uint32:
         back = np.uint64(1) << (parent & NIBBLE)  # the move straight back is never of use
         return np.uint32(self.neighbours[state & NIBBLE] & ~back)
 
-    def next_edge(self, state: Any, edges: Any, goal: Any) -> Any:
-        square = np.uint64(lowest_bit(edges))
+    def next_edge(self, state: np.uint64, edges: np.uint32, goal: np.uint64) -> Edge:
+        square = np.uint64(lowest_bit(edges))  # type: ignore[arg-type]
         # The tile on that square is the first nibble that this makes zero.
         others = state ^ square * ONES
-        tile = np.uint64(lowest_bit((others - ONES) & ~others & ONES << np.uint64(3)) - 3)
+        zeros = (others - ONES) & ~others & ONES << np.uint64(3)
+        tile = np.uint64(lowest_bit(zeros) - 3)  # type: ignore[arg-type]
         swap = square ^ state & NIBBLE
         return True, state ^ swap ^ swap << tile, 1, np.uint32(edges & (edges - 1))
 
-    def moves_between(self, state: Any, child: Any) -> int:
+    def moves_between(self, state: np.uint64, child: np.uint64) -> int:
         return 1
 
 
 class Manhattan(NamedTuple):
     distances: np.ndarray  # between two squares, by the byte that holds them both
 
-    def estimate(self, state: Any, goal: Any) -> Any:
+    def estimate(self, state: np.uint64, goal: np.uint64) -> int:
         total = 0
         for tile in range(1, 16):
             total += int(self.distances[_nibble(state, tile) << FOUR | _nibble(goal, tile)])
@@ -50,14 +51,14 @@ class Manhattan(NamedTuple):
 class Boards(NamedTuple):
     blank: tuple[int, ...]  # its type tells the compiler how many squares there are
 
-    def label(self, state: Any) -> Any:
+    def label(self, state: np.uint64) -> Label:
         tiles = np.uint64(0)  # four bits for each square, which hold its tile
         for tile in range(1, 16):
             tiles |= np.uint64(tile) << _nibble(state, tile) * FOUR
         return _unpacked(tiles, self.blank)
 
 
-def _unpacked(bits: Any, like: tuple[int, ...]) -> tuple[int, ...]:
+def _unpacked(bits: np.uint64, like: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(int(_nibble(bits, index)) for index in range(len(like)))
 
 
@@ -79,7 +80,7 @@ def _compiled_unpacked(bits: Any, like: Any) -> Any:
 
 
 @both_speeds
-def _nibble(bits: Any, index: int) -> Any:
+def _nibble(bits: np.uint64, index: int) -> np.uint64:
     return bits >> np.uint64(4 * index) & NIBBLE
 
 
@@ -204,13 +205,9 @@ class SlidingTiles(Encoded):
             rows = [[*map(operator.index, row)] for row in board]
         except TypeError:
             return []
-        widths = {len(row) for row in rows}
-        if len(widths) > 1:
-            raise NodeError(f"the rows of the board {rows} differ in length")
-        if (widths, len(rows)) != ({self.width}, self.height):
+        if [len(row) for row in rows] != [self.width] * self.height:
             raise NodeError(
-                f"the board {rows} is {max(widths, default=0)} wide and {len(rows)} high, but "
-                f"{self!r} is {self.width} wide and {self.height} high"
+                f"{rows} is no board of {self!r}: give {self.height} rows of {self.width}"
             )
         return [tile for row in rows for tile in row]
 

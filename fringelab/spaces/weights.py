@@ -11,7 +11,6 @@ from collections.abc import Collection, Hashable, Iterator, Mapping
 from decimal import Decimal
 from itertools import chain, islice
 from numbers import Integral, Real
-from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -84,7 +83,7 @@ class Weights(StateSpace):
         heads = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.uint32)
         return np.fromiter(map(len, rows), np.int64), heads, costs
 
-    def cost(self, node: Label, child: Label, data: Mapping[Any, Any]) -> Cost | None:
+    def cost(self, node: Label, child: Label, data: Mapping) -> Cost | None:
         """The least cost from `node` to `child`, or None if every such edge is hidden."""
         if callable(self.weight):
             return checked_cost(node, child, self.weight(node, child, data))
@@ -128,7 +127,7 @@ def checked_weight(weight: Weight) -> Weight:
     return None if weight is False else weight
 
 
-def _need_no_checks(costs: list[Any]) -> bool:
+def _need_no_checks(costs: list[Cost]) -> bool:
     plain = set(map(type, costs)) <= {int, float} and max(costs) <= LARGEST_COST
     return plain and min(costs) >= 0 and not math.isnan(sum(costs))
 

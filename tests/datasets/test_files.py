@@ -7,7 +7,6 @@ import shutil
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 import pytest
 from helpers import DATA, ROOT
 
@@ -90,19 +89,18 @@ def test_files_as_people_save_them(write, habit):
         ("b.csv", EDGES.replace("a,", '"a,'), "broken quotes"),
         ("b.csv", 'u,v,note\na,b,"x\ny"\nb,,z\n', "line 4: the row has no v"),
         ("b.txt", "1 2\n2 3\n2 3 4\n", "line 3: the row has 3 fields"),
-        ("b.txt", "3 5\n1 2 7\n2 3 6\n", "line 1: .*does not count.*edges: 2"),
-        ("b.txt", "3\n2\n1 2\n2 3\n", "line 1: .*counts the nodes or the edges, remove it"),
+        ("b.txt", "3 5\n1 2 7\n2 3 6\n", "line 1: .*does not count the 2 below"),
+        ("b.txt", "3\n2\n1 2\n2 3\n", "line 1: .*a row is two nodes"),
         ("b.txt", "1 2 3,5\n2 3 4,5\n", "a node is named '. . .'.*decimal points"),
         ("b.txt", "# a directed web\n1 2\n", "by the comment.*--directed"),
         ("b.txt", "# Directed Node Graph\n# it is undirected\n1 2\n", "both.*--directed"),
-        ("b.csv", "u,v,oneway\n1,2,yes\n2,3,no\n", "by the column 'oneway'.*--directed"),
         ("b.mtx", MATRIX.replace("2 4", "2 4,5"), "line 4: .*decimal point"),
         ("b.mtx", MATRIX.replace("3 3 2", "3 3 3"), "too few entries"),
         ("b.mtx", MATRIX.replace("3 3 2", "3 3 1"), "line 5: too many entries"),
         ("b.mtx", MATRIX.replace("3 3 2", "3 4 2"), "line 3: .*square"),
         ("b.mtx", MATRIX.replace("1 2 4", "0 2 4"), "line 4: .*from 1 to 3"),
         ("b.mtx", MATRIX.replace("real", "pattern"), "line 4: expected 'ROW COLUMN'"),
-        ("b.mtx", MATRIX.replace("coordinate", "array"), "dense.*mmread"),
+        ("b.mtx", MATRIX.replace("coordinate", "array"), "line 1: expected a coordinate matrix"),
         ("out.gml", "graph []", "not the name of a graph"),
         ("b.txt", "1 2 1217567877\n", "'column3'.*--weight"),
         ("b.txt", "Tail Head\n1 2\n", "line 1: .*'Tail'.*--ends"),
@@ -188,7 +186,6 @@ def test_fuzzed_files_are_read_whole_or_refused(write, name, text):
         ("a.txt", "0 1 0 0\n0 1 0 0\n0 0 0 1\n", [(0, 0), (2, 0)], 6),
         ("adjacency.txt", None, [0, 3], 3),
         ("a.csv", "0,4,0\n0,0,5\n1,0,0\n", [0, 2], 9),
-        ("a.csv", ",1,2,3\n1,0,4,\n2,,0,5\n3,1,,0\n", ["1", "3"], 9),
     ],
 )
 def test_the_advice_for_what_is_no_edge_list_works(write, name, text, ends, cost):
@@ -196,7 +193,7 @@ def test_the_advice_for_what_is_no_edge_list_works(write, name, text, ends, cost
     with pytest.raises(fl.FileFormatError) as caught:
         read(path)
     call = re.search(r"((fl|nx)\.\w+\(.*?\))(\. If|$)", str(caught.value))[1]
-    space = eval(call, {"fl": fl, "nx": nx, "np": np, "pd": pd, "path": path})
+    space = eval(call, {"fl": fl, "nx": nx, "np": np, "path": path})
     assert fl.astar(space, *ends, engine="interpreted").cost == cost
 
 

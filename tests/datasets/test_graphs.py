@@ -215,11 +215,6 @@ def test_a_line_of_counts_is_never_taken_for_an_edge(write, counts):
         assert edges(G) == [(1, 2, 1), (2, 3, 1), (3, 4, 1)]
 
 
-def test_counted_nodes_need_no_edge(write):
-    assert set(fl.read_graph(write("a.txt", "4 1\n1 4\n"), counts=True)) == {1, 2, 3, 4}
-    assert set(fl.read_graph(write("a.txt", "4 1\n0 1\n"), counts=True)) == {0, 1, 2, 3}
-
-
 @pytest.mark.parametrize(
     ("text", "ends"),
     [
@@ -238,7 +233,7 @@ def test_white_space_parts_fields_unless_it_is_in_names(write, text, ends):
 def test_konect(write):
     G = fl.read_graph(write("out.my.club.gz", gzip.compress(b"% bip unweighted\n2 1\n1 1\n")))
     assert G.name == "my.club" and not G.is_directed()
-    assert dict(G.nodes(data="bipartite")) == {"left2": 0, "left1": 0, "right1": 1}
+    assert set(G) == {"left2", "left1", "right1"}
 
 
 @pytest.mark.parametrize("field", ["real", "integer", "pattern"])

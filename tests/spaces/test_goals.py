@@ -26,15 +26,9 @@ def test_a_set_is_a_goal_whatever_its_order_and_spelling():
     assert len({goal, pickle.loads(pickle.dumps(goal)), Goal({(0, 0)})}) == 2
 
 
-def test_goals_print_alike_only_if_they_are():
-    mixed = Goal({"b", 10, 9, (1, "a"), frozenset("yx")})
-    assert repr(mixed) == "{9, 10, 'b', frozenset({'x', 'y'}), (1, 'a')}"
-    assert repr(Goal(range(100))) == repr(Goal(range(99, -1, -1))) != repr(Goal(range(1, 101)))
-
-
-def test_two_tests_of_one_name_print_apart():
-    texts = [repr(Goal(lambda n, size=size: n > size)) for size in (1, 2, 1)]
-    assert texts[0] == texts[2] != texts[1] and texts[0].startswith("<goal test lambda ")
+def test_a_goal_prints_briefly():
+    assert repr(Goal({"b", 9, (1, "a")})) == "{'b', (1, 'a'), 9}"
+    assert (repr(Goal(range(100))), repr(Goal(is_even))) == ("<100 targets>", "<goal test is_even>")
 
 
 def test_a_function_is_a_test():

@@ -84,9 +84,9 @@ def test_a_board_may_be_rows_or_an_array():
     for board in (rows, np.array(rows), np.array(flat, np.uint8), tuple(map(tuple, rows))):
         result = fl.astar(wide, board, np.arange(6).reshape(2, 3))
         assert (result.source, result.target, result.cost) == (flat, wide.goal, 2)
-    with pytest.raises(nx.NodeNotFound, match=r"3 wide and 2 high, but .* 2 wide and 3 high"):
+    with pytest.raises(nx.NodeNotFound, match="give 3 rows of 2"):
         fl.astar(fl.SlidingTiles(2, 3), rows, wide.goal)
-    with pytest.raises(nx.NodeNotFound, match="differ in length"):
+    with pytest.raises(nx.NodeNotFound, match="give 2 rows of 3"):
         wide.checked([[1, 2], [0, 3, 4, 5]])
 
 
