@@ -88,7 +88,8 @@ class Reproduction:
         runs, tables = self._runs_with(obstacles), []
         for baseline in ("astar", "bucket_astar", "array_fringe", "me_ida_star"):
             if (runs["algorithm"] == baseline).any():
-                table = ratio(runs, "fringe", baseline, by=["maps", "moves"])
+                both = claims.runs_of(runs, "fringe", baseline)
+                table = ratio(both, "fringe", baseline, by=["maps", "moves"])
                 tables.append(table.assign(baseline=baseline))
         table = pd.concat(tables, ignore_index=True)
         table.insert(2, "baseline", table.pop("baseline"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from fringelab.experiments.claims import BASELINES, FASTER, LEVEL, SLOWER, TOO_FEW, Ratio
+from fringelab.experiments.claims import FASTER, LEVEL, SLOWER, TOO_FEW, Ratio, runs_of
 from fringelab.experiments.statistics import ratio
 
 # A straight move costs 100. The first bin holds the problems on which the estimate is exact.
@@ -33,17 +33,17 @@ def describe_lead(runs: pd.DataFrame) -> str:
     """Say at which initial errors Fringe is faster. The runs are of one kind of move."""
     heap, buckets = _bins(runs, "astar"), _bins(runs, "bucket_astar")
     sentences = [
-        f"Against {BASELINES['astar']}, Fringe is {_directions(heap)}.",
+        f"Against heap A*, Fringe is {_directions(heap)}.",
         _extremes(heap),
         _source_of_the_saving(heap),
-        f"Against {BASELINES['bucket_astar']}, it is {_directions(buckets)}.",
+        f"Against bucket A*, it is {_directions(buckets)}.",
     ]
     return " ".join(sentence for sentence in sentences if sentence)
 
 
 def _bins(runs: pd.DataFrame, baseline: str) -> list[Bin]:
     """The bins that hold any problems, in order of error."""
-    runs = with_initial_error(runs[runs["algorithm"].isin(["fringe", baseline])])
+    runs = with_initial_error(runs_of(runs, "fringe", baseline))
     runs["bin"] = pd.cut(runs["initial_error"], BIN_EDGES, labels=False)
     seconds = runs.groupby(["algorithm", "bin"])["seconds"].sum()
     table = ratio(runs, "fringe", baseline, by="bin").set_index("bin").sort_index()
