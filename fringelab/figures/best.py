@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from typing import TypeAlias
 
 import pandas as pd
@@ -11,7 +11,7 @@ from fringelab.experiments.columns import group_numbers, groups
 from fringelab.figures.cells import PrintedTable
 from fringelab.figures.for_paper import HEADERS, counts_unsolved, runs_averaged
 
-Best: TypeAlias = bool | str | Sequence[Hashable] | Mapping[Hashable, str]
+Best: TypeAlias = bool | Mapping[Hashable, str]
 
 RIVALS = ("algorithm", "heuristic", "contender", "engine")  # rows that differ in these compete
 RATIOS = ("ratio", "median", "geomean")
@@ -35,22 +35,17 @@ def mark_best(printed: PrintedTable, table: pd.DataFrame, best: Best) -> None:
 
 
 def _directions(table: pd.DataFrame, shown: list[Hashable], best: Best) -> dict[Hashable, str]:
-    if not table.columns.is_unique:
-        raise ValueError("to mark the best values, each column needs a name of its own")
     numeric = [name for name in shown if pd.api.types.is_numeric_dtype(table[name])]
-    if isinstance(best, bool):
-        others = {*_labels(table), *NOT_MEASURES, *(f"{name}_runs" for name in table)}
+    if best is True:
+        others = {*_labels(table), *NOT_MEASURES}
         return {name: "min" for name in numeric if name not in others}
-    names = [best] if isinstance(best, str) else best
-    directions = dict(best) if isinstance(best, Mapping) else dict.fromkeys(names, "min")
-    for name, direction in directions.items():
-        if name not in numeric:
-            raise ValueError(
-                f"best names {name!r}, but the table's columns of numbers are {numeric}"
-            )
-        if direction not in ("min", "max"):
-            raise ValueError(f"the best of {name!r} is 'min' or 'max', not {direction!r}")
-    return directions
+    if (
+        isinstance(best, Mapping)
+        and best.keys() <= {*numeric}
+        and {*best.values()} <= {"min", "max"}
+    ):
+        return dict(best)
+    raise ValueError(f"best is True, or a dict that gives 'min' or 'max' for some of {numeric}")
 
 
 def _labels(table: pd.DataFrame) -> list[str]:
@@ -79,10 +74,9 @@ def _is_eligible(rows: pd.DataFrame, column: Hashable) -> pd.Series:
         count = runs_averaged(rows, column)
         eligible &= count == count.max()
     eligible &= ~counts_unsolved(rows, column)
-    if "left_out" in rows:
-        eligible &= rows["left_out"] == rows["left_out"].min()
+    if "ratio" in rows:
+        unsolved = rows.reindex(columns=["left_out", "gave_up"]).sum(axis=1)
+        eligible &= unsolved == unsolved.min()
     if "bound" in rows:
         eligible &= ~rows["bound"].isin(["lower", "neither"])
-    if "ratio" in rows and "gave_up" in rows:
-        eligible &= rows["gave_up"].fillna(0) == rows["gave_up"].fillna(0).min()
     return eligible

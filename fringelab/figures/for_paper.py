@@ -104,18 +104,9 @@ def _means(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _notes_on_endings(table: pd.DataFrame) -> list[str]:
-    """The rarer endings row by row, and then the commonest, whose counts are what is left."""
-    counts = table.reindex(columns=list(ENDINGS)).fillna(0).astype(int).rename(columns=ENDINGS)
-    if not counts.any(axis=None):
-        return []
-    commonest = counts.sum().idxmax()
-    notes = []
-    rarer = counts.drop(columns=commonest)
-    for name, (_, row) in zip(_row_names(table, "runs"), rarer.iterrows(), strict=True):
-        if row.any():
-            endings = ", ".join(f"{count:,} {words}" for words, count in row.items() if count)
-            notes.append(f"{name}: {endings}.")
-    return [*notes, f"The {'other ' if notes else ''}unsolved searches {commonest}."]
+    totals = table.reindex(columns=list(ENDINGS)).sum().astype(int)
+    parts = [f"{count:,} {ENDINGS[status]}" for status, count in totals.items() if count]
+    return [f"Unsolved: {', '.join(parts)}."] if parts else []
 
 
 def _notes_on_averaged(table: pd.DataFrame) -> list[str]:
@@ -123,22 +114,13 @@ def _notes_on_averaged(table: pd.DataFrame) -> list[str]:
     averaged = table["averaged"]
     if averaged.equals(table["found"]) or averaged.equals(table["runs"]):
         return []
-    for names in (_row_names(table, "algorithm"), _row_names(table, "runs")):
-        counts = averaged[averaged > 0].groupby(names[averaged > 0], sort=False)
-        if (counts.nunique() == 1).all():
-            break
-    if counts.ngroups == 1 and f" {counts.first().iloc[0]:,} " in table.attrs.get("note", ""):
+    table = table[averaged > 0]
+    groups = describe_rows(table.iloc[:, : list(table).index("algorithm")])
+    counts = dict.fromkeys(zip(groups, table["averaged"], strict=True))
+    parts = [f"{count:,} for {group}" if group else f"{count:,}" for group, count in counts]
+    if not parts or (len(parts) == 1 and f" {parts[0]} " in table.attrs.get("note", "")):
         return []
-    parts = [
-        f"{count:,} for {name}" if name else f"{count:,}" for name, count in counts.first().items()
-    ]
-    return [f"Problems averaged: {'; '.join(parts)}."] if parts else []
-
-
-def _row_names(table: pd.DataFrame, end: str) -> pd.Series:
-    """Each row in words, from the columns before `end`."""
-    labels = table.iloc[:, : list(table).index(end)]
-    return pd.Series(describe_rows(labels), table.index, dtype=object)
+    return [f"Problems averaged: {'; '.join(parts)}."]
 
 
 def _ratios(table: pd.DataFrame, digits: int) -> tuple[pd.DataFrame, list[str]]:

@@ -1,4 +1,4 @@
-"""A table as LaTeX that fits the columns of a paper, with no package but booktabs.
+"""A table as LaTeX that fits a column of a paper, with no package but booktabs.
 
 A table that is too wide gets smaller type and narrower gaps. If that is not enough, its groups
 become headings, and then each name that is too long gets a line of its own. Widths are in ems.
@@ -8,13 +8,12 @@ from __future__ import annotations
 
 import itertools
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from fringelab.figures import latex_text
 from fringelab.figures.cells import Cell, Column, PrintedTable
 
-POINTS = {1: 229, 2: 469}  # across one column or two of LaTeX's article, which has narrow ones
-NORMAL_EM, SMALL_EM = 10, 8.5  # points, in a 10-point paper
+NORMAL_ROOM, SMALL_ROOM = 22.9, 26.9  # a column of LaTeX's article, which is narrow, at 10 points
 NORMAL_GAP, SMALL_GAP = 1.2, 0.8  # between columns
 LEAST_NOTE = 14
 # Computer Modern's characters, by their widths. Any other counts as 0.8. Times is narrower.
@@ -50,56 +49,43 @@ class _Layout:
             total += max(own, _text_width(group) + gap)
         return total
 
-    def room(self, points: float) -> float:
-        return points / (SMALL_EM if self.small else NORMAL_EM)
-
-    def fits(self, points: float) -> bool:
-        return self.width <= self.room(points)
+    @property
+    def fits(self) -> bool:
+        return self.width <= (SMALL_ROOM if self.small else NORMAL_ROOM)
 
 
-def to_latex(table: PrintedTable, columns: int) -> str:
-    points = POINTS[columns]
-    layout = _layout(table, points)
-    # Lines across the table are wrapped at its own width, so that they do not stretch it.
-    span = max(0.97 * layout.width, LEAST_NOTE)
-    tabular = _tabular(layout, table.note, span)
+def to_latex(table: PrintedTable) -> str:
+    layout = _layout(table)
+    tabular = _tabular(layout, table.note)
     if not layout.small:
         return tabular + "\n"
     setup = rf"\begingroup\footnotesize\setlength{{\tabcolsep}}{{{SMALL_GAP / 2:g}em}}%"
-    if not layout.fits(points):
-        setup += " This may be too wide for the page's column: select fewer of the table's."
+    if not layout.fits:
+        setup += " This may be too wide for one column: use table*, or select fewer columns."
     return f"{setup}\n{tabular}\\endgroup\n"
 
 
-def _layout(table: PrintedTable, points: float) -> _Layout:
+def _layout(table: PrintedTable) -> _Layout:
     """The first layout that fits, or else the plain one in small type."""
-    if _Layout(table.columns).fits(points):
-        return _Layout(table.columns)
-    plain = _Layout(table.columns, small=True)
-    if plain.fits(points) or not table.label_columns:
+    plain = _Layout(table.columns, small=not _Layout(table.columns).fits)
+    if plain.fits or not table.label_columns:
         return plain
-
-    rest = table.columns[table.group_columns :]
-    layout = _Layout(rest, small=True)
+    names = _joined(table.columns[table.group_columns : table.label_columns])
+    label = Column(None, "", table.columns[table.group_columns].name, [], right_aligned=False)
+    layout = _Layout(table.columns[table.label_columns :], small=True)
+    room = SMALL_ROOM - layout.width - SMALL_GAP
+    layout.columns = [label, *layout.columns]
+    if _text_width(label.name) > room:
+        label.name = ""
+    for row, name in enumerate(names):
+        if _text_width(name) > room:
+            layout.names[row] = name
+        label.cells.append(Cell("" if row in layout.names else name))
     groups = _joined(table.columns[: table.group_columns])
     for row, group in enumerate(groups):
         if row == 0 or group != groups[row - 1]:
             layout.headings[row] = group
-    if layout.fits(points):
-        return layout
-
-    count = table.label_columns - table.group_columns
-    names = _joined(rest[:count])
-    label = replace(rest[0], cells=[Cell(name) for name in names], right_aligned=False)
-    layout.columns = [label, *rest[count:]]
-    others = replace(layout, columns=rest[count:]).width + SMALL_GAP
-    for row, name in enumerate(names):
-        if others + _text_width(name) > layout.room(points):
-            layout.names[row] = name
-            label.cells[row] = Cell("")
-    if not layout.fits(points):
-        label.name = ""
-    return layout if layout.fits(points) else plain
+    return layout if layout.fits else plain
 
 
 def _joined(labels: list[Column]) -> list[str]:
@@ -111,14 +97,16 @@ def _joined(labels: list[Column]) -> list[str]:
     return [", ".join(filter(None, row)) for row in zip(*texts, strict=True)]
 
 
-def _tabular(layout: _Layout, note: str, span: float) -> str:
+def _tabular(layout: _Layout, note: str) -> str:
     columns = layout.columns
     edge = "@{}" if layout.small else ""
+    # Lines across the table are wrapped at its own width, so that they do not stretch it.
+    span = max(0.97 * layout.width, LEAST_NOTE) - (0 if layout.small else NORMAL_GAP)
 
     def across(text: str, font: str = "") -> str:
         # A name from code has no spaces, so a line may end after an underscore.
         breakable = re.sub(r"\\_(?=\w)", r"\\_\\hspace{0pt}", latex_text.escape(text))
-        kind = f"{edge}p{{{span - (0 if layout.small else NORMAL_GAP):.1f}em}}{edge}"
+        kind = f"{edge}p{{{span:.1f}em}}{edge}"
         return rf"\multicolumn{{{len(columns)}}}{{{kind}}}{{\raggedright{font} {breakable}}} \\"
 
     kinds = "".join("r" if column.right_aligned else "l" for column in columns)

@@ -5,8 +5,6 @@ import zlib
 from collections.abc import Collection
 from typing import Any, NamedTuple, TypeAlias
 
-from matplotlib.path import Path
-
 Dashes: TypeAlias = str | tuple[int, tuple[int, ...]]
 
 GREY = "0.3"
@@ -15,7 +13,7 @@ NO_LINE = "none"
 
 class Look(NamedTuple):
     color: str
-    marker: str | Path
+    marker: str
     dashes: Dashes = NO_LINE
     hollow: bool = False
     size: float = 3.5
@@ -68,16 +66,6 @@ def variant(look: Look, taken: Collection[Look]) -> Look:
     choices = itertools.product([look.dashes, *_DASHES], [look.marker, *"ov^sDP*"])
     variants = (look._replace(marker=marker, dashes=dashes) for dashes, marker in choices)
     return next((each for each in variants if each not in taken), look)
-
-
-def arrows(*directions: int) -> Path:
-    """A marker of arrows that start at the point. A direction is 1 for up and -1 for down."""
-    strokes = []
-    for sign in directions:
-        strokes.append(Path([(0, 0.3 * sign), (0, sign)]))
-        for side in (-0.2, 0.2):
-            strokes.append(Path([(side, 0.7 * sign), (0, sign)]))
-    return Path.make_compound_path(*strokes)
 
 
 def _spare(index: int) -> Look:

@@ -8,23 +8,18 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
-from matplotlib.path import Path
+from matplotlib.markers import MarkerStyle
+from matplotlib.transforms import Affine2D
 
 from fringelab.experiments.columns import OF_PATH
 from fringelab.experiments.intervals import ENOUGH_SPACES
 from fringelab.experiments.labels import identify
 from fringelab.figures.cells import cell_text
-from fringelab.figures.looks import GREY, NO_LINE, Look, arrows
+from fringelab.figures.looks import GREY, NO_LINE, Look
 from fringelab.figures.panel import Panel, Row
 from fringelab.figures.quantities import SIGNS, interval_scope, spaces_noun
 from fringelab.figures.scales import Direction, include_intervals, scale_measure
 from fringelab.figures.series import Series
-
-
-class Bound(NamedTuple):
-    arrows: Path  # they point to where the truth lies
-    symbol: str  # the same, for the legend
-    words: str
 
 
 class Shortfall(NamedTuple):
@@ -32,10 +27,11 @@ class Shortfall(NamedTuple):
     sign: str  # after its share, above a plot
 
 
+# For each kind of bound: an arrow that points to where the truth lies, and its words.
 BOUNDS = {
-    "lower": Bound(arrows(1), r"$\uparrow$", "at least this"),
-    "upper": Bound(arrows(-1), r"$\downarrow$", "at most this"),
-    "neither": Bound(arrows(1, -1), r"$\updownarrow$", "unsure"),
+    "lower": (r"$\uparrow$", "at least this"),
+    "upper": (r"$\downarrow$", "at most this"),
+    "neither": (r"$\updownarrow$", "unsure"),
 }
 # The columns that count the problems which an estimate does not cover in full.
 SHORTFALLS = {
@@ -135,13 +131,12 @@ def _mark_shortfalls(panel: Panel, points: pd.DataFrame, look: Look) -> None:
     partial = points[counts.any(axis=1)]
     hollow = look._replace(dashes=NO_LINE, hollow=True, size=5)
     panel.ax.plot(partial["x"], partial["ratio"], **hollow.style())
-    for name, bound in BOUNDS.items():
+    for name, (arrow, words) in BOUNDS.items():
         bounded = points[points["bound"] == name]
         if len(bounded):
-            arrow = Look(look.color, bound.arrows, size=18)
-            panel.ax.plot(bounded["x"], bounded["ratio"], **arrow.style())
-            words = f"{bound.words} (above: % that hit a limit)"
-            panel.explain(words, Look(GREY, bound.symbol, size=6))
+            above = MarkerStyle(arrow, transform=Affine2D().translate(0, 1.1))
+            panel.ax.scatter(bounded["x"], bounded["ratio"], 36, look.color, marker=above, lw=0)
+            panel.explain(f"{words} (above: % that hit a limit)", Look(GREY, arrow, size=6))
     key = Look(GREY, "o", hollow=True, size=5)
     if counts["gave_up"].any():
         panel.explain("not all solved (* above: % that gave up)", key)

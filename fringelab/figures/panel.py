@@ -7,7 +7,6 @@ All lengths are in inches.
 from __future__ import annotations
 
 import math
-import string
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -115,8 +114,8 @@ class Panel:
     def letter(self, name: str) -> str:
         """A letter that stands for a name, as the legend will say."""
         letters = self._shared.letters
-        repeat, index = divmod(len(letters), 26)
-        letter = letters.setdefault(name, f"{string.ascii_lowercase[index]}{repeat or ''}")
+        index = len(letters)
+        letter = letters.setdefault(name, chr(ord("a") + index) if index < 26 else str(index))
         self.explain(f"{letter}: {name}", Look(GREY, ""))
         return letter
 
@@ -134,7 +133,7 @@ class Panel:
         self._shared.entries[label].is_note = True
 
     def label(self, title: str, x: str, y: str) -> None:
-        y = wrap(y, self.height - TOP_AND_BOTTOM + 0.15, FONT)
+        y = wrap(y, self.height - TOP_AND_BOTTOM, FONT)
         self._axes_width -= LINE * len(y.splitlines())
         room = self._axes_width + 2 * self._overhang
         title, x = wrap(title, room, FONT), wrap(x, room, FONT)

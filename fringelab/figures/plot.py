@@ -6,7 +6,6 @@ are counted, and the point is drawn as a bound.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -35,7 +34,6 @@ from fringelab.figures.quantities import (
 )
 from fringelab.figures.scales import scale_measure, scale_setting
 from fringelab.figures.series import (
-    Series,
     group_columns,
     is_number,
     mean_series,
@@ -143,7 +141,7 @@ def scatter(
 @short_traceback
 def ratio(
     runs: pd.DataFrame,
-    contenders: Contender | Sequence[Contender] = "fringe",
+    contenders: Named | Sequence[Contender] = "fringe",
     baseline: Contender = "astar",
     measure: str = "seconds",
     by: By = None,
@@ -184,10 +182,9 @@ def ratio(
     >>> ax = fl.plot.ratio(runs, ["fringe", "me_ida_star"], "astar", by="moves")
     """
     options = {"mixed_engines": mixed_engines, "count_unsolved": True}
-    tables = [
-        statistics.ratio(runs, contender, baseline, measure, by, **options)
-        for contender in _listed(runs, contenders)
-    ]
+    if isinstance(contenders, str) or callable(contenders):
+        contenders = [contenders]
+    tables = [statistics.ratio(runs, each, baseline, measure, by, **options) for each in contenders]
     for table in tables:
         table["_group"] = describe_rows(table[group_columns(table)])
     rows = pd.concat(tables, ignore_index=True)
@@ -314,12 +311,17 @@ def scaling(
     panel = Panel(ax)
     panel.label(title, x_label, y_label)
     if is_number(runs[x]):
-        series = [each._replace(table=each.table.assign(x=each.table[x])) for each in series]
+        for each in series:
+            each.table["x"] = each.table[x]
         shares = marks.draw_curves(panel, series, unit, joined=True)
         scale_setting(panel.ax, runs[x], quantity(x).unit)
     else:
         categories = list(runs[x].unique())
-        shares = marks.draw_curves(panel, _side_by_side(series, x, categories), unit, joined=False)
+        step = 0 if x == "algorithm" else min(0.13, 0.8 / len(series))
+        for index, each in enumerate(series):  # side by side within a category
+            aside = step * (index - (len(series) - 1) / 2)
+            each.table["x"] = [categories.index(value) + aside for value in each.table[x]]
+        shares = marks.draw_curves(panel, series, unit, joined=False)
         panel.name_columns([describe({x: category}) for category in categories])
     if baseline is not None:
         panel.ax.axhline(1, color=GREY, linewidth=0.8)
@@ -362,10 +364,9 @@ def accuracy(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | None =
     accuracies = (100 * runs["estimate"].astype(float) / least).groupby(runs["heuristic"]).mean()
     if accuracies.hasnans:
         raise ValueError(f"no least cost is known for the runs of {accuracies.isna().idxmax()}")
-    series = [
-        each._replace(table=each.table.assign(x=each.table["heuristic"].map(accuracies)))
-        for each in mean_series(runs, measure, "heuristic")
-    ]
+    series = mean_series(runs, measure, "heuristic")
+    for each in series:
+        each.table["x"] = each.table["heuristic"].map(accuracies)
     x_label = "accuracy: h / least cost (%)"
     if least.hasnans:
         x_label += f"\n(over the {least.count():,} of {len(runs):,} runs with a least cost above 0)"
@@ -440,21 +441,6 @@ def anytime(
     return panel.finish()
 
 
-def _listed(runs: pd.DataFrame, contenders: Contender | Sequence[Contender]) -> list[Contender]:
-    """A tuple is a list of contenders, unless it is an algorithm and then a heuristic."""
-    if isinstance(contenders, str) or callable(contenders):
-        return [contenders]
-    listed = list(contenders)
-    if not listed:
-        raise ValueError("there are no contenders to plot")
-    parts = [each for each in listed if not isinstance(each, tuple)]
-    if isinstance(contenders, tuple) and len(parts) == len(listed) == 2:
-        algorithms = set(tell_apart(runs)["algorithm"])
-        if [label_of(runs, each) in algorithms for each in parts] == [True, False]:
-            return [(parts[0], parts[1])]
-    return listed
-
-
 def _failures(pairs: pd.DataFrame, titles: dict[str, str]) -> list[tuple[str, str, pd.DataFrame]]:
     """The words, the marker and the pairs for each way in which a problem went unsolved."""
     kinds = []
@@ -471,9 +457,7 @@ def _failures(pairs: pd.DataFrame, titles: dict[str, str]) -> list[tuple[str, st
 def _count_points(pairs: pd.DataFrame, words: str = "") -> str:
     hidden = (~np.isfinite(pairs[["contender", "baseline"]]).all(axis=1)).sum()
     count = f"{len(pairs):,}{words}"
-    if hidden:
-        count += f"; {'they' if hidden == len(pairs) else f'{hidden:,}'} have no value to show"
-    return count
+    return f"{count}; {hidden:,} with no value to show" if hidden else count
 
 
 def _draw_steps(panel: Panel, x: ArrayLike, y: ArrayLike, end: float, look: Look) -> None:
@@ -483,22 +467,6 @@ def _draw_steps(panel: Panel, x: ArrayLike, y: ArrayLike, end: float, look: Look
     if len(x):
         x, y = np.append(x, end), np.append(y, y[-1])
     panel.ax.step(x, y, where="post", markevery=list(marked), **look.style())
-
-
-def _side_by_side(series: list[Series], x: str, categories: list[object]) -> list[Series]:
-    """Give each point its category's place, moved aside from the other points there."""
-    result = []
-    counts = Counter(category for each in series for category in each.table[x])
-    step = min(0.13, 0.8 / max(counts.values()))
-    placed_before = Counter[object]()
-    for each in series:
-        places = []
-        for category in each.table[x]:
-            offset = placed_before[category] - (counts[category] - 1) / 2
-            places.append(categories.index(category) + step * offset)
-            placed_before[category] += 1
-        result.append(each._replace(table=each.table.assign(x=places)))
-    return result
 
 
 def _ratio_label(measure: str, baseline: str) -> str:

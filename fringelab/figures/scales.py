@@ -1,7 +1,7 @@
 """Numeric axes: their scale, their range, and ticks that do not run into each other."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -25,7 +25,7 @@ MOST_TICKS = 7
 def scale_measure(ax: Axes, direction: Direction, values: ArrayLike, unit: str = "") -> None:
     """An axis for measured values: logarithmic if they have a wide range."""
     finite = _finite(values)
-    _set_scale(ax, direction, finite, unit, logarithmic=_is_wide(finite))
+    _set_scale(ax, direction, finite, unit, log=_is_wide(finite))
 
 
 def scale_setting(ax: Axes, values: ArrayLike, unit: str = "") -> None:
@@ -38,7 +38,7 @@ def scale_setting(ax: Axes, values: ArrayLike, unit: str = "") -> None:
     if _is_wide(distinct):
         logs = np.log(distinct[distinct > 0])
         logarithmic = _unevenness(logs) < _unevenness(distinct[distinct > 0])
-    _set_scale(ax, "x", distinct, unit, logarithmic=logarithmic, tick_each=logarithmic)
+    _set_scale(ax, "x", distinct, unit, log=logarithmic)
 
 
 def include_intervals(
@@ -49,32 +49,19 @@ def include_intervals(
     A longer interval runs off the edge.
     """
     estimates, ends = _finite(estimates), _finite(ends)
-    if not len(estimates):
-        ax.autoscale_view()
-        return
-    least, most = estimates.min(), estimates.max()
-    least = min(least / INTERVAL_REACH, least * INTERVAL_REACH)
-    most = max(most / INTERVAL_REACH, most * INTERVAL_REACH)
-    ends = ends.clip(least, most)
+    if len(estimates) and estimates.min() >= 0:
+        ends = ends.clip(estimates.min() / INTERVAL_REACH, estimates.max() * INTERVAL_REACH)
     points = np.column_stack([ends, ends])
     ax.update_datalim(points, updatex=direction == "x", updatey=direction == "y")
     ax.autoscale_view()
 
 
-def _set_scale(
-    ax: Axes,
-    direction: Direction,
-    values: np.ndarray,
-    unit: str,
-    *,
-    logarithmic: bool,
-    tick_each: bool = False,
-) -> None:
+def _set_scale(ax: Axes, direction: Direction, values: np.ndarray, unit: str, *, log: bool) -> None:
     axis = ax.xaxis if direction == "x" else ax.yaxis
     set_scale = ax.set_xscale if direction == "x" else ax.set_yscale
     positive = values[values > 0]
     # Panels may share this axis, and then it must go on showing what the others drew.
-    if logarithmic or axis.get_scale() != "linear":
+    if log or axis.get_scale() != "linear":
         shared = ax.get_shared_x_axes() if direction == "x" else ax.get_shared_y_axes()
         drawn = [
             other.dataLim.intervalx if direction == "x" else other.dataLim.intervaly
@@ -86,38 +73,22 @@ def _set_scale(
             smallest = min([*positive, axis.get_minpos()])
             set_scale("symlog", linthresh=smallest, linscale=0.4)
             axis.set_minor_locator(ticker.NullLocator())
-    axis.set_major_formatter(_Labels(unit))
+    axis.set_major_formatter(lambda value, _: _tick_label(value, unit))
     axis.set_minor_formatter(ticker.NullFormatter())
-    whole = not unit and bool((values % 1 == 0).all())
-    axis.set_major_locator(_Ticks(whole, first_choice=values if whole and tick_each else ()))
+    axis.set_major_locator(_Ticks(whole=not unit and bool((values % 1 == 0).all())))
 
 
-class _Labels(ticker.Formatter):
-    """Plain decimals. A time, a size or a share has its unit at each tick."""
-
-    def __init__(self, unit: str) -> None:
-        self.unit = unit
-
-    def __call__(self, x: float, pos: int | None = None) -> str:
-        return self.format_ticks([x])[0]
-
-    def format_ticks(self, values: Sequence[float]) -> list[str]:
-        large = [abs(value) for value in values if abs(value) >= 1000]
-        millions = max(large, default=0) >= 1e6 and not any(value % 1000 for value in large)
-        return [self.fix_minus(self._label(value, millions)) for value in values]
-
-    def _label(self, value: float, millions: bool) -> str:
-        if value == 0:
-            return "0"
-        if self.unit == BYTES or (self.unit == SECONDS and value < 1):
-            return ticker.EngFormatter(self.unit)(value)
-        if self.unit == SECONDS:
-            return f"{_decimal(value)} s"
-        if self.unit == PERCENT:
-            return f"{_decimal(100 * value)}%"
-        if millions and abs(value) >= 1000:
-            return ticker.EngFormatter(sep="")(value)
-        return _decimal(value)
+def _tick_label(value: float, unit: str) -> str:
+    """A plain decimal. A time, a size or a share has its unit at each tick."""
+    if value and (unit == BYTES or (unit == SECONDS and value < 1)):
+        return ticker.EngFormatter(unit)(value)
+    if unit == PERCENT:
+        return f"{100 * value:,.6g}%"
+    if abs(value) >= 1e6:
+        text = ticker.EngFormatter(sep="")(value) if value % 1000 == 0 else f"{value:,.10g}"
+    else:
+        text = f"{value:,.9f}".rstrip("0").rstrip(".")
+    return f"{text} s" if value and unit == SECONDS else text
 
 
 class _Ticks(ticker.Locator):
@@ -125,9 +96,8 @@ class _Ticks(ticker.Locator):
 
     axis: Axis
 
-    def __init__(self, whole: bool, first_choice: Iterable[float]) -> None:
+    def __init__(self, whole: bool) -> None:
         self.whole = whole
-        self.first_choice = list(first_choice)
 
     def __call__(self) -> Sequence[float]:
         low, high = sorted(self.axis.get_view_interval())
@@ -140,7 +110,6 @@ class _Ticks(ticker.Locator):
         return ticks
 
     def _choices(self, low: float, high: float) -> Iterator[Sequence[float]]:
-        yield self.first_choice
         scale = self.axis.get_scale()
         if scale in ("log", "symlog") and high > 0:
             zero = [0.0] if scale == "symlog" else []
@@ -167,12 +136,6 @@ class _Ticks(ticker.Locator):
         labels = self.axis.get_major_formatter().format_ticks(ticks)
         widths = np.array([text_width(label) for label in labels])
         return bool((gaps >= (widths[:-1] + widths[1:]) / 2 + 0.07).all())
-
-
-def _decimal(value: float) -> str:
-    if abs(value) >= 1000:
-        return f"{value:,.10g}"
-    return np.format_float_positional(value, precision=8, fractional=False, trim="-")
 
 
 def _finite(values: ArrayLike) -> np.ndarray:

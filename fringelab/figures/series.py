@@ -36,7 +36,7 @@ def run_series(runs: pd.DataFrame, measure: str, x: str | None = None) -> Iterat
     """The runs of each algorithm, split further wherever different things would share a point."""
     if runs.empty:
         raise ValueError("there are no runs to plot")
-    runs, keys = split(runs, _apart(runs, x), timed=measure == "seconds")
+    runs, keys = split(runs, x, timed=measure == "seconds")
     variants = [key for key in keys if key not in ("algorithm", x)]
     for group, some in groups(runs, ["algorithm", *variants]):
         algorithm = str(group.pop("algorithm"))
@@ -58,7 +58,7 @@ def ratio_series(
     contenders = [name for name in runs["algorithm"].unique() if name != baseline]
     if len(contenders) in (0, runs["algorithm"].nunique()):
         raise ValueError(f"the baseline must be one of several algorithms, unlike {baseline!r}")
-    by = [key for key in _apart(runs, x) if key != "algorithm"]
+    by = None if x == "algorithm" else x
     result = []
     for name in contenders:
         table = statistics.ratio(
@@ -66,7 +66,7 @@ def ratio_series(
         )
         variants = [key for key in group_columns(table) if key != x]
         for group, some in groups(table.assign(algorithm=name), variants):
-            result.append(Series(name, describe(group), some))
+            result.append(Series(name, describe(group), some.copy()))
     return result
 
 
@@ -102,14 +102,6 @@ def placed(
 
 def is_number(values: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
-
-
-def _apart(runs: pd.DataFrame, x: str | None) -> list[str]:
-    """The columns to group by. A line never runs from one kind of space to another."""
-    if x is None:
-        return []
-    several_kinds = "space_kind" in runs and runs["space_kind"].nunique() > 1
-    return [x, "space_kind"] if several_kinds and is_number(runs[x]) else [x]
 
 
 def _problem_values(runs: pd.DataFrame, column: str, baseline: str | None) -> pd.Series:

@@ -13,7 +13,7 @@ from fringelab.figures.best import Best, mark_best
 from fringelab.figures.cells import as_it_is, header_of
 from fringelab.figures.cells import cell_text as cell_text
 from fringelab.figures.for_paper import for_paper
-from fringelab.figures.latex_table import POINTS, to_latex
+from fringelab.figures.latex_table import to_latex
 from fringelab.figures.markup import to_html, to_markdown
 
 SUFFIXES = {".tex": "latex", ".md": "markdown", ".html": "html", ".csv": "csv"}
@@ -27,7 +27,6 @@ def format_table(
     *,
     raw: bool = False,
     best: Best = False,
-    columns: int = 1,
 ) -> str:
     r"""Turn a table into text for a paper or a page.
 
@@ -45,12 +44,10 @@ def format_table(
         Significant digits. Those before the point are all kept.
     raw : bool
         Keep every column, name and unit as it is in `table`.
-    best : bool, column names, or dict
-        Print the best values in bold. True takes the least of each mean or ratio; names take the
-        least in those columns; and a dict gives "min" or "max" for each. Rows compete within
-        their group. A lower bound never wins, nor a mean over fewer problems than a rival's.
-    columns : 1 or 2
-        For LaTeX: how many columns of the paper the table may take.
+    best : bool or dict
+        Print the best values in bold. True takes the least of each mean or ratio, and a dict gives
+        "min" or "max" for the columns that it names. Rows compete within their group. A lower
+        bound never wins, nor a mean over fewer problems than a rival's.
 
     Returns
     -------
@@ -72,28 +69,18 @@ def format_table(
     """
     if form not in SUFFIXES.values():
         raise ValueError(f"form is one of {list(SUFFIXES.values())}, not {form!r}")
-    if columns not in POINTS:
-        raise ValueError(f"a table is 1 or 2 columns wide, not {columns!r}")
     if any(table.index.names) or not pd.api.types.is_integer_dtype(table.index):
         table = table.rename_axis([name or "" for name in table.index.names]).reset_index()
     if form == "csv":
         return _csv(table)
     printed = as_it_is(table, digits) if raw else for_paper(table, digits)
     mark_best(printed, table, best)
-    if form == "latex":
-        return to_latex(printed, columns)
-    return to_html(printed) if form == "html" else to_markdown(printed)
+    return {"latex": to_latex, "markdown": to_markdown, "html": to_html}[form](printed)
 
 
 @short_traceback
 def save_table(
-    table: pd.DataFrame,
-    path: PathLike,
-    digits: int = 3,
-    *,
-    raw: bool = False,
-    best: Best = False,
-    columns: int = 1,
+    table: pd.DataFrame, path: PathLike, digits: int = 3, *, raw: bool = False, best: Best = False
 ) -> Path:
     """Write a table to a file, laid out as by `format_table`.
 
@@ -107,10 +94,8 @@ def save_table(
         Significant digits. CSV is not rounded.
     raw : bool
         Keep every column, name and unit as it is in `table`.
-    best : bool, column names, or dict
+    best : bool or dict
         Which best values to print in bold, as in `format_table`.
-    columns : 1 or 2
-        For LaTeX: how many columns of the paper the table may take.
 
     Returns
     -------
@@ -131,7 +116,7 @@ def save_table(
     if read_provenance(path):
         raise FileExistsError(f"{path} holds saved runs; give the table another name")
     form = SUFFIXES[path.suffix.lower()]
-    text = format_table(table, form, digits, raw=raw, best=best, columns=columns)
+    text = format_table(table, form, digits, raw=raw, best=best)
     if form == "html":
         text = '<meta charset="utf-8">\n' + text
     path.parent.mkdir(parents=True, exist_ok=True)

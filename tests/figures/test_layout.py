@@ -96,6 +96,13 @@ def test_panels_side_by_side_with_titles_of_the_users(monkeypatch):
     assert faults(axes[0].figure, monkeypatch) == []
 
 
+def test_short_panels_one_above_another(monkeypatch):
+    axes = fl.plot.panels(1, 2, height=2.3)
+    for ax in axes:
+        fl.plot.scatter(SAMPLE[SAMPLE.moves == "tiles"], ax=ax).set_title("")
+    assert faults(axes[0].figure, monkeypatch) == []
+
+
 def test_the_check_sees_each_fault(monkeypatch):
     ax = fl.plot.distribution(SAMPLE)
     ax.figure.text(0.95, 0.99, "over the edge")

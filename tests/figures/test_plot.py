@@ -128,7 +128,7 @@ def test_a_ratio_curve_compares_like_heuristics(runs):
     for name in ("scatter", "ratio", "scaling ratio"):
         with pytest.raises(ValueError, match="heuristic"):
             PLOTS[name](unlike)
-    ax = fl.plot.ratio(unlike, (NAME, "manhattan"), ("astar", "zero"))
+    ax = fl.plot.ratio(unlike, [(NAME, "manhattan")], ("astar", "zero"))
     assert "manhattan" in texts(ax) and "zero" in texts(ax)
 
 

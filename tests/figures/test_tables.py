@@ -104,7 +104,7 @@ def test_a_mean_says_what_it_covers():
     assert [text.startswith("≥") for text in bounded] == [False, False, True]
     runs = long_runs()
     gave_up = (runs.status == "gave_up").sum()
-    assert f"{LONG_NAMES[6]}: {gave_up} gave up" in fl.format_table(fl.summarize(runs))
+    assert f" hit a limit, {gave_up} gave up." in fl.format_table(fl.summarize(runs))
 
 
 def test_a_table_says_which_times_are_interpreted():
@@ -124,7 +124,7 @@ def test_a_price_has_units_and_an_unknown_one_is_missing():
 
 
 def test_a_table_of_ratios_says_what_they_are():
-    ratios = fl.ratio(RUNS, measure="visited", by="moves")
+    ratios = fl.ratio(RUNS.assign(space_kind="grid"), measure="visited", by="moves")
     row = ratios.iloc[0]
     assert cells(ratios)[2] == [
         "octiles",
@@ -153,14 +153,14 @@ def test_the_best_of_each_group_is_bold():
     means = fl.summarize(RUNS, "moves")
     assert bold(means, "Nodes visited") == [True, False, False] * 2
     assert bold(means, "Path cost") == [True] * 6
-    assert not any(bold(means, "Solved")) and not any(bold(means, "Path cost", "seconds"))
+    assert not any(bold(means, "Solved")) and not any(bold(means, "Path cost", {"seconds": "min"}))
     assert bold(means, "Solved", {"found": "max"}) == [True, True, False] * 2
     mine = pd.DataFrame({"name": ["a", "b", "c"], "score": [1.0001, 1.0002, np.nan]})
     assert bold(mine, "score") == [True, True, False]  # they print the same
     assert r"\textbf{1.00}" in fl.format_table(mine, "latex", best=True)
     assert "<b>1.00</b>" in fl.format_table(mine, "html", best=True)
     with pytest.raises(ValueError, match="score"):
-        fl.format_table(mine, best="name")
+        fl.format_table(mine, best={"name": "min"})
 
 
 def test_a_flattered_value_is_never_the_best():
@@ -243,7 +243,5 @@ def test_tables_with_any_names_fit_a_narrow_column(tmp_path):
         pd.concat(fl.ratio(long, name, first, count_unsolved=True) for name in others),
     ]
     paths = [fl.save_table(each, tmp_path / f"{n}.tex", best=True) for n, each in enumerate(tables)]
-    paths.append(fl.save_table(tables[3], tmp_path / "wide.tex", columns=2))
     typeset(tmp_path, "", floats(paths))
     assert r"$\varepsilon$, $\surd$2" in paths[0].read_text(encoding="utf-8")
-    assert f"{first} & 60" in paths[-1].read_text(encoding="utf-8")  # the name is on its row
