@@ -1,7 +1,5 @@
 """A layout as `templates/canvas.js` draws it in a browser, for the replay and the explorer."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from matplotlib.colors import to_rgb
@@ -9,7 +7,7 @@ from matplotlib.typing import ColorType
 from PIL import Image
 
 from fringelab.spaces.jump_points import JumpPoints
-from fringelab.style import TEMPLATES, data_uri
+from fringelab.style import data_uri
 from fringelab.views.layers import JUMP_COLOUR
 from fringelab.views.layout import TERRAIN, GridLayout, Layout
 
@@ -51,10 +49,6 @@ def canvas_layout(layout: Layout) -> CanvasLayout:
         "costs": [cost._asdict() for cost in layout.costs],
     }
     return CanvasLayout(data, legend)
-
-
-def legend_html(entries: list[LegendEntry]) -> str:
-    return TEMPLATES.get_template("legend.html").render(legend=entries)
 
 
 def rgb(colour: ColorType) -> tuple[int, ...]:

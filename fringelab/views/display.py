@@ -3,34 +3,30 @@
 A bare space or result gets a small picture and a summary, whose work does not grow with the space.
 """
 
-from __future__ import annotations
-
 import html
 from collections import deque
 from itertools import islice
-from typing import cast
 
 import networkx as nx
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from fringelab.engine.result import Result
 from fringelab.spaces import FrozenGraph, Goal, Grid, Label, Space
 from fringelab.spaces.positions import read_positions
 from fringelab.spaces.sliding_tiles import SlidingTiles
-from fringelab.style import data_uri
+from fringelab.style import data_uri, picture
+from fringelab.views.draw import draw
 from fringelab.views.layout import MAX_LABELLED_NODES, GraphLayout, GridLayout
 from fringelab.views.positions import graph_positions
 from fringelab.views.step_table import step_table
-from fringelab.views.text import count_text, headline, sentence
-from fringelab.views.tiles import Board, boards_image, moved_tiles
+from fringelab.views.text import headline, number_text
 
 __all__ = ["mime_bundle", "step_table"]
 
 PIXELS = 480  # along the longer side; the page shows it at half that size
 MAX_NODES, MAX_NODES_WITHOUT_POSITIONS = 2000, 60  # of a graph, round the path
 MAX_EDGES = 20  # from one node
-MAX_TARGETS, MAX_MOVES = 100, 100
 PATH_COLOUR = "#D55E00"
 
 
@@ -41,61 +37,46 @@ def mime_bundle(thing: Result | Space) -> dict[str, str]:
     elif isinstance(thing, Grid):
         image, lines = _grid_image(thing), [repr(thing)]
     elif isinstance(thing, SlidingTiles):
-        image, lines = boards_image(thing, {"goal": thing.goal}), [repr(thing)]
+        image, lines = _boards_image(thing), [repr(thing)]
     else:
         return {}
     text = f"<p>{'<br>'.join(map(html.escape, lines))}</p>"
     if image is None:
         return {"text/html": text}
     uri = data_uri(image)
-    picture = f'<img src="{uri}" width="{max(1, image.width // 2)}" alt="A small picture">'
-    return {"image/png": uri.partition(",")[2], "text/html": picture + text}
+    tag = f'<img src="{uri}" width="{max(1, image.width // 2)}" alt="A small picture">'
+    return {"image/png": uri.partition(",")[2], "text/html": tag + text}
 
 
 def _summary(result: Result) -> list[str]:
     """What happened, in words."""
-    outcome = headline(result)
-    if result.path:
-        outcome += f", in {count_text(len(result.path) - 1, 'move')}"
-    lines = [outcome + "."]
-    if result.reason:
-        return [*lines, sentence(result.reason)]  # which is known without a search
-    if result.status == "limit" and result.path:
-        lines.append("It reached a limit, so there may be a cheaper path.")
-    elif result.status == "limit":
-        lines.append("It reached a limit, so there may still be a path.")
-    elif result.status == "gave_up":
-        lines.append("It ended without trying every node, so there may still be a path.")
-    if isinstance(result.space, SlidingTiles) and 1 < result.length <= MAX_MOVES + 1:
-        tiles = moved_tiles(cast(list[Board], result.path))
-        lines.append(f"Slide {', '.join(map(str, tiles))}.")
-    counters = result.counters
-    work = (
-        f"{count_text(counters.expanded, 'expansion')} and {count_text(counters.visited, 'visit')}"
-    )
-    lines.append(
-        f"It made {work}, stored up to {count_text(counters.stored, 'node')}, and took "
-        f"{_time_text(result.seconds)} ({result.engine})."
-    )
+    if result.reason:  # it was known without a search
+        return [headline(result), result.reason]
+    count = result.counters
+    lines = [
+        headline(result),
+        f"nodes expanded {count.expanded:,}; visited {count.visited:,}; stored {count.stored:,}",
+        f"search time {number_text(1000 * result.seconds, 3)} ms ({result.engine})",
+    ]
+    if result.status in ("limit", "gave_up"):
+        lines.append(f"There may still be a {'cheaper path' if result.path else 'path'}.")
     return lines
 
 
-def _time_text(seconds: float) -> str:
-    if seconds < 0.000_999:
-        return f"{seconds * 1e6:.3g} µs"
-    return f"{seconds * 1e3:.3g} ms" if seconds < 0.999 else f"{seconds:,.2f} s"
+def _boards_image(thing: Result | SlidingTiles) -> Image.Image:
+    ax = draw(thing, "path")
+    ax.set_title("")
+    image = picture(ax, 200).convert("RGB")
+    return image.crop(ImageOps.invert(image).getbbox())  # without the white margins
 
 
 def _result_image(result: Result) -> Image.Image | None:
     space, path = result.space, result.path or []
-    if not isinstance(result.target, Goal):
-        targets = [result.target]
-    else:
-        targets = path[-1:] + list((result.target.nodes or ())[:MAX_TARGETS])
-    ends = [result.source, *targets]
+    ends = [result.source, *path[-1:]]
+    if not path and not isinstance(result.target, Goal):
+        ends.append(result.target)
     if isinstance(space, SlidingTiles):
-        boards = dict(zip(("source", "target"), cast(list[Board], ends), strict=False))
-        return boards_image(space, boards)
+        return _boards_image(result)
     if isinstance(space, Grid):
         image = _grid_image(space)
         path = path[: -1 : len(path) // 5000 + 1] + path[-1:]  # the rest would not be seen
@@ -122,9 +103,9 @@ def _cell_pixels(grid: Grid) -> float:
 def _grid_image(grid: Grid) -> Image.Image:
     cell = _cell_pixels(grid)
     size = max(1, round(cell * grid.width)), max(1, round(cell * grid.height))
-    picture, _ = GridLayout(grid).terrain(2 * PIXELS)
+    terrain, _ = GridLayout(grid).terrain(2 * PIXELS)
     resampling = Image.Resampling.NEAREST if cell > 2 else Image.Resampling.BOX
-    return Image.fromarray(picture).resize(size, resampling)
+    return Image.fromarray(terrain).resize(size, resampling)
 
 
 def _graph_image(graph: nx.Graph, nodes: list[Label]) -> tuple[Image.Image, np.ndarray]:

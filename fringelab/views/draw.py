@@ -1,7 +1,5 @@
 """Pictures of searches and heuristics, on their maps and graphs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import cast
 
@@ -38,8 +36,7 @@ def draw(
     sliding-tile puzzle is a row of boards.
 
     What `check_heuristic` returns is drawn as the heuristic's error at each node, with the nodes
-    where it overestimates and the edges where it is inconsistent. On a puzzle, h is plotted
-    against the true distance.
+    where it overestimates and the edges where it is inconsistent.
 
     Parameters
     ----------
@@ -116,16 +113,12 @@ def draw_many(
     if not named:
         raise ValueError("there are no results to draw")
     given_axes = None if axes is None else np.ravel(np.array(axes, object))
-    if given_axes is not None and len(given_axes) != len(named):
-        raise ValueError(f"there are {len(named)} results to draw, but {len(given_axes)} axes")
     searches = [(name, each) for name, each in named if isinstance(each, Result)]
     checks = [(name, each) for name, each in named if isinstance(each, HeuristicCheck)]
     if len(searches) == len(named):
         return _draw_searches(searches, show, given_axes)
     if len(checks) < len(named):
         raise TypeError("draw_many takes results of searches, or of check_heuristic, but not a mix")
-    if show is not None:
-        raise ValueError("`show` is for searches; a heuristic's check has only one picture")
     return draw_checks(checks, given_axes)
 
 

@@ -1,7 +1,5 @@
 """A map in the explorer, with its source, its target and the walls that were drawn on it."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 import numpy as np

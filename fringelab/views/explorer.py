@@ -23,7 +23,7 @@ from fringelab.search import ALGORITHMS, find
 from fringelab.spaces import FrozenGraph, Grid, Label, Space, is_geographic, prepare
 from fringelab.spaces.prepared import Prepared
 from fringelab.style import TEMPLATES, data_uri, picture
-from fringelab.views.canvas import canvas_layout, legend_html
+from fringelab.views.canvas import canvas_layout
 from fringelab.views.draw import draw_many
 from fringelab.views.edited_map import TOOLS, EditedMap
 from fringelab.views.explorer_pictures import Outcome, pictures_of
@@ -204,10 +204,11 @@ class Explorer:
 
         show = self.controls["show"].value
         searches, legend = pictures_of(self._outcomes, self._map, self._layout, show)
+        legend += self._canvas.legend
         with self._pictures.hold_sync():
             self._pictures.map_layout = self._canvas.data | {"map": self.controls["map"].value}
             self._pictures.searches = searches
-            self._pictures.legend = legend_html(legend + self._canvas.legend)
+            self._pictures.legend = TEMPLATES.get_template("legend.html").render(legend=legend)
             self._pictures.answer(self._last_edit)
 
     def _show_space(self, space: Prepared) -> None:

@@ -1,7 +1,5 @@
 """What the explorer sends to the browser for its two searches: colours, paths and captions."""
 
-from __future__ import annotations
-
 import html
 import math
 from typing import TypeAlias
@@ -12,24 +10,17 @@ from matplotlib.cm import ScalarMappable
 from fringelab.engine.result import Result
 from fringelab.engine.rounding import SAME_COST
 from fringelab.search.best_first import astar
+from fringelab.views import shading
 from fringelab.views.canvas import LegendEntry, rgb
 from fringelab.views.edited_map import EditedMap
 from fringelab.views.layout import Layout, jump_legs
 from fringelab.views.quick_search import QuickSearch
-from fringelab.views.shading import (
-    FRONTIER_COLOUR,
-    MEANINGS,
-    SHADES,
-    Shading,
-    shading,
-    shared_scale,
-)
 from fringelab.views.text import outcome_text
 
 Outcome: TypeAlias = QuickSearch | BaseException
 
 # A node's code is its colour's index here. Code 0 leaves it uncoloured.
-PALETTE = [rgb("white"), rgb(FRONTIER_COLOUR), *(rgb(SHADES(i)) for i in range(SHADES.N))]
+PALETTE = [rgb(colour) for colour in ("white", shading.FRONTIER_COLOUR, *shading.SHADE_COLOURS)]
 FRONTIER_CODE, FIRST_SHADE = 1, 2
 
 
@@ -38,11 +29,11 @@ def pictures_of(
 ) -> tuple[list[dict[str, object]], list[LegendEntry]]:
     """What `templates/explorer.js` draws on each side, and the legend of their colours."""
     shadings = {
-        side: shading(outcome.traced, layout, show)
+        side: shading.shading(outcome.traced, layout, show)
         for side, outcome in enumerate(outcomes)
         if isinstance(outcome, QuickSearch)
     }
-    scale = shared_scale(list(shadings.values()), show)
+    scale = shading.shared_scale(list(shadings.values()), show)
     least_cost = astar(chosen.space, chosen.source, chosen.target).cost
     source, target = layout.indices([chosen.source, chosen.target]).tolist()
     pictures = []
@@ -59,19 +50,19 @@ def pictures_of(
         pictures.append(picture)
 
     stops = ", ".join(f"rgb{colour}" for colour in PALETTE[FIRST_SHADE::33])
-    meaning = f"{MEANINGS[show]}, 1 to {scale.norm.vmax:,.0f}"
+    meaning = f"{shading.MEANINGS[show]}, 1 to {scale.norm.vmax:,.0f}"
     legend = [
         LegendEntry("scale", f"linear-gradient(to right, {stops})", meaning),
-        LegendEntry("patch", FRONTIER_COLOUR, "frontier"),
+        LegendEntry("patch", shading.FRONTIER_COLOUR, "frontier"),
     ]
     return pictures, legend
 
 
-def _colours(shading: Shading, scale: ScalarMappable) -> dict[str, object]:
-    shades = FIRST_SHADE + np.asarray(scale.norm(shading.values)) * (SHADES.N - 1)
-    codes = np.append(shades, np.full(len(shading.frontier), FRONTIER_CODE))
+def _colours(shaded: shading.Shading, scale: ScalarMappable) -> dict[str, object]:
+    shades = FIRST_SHADE + np.asarray(scale.norm(shaded.values)) * (shading.SHADES.N - 1)
+    codes = np.append(shades, np.full(len(shaded.frontier), FRONTIER_CODE))
     return {
-        "indices": np.append(shading.indices, shading.frontier).astype(np.uint32).tobytes(),
+        "indices": np.append(shaded.indices, shaded.frontier).astype(np.uint32).tobytes(),
         "codes": codes.astype(np.uint8).tobytes(),
         "palette": PALETTE,
     }
@@ -98,11 +89,6 @@ def _caption(search: QuickSearch, least_cost: float) -> str:
 def _excess_text(result: Result, least_cost: float) -> str:
     if math.isclose(result.cost, least_cost, rel_tol=SAME_COST):
         return "the least"
-    if not least_cost:
-        return "where the least is 0"
-    percent = 100 * (result.cost / least_cost - 1)
-    if percent < 0.01:
-        return "under 0.01% above the least"
-    return (
-        f"{percent:,.0f}% above the least" if percent >= 10 else f"{percent:.2g}% above the least"
-    )
+    percent = 100 * (result.cost / least_cost - 1) if least_cost else math.inf
+    digits = np.format_float_positional(percent, precision=3, fractional=False, trim="-")
+    return f"{digits}% above the least"

@@ -1,7 +1,5 @@
 """The explorer's controls and pictures. This module needs the "lab" extra."""
 
-from __future__ import annotations
-
 import anywidget
 import ipywidgets as widgets
 import traitlets

@@ -1,7 +1,5 @@
 """A search read back from its trace, one step at a time. A step is one visit to a node."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -100,6 +98,9 @@ class History:
             return Action.OVER_THE_LIMIT
         if self._result.status == "limit" and not step.next_visit:
             return Action.STOPPED
+        is_kept = not (step.removal or step.has("leave") or step.has("forget"))
+        if is_kept and self._result.frontier == "now/later":  # by a limit on some weighted f
+            return Action.OVER_THE_LIMIT
         return Action.PASSED_OVER
 
 

@@ -1,7 +1,5 @@
 """The layers of a picture in matplotlib: the space, coloured nodes, lines, and the path."""
 
-from __future__ import annotations
-
 import math
 from typing import TypeAlias, cast
 
@@ -15,18 +13,9 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
+from fringelab import style
 from fringelab.engine.result import Result
-from fringelab.style import (
-    FONT,
-    SMALL,
-    WIDTHS,
-    PaperFigure,
-    escape_math,
-    figure_of,
-    legend_below,
-    panels,
-    wrap,
-)
+from fringelab.style import FONT, SMALL, WIDTHS, escape_math, figure_of
 from fringelab.views.labels import NodeLabel
 from fringelab.views.layout import (
     TERRAIN,
@@ -56,7 +45,7 @@ def new_panels(layout: Layout, count: int) -> np.ndarray:
     width = (WIDTHS[columns] - 0.7) / across
     margins = (0.75 if layout.labelled else 0.45) + 0.1 / down
     height = min(width * layout.aspect, 3.6) + margins
-    axes = np.ravel(panels(across, down, columns=columns, height=height))
+    axes = np.ravel(style.panels(across, down, columns=columns, height=height))
     figure_of(axes).set_layout_engine("compressed")
     for spare in axes[count:]:
         spare.remove()
@@ -67,16 +56,16 @@ def set_title(ax: Axes, title: str) -> None:
     """It is wrapped to the panel's share of the figure, which has room for two lines."""
     figure, grid = figure_of(ax), ax.get_gridspec()
     down, across = grid.get_geometry() if grid else (1, 1)
-    title = wrap(title, (figure.get_figwidth() - 0.8) / across, FONT)
+    title = style.wrap(title, (figure.get_figwidth() - 0.8) / across, FONT)
     ax.set_title(escape_math(title), fontsize=FONT)
-    if isinstance(figure, PaperFigure):
+    if isinstance(figure, style.PaperFigure):
         extra_lines = len(title.splitlines()) - 2
         figure.make_room("picture titles", down * extra_lines * 1.2 * FONT / 72)
 
 
 def add_legend(ax: Axes, legend: Legend) -> None:
     if legend:
-        legend_below(ax, legend, handlelength=1.2, markerscale=0.6)
+        style.legend_below(ax, legend, handlelength=1.2, markerscale=0.6)
 
 
 def add_colour_bar(axes: np.ndarray, scale: ScalarMappable, label: str) -> Colorbar:

@@ -3,8 +3,6 @@
 A layout gives each node an index. On a grid it is y * width + x.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,20 +14,11 @@ import numpy as np
 
 from fringelab.engine.result import Result
 from fringelab.heuristics.choice import in_python
-from fringelab.spaces import (
-    Cost,
-    FrozenGraph,
-    Goal,
-    Grid,
-    Label,
-    Space,
-    Weight,
-    is_geographic,
-    state_space,
-)
+from fringelab.spaces import Cost, FrozenGraph, Goal, Grid, Label, Space, Weight, state_space
 from fringelab.spaces.base import StateSpace
 from fringelab.spaces.grid import BLOCKED, WATER
 from fringelab.spaces.jump_points import JumpPoints
+from fringelab.spaces.positions import is_geographic
 from fringelab.views.labels import CostLabel, NodeLabel, cost_labels, node_labels
 from fringelab.views.positions import graph_positions, tree_positions
 from fringelab.views.text import node_text, number_text

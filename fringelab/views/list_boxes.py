@@ -1,7 +1,5 @@
 """A search's lists as rows of boxes, each with a node and its f."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 `Frontier` and `DepthFirstPath` have the same methods, which `history.History` calls.
 """
 
-from __future__ import annotations
-
 import math
 from bisect import bisect, insort_left
 from collections import Counter, defaultdict
@@ -287,9 +285,10 @@ class Frontier:
         entry.state = state
         if self._has_copies:
             state = next(each for each in State if copies[each] > 0)
-        self._closed.pop(entry.node, None)
         if state is State.CLOSED:
-            self._closed[entry.node] = entry
+            self._closed.setdefault(entry.node, entry)
+        else:
+            self._closed.pop(entry.node, None)
         self._changes.add(entry.node, state)
 
 
@@ -322,17 +321,16 @@ class DepthFirstPath:
     def visit(self, visit: Event, action: Action) -> None:
         # The search backs up only now, so that each step still shows the way to its own node.
         for forgotten in self._forgotten:
-            while any(_is_same(forgotten, each) for each in self._path):
+            while any((each.node, each.g) == (forgotten.node, forgotten.g) for each in self._path):
                 self._back_up()
             self._set_state(forgotten.node, State.FORGOTTEN)
         self._forgotten.clear()
-        has_returned = False  # does the loop look again at a node that it has backed up to?
         while self._path and not _is_parent(self._path[-1], visit):
-            has_returned = _is_same(self._back_up(), visit) and action is Action.PASSED_OVER
+            self._back_up()
         if action is Action.OVER_THE_LIMIT:
             self._over_the_limit.append(visit.node)
             self._set_state(visit.node, State.LATER)
-        elif has_returned or action in (Action.EXPANDED, Action.GOAL):
+        elif action in (Action.EXPANDED, Action.GOAL):
             self._path.append(visit)
             self._on_path[visit.node] += 1
             self._changes.add(visit.node, State.NOW)
@@ -349,19 +347,14 @@ class DepthFirstPath:
         elif event.event == "forget":
             self._forgotten.append(event)
 
-    def _back_up(self) -> Event:
+    def _back_up(self) -> None:
         visit = self._path.pop()
         self._on_path[visit.node] -= 1
         self._set_state(visit.node, State.CLOSED)
-        return visit
 
     def _set_state(self, node: Label, state: State) -> None:
         if not self._on_path[node]:
             self._changes.add(node, state)
-
-
-def _is_same(one: Event, other: Event) -> bool:
-    return one.node == other.node and one.g == other.g
 
 
 def _is_parent(parent: Event, child: Event) -> bool:

@@ -1,7 +1,5 @@
 """Watch a search: in a notebook, as a page of its own, or as a GIF."""
 
-from __future__ import annotations
-
 import base64
 import gzip
 import html
@@ -21,7 +19,7 @@ from fringelab.views.history import has_limit
 from fringelab.views.layers import new_panels
 from fringelab.views.layout import jump_legs, result_layout, target_indices
 from fringelab.views.lists import Action
-from fringelab.views.text import headline, node_text, sentence
+from fringelab.views.text import headline, node_text
 from fringelab.views.timeline import COLOURS, Timeline
 
 MAX_STEPS = 1_000_000
@@ -129,7 +127,7 @@ class Replay:
         states = [LegendEntry("patch", COLOURS[state], n) for state, n in timeline.names.items()]
         return TEMPLATES.get_template("replay.html").render(
             title=headline(result),
-            reason=result.reason and sentence(result.reason),
+            reason=result.reason,
             counters=counters,
             legend=[*states, LegendEntry("ring", "none", "just visited"), *canvas.legend],
             data=base64.b64encode(packed).decode(),

@@ -10,13 +10,12 @@ from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from fringelab.engine.result import Result
 from fringelab.views.history import trace_of
 from fringelab.views.layout import Layout
-from fringelab.views.lists import State
-from fringelab.views.timeline import Timeline
 
 MEANINGS = {"order": "order of first expansion", "visits": "visits to the node"}
 FRONTIER_COLOUR = "#D55E00"
 # Without viridis's darkest end, which could be taken for a wall.
-SHADES = ListedColormap(mpl.colormaps["viridis_r"](np.linspace(0, 0.78, 200)))
+SHADE_COLOURS = mpl.colormaps["viridis_r"](np.linspace(0, 0.78, 200))
+SHADES = ListedColormap(SHADE_COLOURS)
 
 
 class Shading(NamedTuple):
@@ -40,14 +39,10 @@ def shading(result: Result, layout: Layout, show: str) -> Shading:
 
 
 def _final_frontier(result: Result, layout: Layout) -> np.ndarray:
-    """The nodes in the lists after the last step. A depth-first search has none waiting."""
+    """The nodes that are waiting after the last step. A depth-first search has none."""
     if result.frontier == "path":
         return np.empty(0, int)
-    if result.memory != "table":  # a state may have left by one path, and be waiting by another
-        timeline = Timeline(result)
-        states = timeline.states(result.counters.visited)
-        return layout.indices(timeline.nodes)[np.isin(states, (State.NOW, State.LATER))]
-    # A node's last move says where it is, which is far quicker to find than the whole timeline.
+    # A node's last move says where it is, which is far quicker to find than the whole history.
     trace = trace_of(result)
     event = trace["event"]
     after_the_last_visit = (event == "visit")[::-1].cumsum()[::-1] == 0

@@ -18,10 +18,6 @@ def count_text(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}."
-
-
 def node_text(node: Label) -> str:
     """A node's name on one line, cut short if it is long."""
     if isinstance(node, tuple) and len(node) > 3:  # a board is shorter without its punctuation

@@ -1,16 +1,12 @@
-"""Boards of the sliding-tile puzzle: a solution in matplotlib, or a few boards as a small image."""
-
-from __future__ import annotations
+"""A solution of the sliding-tile puzzle, as rows of boards."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from PIL import Image, ImageDraw
 
 from fringelab.spaces.sliding_tiles import SlidingTiles
 from fringelab.style import SMALL, WIDTHS, panels
@@ -20,7 +16,6 @@ Board: TypeAlias = tuple[int, ...]
 TILE_COLOUR, MOVED_COLOUR = "#CFE3DC", "#E69F00"
 SQUARES_ACROSS_PAGE = 46  # gaps included
 MAX_BOARDS = 100  # a longer path loses its middle
-TILE_PIXELS = 52
 
 
 def solution_panels(solutions: Sequence[tuple[SlidingTiles, list[Board]]]) -> np.ndarray:
@@ -39,7 +34,6 @@ def draw_boards(ax: Axes, puzzle: SlidingTiles, path: list[Board]) -> None:
     if len(path) > MAX_BOARDS:
         moves = moves[: MAX_BOARDS // 2] + moves[-MAX_BOARDS // 2 :]
     across = min(_boards_across(puzzle), len(moves))
-    moved = [None, *moved_tiles(path)]
     squares, colours = [], []
 
     def write(x: float, y: float, text: str) -> None:
@@ -50,41 +44,16 @@ def draw_boards(ax: Axes, puzzle: SlidingTiles, path: list[Board]) -> None:
         top = index // across * (puzzle.height + 1.5)
         if move:
             write(left + puzzle.width / 2, top - 0.5, f"move {move}")
-        for column, row, tile in _tiles(puzzle, path[move]):
-            x, y = left + column, top + row
-            squares.append([(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)])
-            colours.append(MOVED_COLOUR if tile == moved[move] else TILE_COLOUR)
-            write(x + 0.5, y + 0.5, str(tile))
+        for square, tile in enumerate(path[move]):
+            if tile:
+                x, y = left + square % puzzle.width, top + square // puzzle.width
+                squares.append([(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)])
+                has_moved = move > 0 and path[move - 1][square] == 0
+                colours.append(MOVED_COLOUR if has_moved else TILE_COLOUR)
+                write(x + 0.5, y + 0.5, str(tile))
     ax.add_collection(PolyCollection(squares, facecolors=colours, edgecolors="white", lw=0.8))
     ax.set(xlim=(0, across * (puzzle.width + 1) - 1), ylim=(top + puzzle.height, -1), aspect=1)
     ax.set_axis_off()
-
-
-def boards_image(puzzle: SlidingTiles, boards: dict[str, Board]) -> Image.Image:
-    """Boards side by side, each under its caption."""
-    side = TILE_PIXELS
-    pitch = (puzzle.width + 1) * side
-    image = Image.new("RGB", (len(boards) * pitch - side, (puzzle.height + 1) * side), "white")
-    pen = ImageDraw.Draw(image)
-    for index, (caption, board) in enumerate(boards.items()):
-        middle = index * pitch + puzzle.width * side / 2
-        pen.text((middle, side / 2), caption, "black", anchor="mm", font_size=26)
-        for column, row, tile in _tiles(puzzle, board):
-            x, y = index * pitch + column * side, (row + 1) * side
-            pen.rectangle((x + 2, y + 2, x + side - 2, y + side - 2), TILE_COLOUR)
-            pen.text((x + side / 2, y + side / 2), str(tile), "black", anchor="mm", font_size=26)
-    return image
-
-
-def moved_tiles(path: list[Board]) -> list[int]:
-    return [after[before.index(0)] for before, after in pairwise(path)]
-
-
-def _tiles(puzzle: SlidingTiles, board: Board) -> Iterator[tuple[int, int, int]]:
-    """The column, row and number of each tile."""
-    for square, tile in enumerate(board):
-        if tile:
-            yield square % puzzle.width, square // puzzle.width, tile
 
 
 def _boards_across(puzzle: SlidingTiles) -> int:

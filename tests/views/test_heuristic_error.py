@@ -51,19 +51,9 @@ def test_a_small_graph_shows_each_estimate_beside_the_true_distance():
         assert {"h = inf, true 5", "h = 1, true 3", "h = inf, true inf"} < notes
 
 
-def test_a_puzzle_gets_a_chart():
-    puzzle = fl.SlidingTiles(3, 2)
-    exact = fl.check_heuristic(puzzle, "default", puzzle.goal)
-    high = fl.check_heuristic(puzzle, lambda board, goal: 30 * (board != goal), puzzle.goal)
-    left, right = fl.draw_many({"Manhattan": exact, "30": high})
-    assert left.lines[0].get_xydata()[:3].tolist() == [[0, 0], [1, 1], [2, 2]]
-    assert left.get_ylim() == right.get_ylim() and right.get_ylim()[1] > 30
-    assert "overestimates" in legend(left)
-
-    on_a_map = fl.check_heuristic(GRID, "zero", TARGET)
-    with pytest.raises(ValueError, match="a figure each"):
-        fl.draw_many([exact, on_a_map])
+def test_what_cannot_be_drawn():
+    puzzle = fl.SlidingTiles(2, 2)
+    with pytest.raises(ValueError, match="`estimates` against its `distances`"):
+        fl.draw(fl.check_heuristic(puzzle, "default", puzzle.goal))
     with pytest.raises(TypeError, match="not a mix"):
-        fl.draw_many([on_a_map, fl.astar(GRID, TARGET, TARGET)])
-    with pytest.raises(ValueError, match="for searches"):
-        fl.draw(on_a_map, "visits")
+        fl.draw_many([fl.check_heuristic(GRID, "zero", TARGET), fl.astar(GRID, TARGET, TARGET)])

@@ -175,7 +175,7 @@ def test_a_search_that_gave_up_and_one_that_was_stopped_with_a_path():
     ax = fl.draw(stopped)
     assert f"stopped, best cost {stopped.cost:,}" in ax.get_title()
     assert [*map(tuple, ax.lines[0].get_xydata())] == stopped.path
-    assert "may be a cheaper path" in summary(stopped)
+    assert "may still be a cheaper path" in summary(stopped)
 
 
 def test_a_set_of_targets_and_a_goal_test():
@@ -205,12 +205,11 @@ def test_a_puzzle_and_its_results_show_themselves():
     puzzle = fl.SlidingTiles(2, 2)
     solved = fl.astar(puzzle, (1, 3, 2, 0), puzzle.goal)
     assert texts(fl.draw(solved)) == [*"132", "move 1", *"123", "move 2", *"123"]
-    assert "Slide 3, 1." in summary(solved)
     assert thumbnail(solved).width > 2 * thumbnail(puzzle).width
     swapped = fl.astar(puzzle, (0, 2, 1, 3), puzzle.goal, trace=True)
-    assert "parity" in swapped.reason and swapped.reason[1:] in summary(swapped)
+    assert "parity" in swapped.reason and swapped.reason in summary(swapped)
     assert swapped.reason in fl.draw(swapped).get_title().replace("\n", " ")
-    assert swapped.reason[1:] in fl.replay(swapped).html() and swapped.steps().empty
+    assert swapped.reason in fl.replay(swapped).html() and swapped.steps().empty
 
 
 def test_spaces_that_cannot_be_listed():

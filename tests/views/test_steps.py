@@ -169,12 +169,10 @@ def test_the_table_the_replay_and_the_picture_agree(name):
                 assert set(nodes_in(row[column])) == set(nodes[states == columns[column]])
             reached.add(row["node"])
             assert reached <= set(nodes[states != State.UNREACHED])
-        if result.frontier != "path":
+        if result.frontier != "path" and result.memory == "table":
             layout = result_layout(result)
             frontier = layout.nodes(shading(result, layout, "order").frontier)
             waiting = set(nodes[np.isin(states, (State.NOW, State.LATER))])
-            if result.memory == "tree":
-                waiting -= set(result.expansions)
             assert set(frontier) == waiting
 
 
@@ -207,6 +205,20 @@ def test_searches_that_forget():
     assert "forgotten" in Timeline(result).names.values()
     result = OWN["rbfs"](G, "s", "t", trace=True)
     assert rows(result, "node", "open")[:2] == [("s", "a: 1, b: 3"), ("a", "b: 3, a: 1")]
+
+
+def test_a_node_that_is_kept_for_later_is_over_the_limit():
+    @fl.algorithm(frontier="now/later")
+    def weighted(s):
+        kit.put_after(s, s.head, s.start)
+        for limit in (1, 2):
+            kit.iteration(s, limit)
+            kit.visit(s, s.start)
+            if s.start.g + 2 * s.start.h <= limit and kit.is_goal(s, s.start):
+                return s.start
+
+    result = weighted(TREE, "s", "s", lambda *_: 1, trace=True)
+    assert rows(result, "f", "action", "later") == [(1, "over the limit", "s: 1"), (1, "goal", "")]
 
 
 def test_each_better_path_of_an_anytime_search_is_a_goal():
