@@ -3,8 +3,10 @@
 Every use of numba's internals is in this folder.
 """
 
+from numba.core.types import Type
+
 from fringelab.jit.failures import NotCompilable, warn_interpreted
-from fringelab.jit.forms import both_speeds, by_type, compiled_form, compiled_methods, is_integer
+from fringelab.jit.forms import both_speeds, by_type, compiled_form, is_integer
 from fringelab.jit.intrinsics import (
     lowest_bit,
     nanoseconds,
@@ -12,8 +14,9 @@ from fringelab.jit.intrinsics import (
     tick,
     with_item,
 )
-from fringelab.jit.kernels import ENABLED, SOURCE_DIGEST, clock, entry_point
+from fringelab.jit.kernels import ENABLED, SOURCE_DIGEST, clock, entry_point, untimed
 from fringelab.jit.memory import MemoryGuard
 from fringelab.jit.nodes import node_at, node_properties, opaque
+from fringelab.jit.pipeline import compiled_methods
 from fringelab.jit.polling import poll, this_thread
 from fringelab.jit.records import borrowed, compiled_iterator

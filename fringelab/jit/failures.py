@@ -2,12 +2,15 @@
 
 import linecache
 import re
+import threading
 import traceback
 import warnings
-from types import CodeType
+from types import CodeType, TracebackType
 
-from fringelab.errors import is_users
+from fringelab.errors import is_users, traceback_at
 
+# As an error leaves a user's compiled function, it sets the attribute "name file" to its line.
+lines_of_error = threading.local()
 _warned: set[tuple[str, int, str, str]] = set()
 
 
@@ -26,7 +29,7 @@ class NotCompilable(Exception):
 def not_compilable(error: Exception, code: CodeType) -> NotCompilable:
     """Any failure to compile `code`, in a few words, at numba's line if that is in its file."""
     if isinstance(error, NotCompilable):
-        return error
+        return NotCompilable(*error.args)
     place = getattr(error, "loc", None)
     is_placed = place is not None and place.filename == code.co_filename and place.line
     line = place.line if place is not None and is_placed else code.co_firstlineno
@@ -35,6 +38,17 @@ def not_compilable(error: Exception, code: CodeType) -> NotCompilable:
     else:
         cause = "the compiler cannot give each value here a single type"
     return NotCompilable(cause, code.co_filename, line)
+
+
+def compiled_traceback() -> TracebackType | None:
+    """The user's lines through which the error that compiled code just raised has come."""
+    outer = None
+    for place, line in vars(lines_of_error).items():  # the innermost is first
+        name, file = place.split(" ", 1)
+        inner, outer = outer, traceback_at(file, line, name)
+        outer.tb_next = inner
+    vars(lines_of_error).clear()
+    return outer
 
 
 def warn_interpreted(error: Exception) -> None:

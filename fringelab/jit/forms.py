@@ -1,14 +1,12 @@
 """Ways to say what numba should compile when it meets one of our functions."""
 
-import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from numba.core import types
-from numba.extending import overload, overload_method, register_jitable
+from numba.extending import overload, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Class = TypeVar("Class", bound=type)
 
 # The engine allocates nothing, so it can do without reference counts (_nrt), which would cost
 # an atomic operation each time that an array is handed to a function.
@@ -30,18 +28,6 @@ def by_type(function: Callable[..., Any]) -> Callable[[Function], Function]:
 def compiled_form(function: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
     """Register what to compile in place of `function`."""
     return lambda form: by_type(function)(lambda *types: form)
-
-
-def compiled_methods(protocol: Class) -> Class:
-    """Let compiled code call a protocol's methods on any named tuple that has them."""
-    for name in (name for name in vars(protocol) if not name.startswith("_")):
-
-        def choose(self: Any, *arguments: Any, name: str = name) -> Any:
-            return getattr(self.instance_class, name, None)
-
-        choose.__signature__ = inspect.signature(getattr(protocol, name))  # type: ignore[attr-defined]
-        overload_method(types.BaseNamedTuple, name, jit_options=INLINED, strict=False)(choose)
-    return protocol
 
 
 def call_type(typing_context: Any, function: Any, kinds: Any) -> Any:

@@ -3,6 +3,7 @@
 import ctypes
 import sys
 import time
+from types import CodeType
 from typing import Any
 
 from llvmlite import binding, ir
@@ -10,11 +11,12 @@ from numba.core import cgutils, types
 from numba.cpython.unsafe.tuple import tuple_setitem
 from numba.extending import intrinsic, lower_builtin, type_callable
 
+from fringelab.jit.failures import lines_of_error
 from fringelab.jit.forms import compiled_form
 from fringelab.jit.polling import POLL_NANOSECONDS, poll
 
 TICKS = 2048  # between looks at the clock
-INT64 = ir.IntType(64)
+BIT, INT64 = ir.IntType(1), ir.IntType(64)
 
 # The C function behind time.perf_counter_ns: it is on every platform, and needs no GIL.
 _FILLS_POINTER = sys.version_info >= (3, 13)
@@ -38,45 +40,75 @@ type_callable(nanoseconds)(lambda context: lambda: types.int64)
 lower_builtin(nanoseconds)(lambda context, builder, signature, arguments: _emit_clock(builder))
 
 
-def _emit_poll(context: Any, builder: Any) -> None:
+def _poller(context: Any, module: Any) -> Any:
+    """A function that polls if it is time to, and says whether Python raised an exception."""
+    function = cgutils.get_or_insert_function(module, ir.FunctionType(BIT, []), "fringelab_poll")
+    if not function.is_declaration:
+        return function
+    function.linkage = "internal"
+    function.attributes.add("noinline")
+    function.attributes.add("cold")
+    builder = ir.IRBuilder(function.append_basic_block())
+    polled, now = _global(module, "polled", 0), _emit_clock(builder)
+    waited = builder.sub(now, builder.load(polled))
+    with builder.if_then(builder.icmp_unsigned("<", waited, INT64(POLL_NANOSECONDS))):
+        builder.ret(cgutils.false_bit)
+    builder.store(now, polled)
     python = context.get_python_api(builder)
     gil = python.gil_ensure()
-    module = python.import_module(context.insert_const_string(builder.module, poll.__module__))
+    polling = python.import_module(context.insert_const_string(module, poll.__module__))
     result = cgutils.alloca_once_value(builder, python.get_null_object())
-    with builder.if_then(cgutils.is_not_null(builder, module)):
-        builder.store(python.call_method(module, "poll"), result)
-    python.decref(module)
+    with builder.if_then(cgutils.is_not_null(builder, polling)):
+        builder.store(python.call_method(polling, "poll"), result)
+    python.decref(polling)
     python.decref(builder.load(result))
     python.gil_release(gil)
-    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(result))):
-        context.call_conv.return_exc(builder)  # pass on what Python raised
+    builder.ret(cgutils.is_null(builder, builder.load(result)))
+    return function
+
+
+def _global(module: Any, name: str, value: int) -> Any:
+    variable = cgutils.add_global_variable(module, INT64, name)
+    variable.linkage, variable.initializer = "internal", INT64(value)
+    return variable
 
 
 def tick() -> None:
-    """Compiled code hears no signals, so a loop counts its turns, and polls now and then."""
+    """Compiled code hears no signals, so a loop counts its steps, and polls now and then."""
 
 
 type_callable(tick)(lambda context: lambda: types.none)
+lower_builtin(tick)(lambda context, builder, signature, arguments: emit_tick(context, builder))
 
 
-@lower_builtin(tick)
-def _tick(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    if not hasattr(builder.function, "ticks"):  # one countdown for all its loops
-        builder.function.ticks = cgutils.alloca_once(builder, INT64)
+def emit_tick(context: Any, builder: Any, ticks: int = 1, across_calls: bool = False) -> Any:
+    """A function has one countdown for all its loops, which starts afresh at each call."""
+    function = builder.function
+    if across_calls:
+        function.countdown = _global(builder.module, "countdown", TICKS)
+    elif not hasattr(function, "countdown"):
+        function.countdown = cgutils.alloca_once(builder, INT64)
         with builder.goto_entry_block():
-            builder.store(INT64(TICKS), builder.function.ticks)
-    left = builder.sub(builder.load(builder.function.ticks), INT64(1))
-    builder.store(left, builder.function.ticks)
-    with cgutils.if_unlikely(builder, cgutils.is_null(builder, left)):
-        builder.store(INT64(TICKS), builder.function.ticks)
-        # The time of the last poll outlives the call, or a helper's short loops would never poll.
-        polled = cgutils.add_global_variable(builder.module, INT64, "polled")
-        polled.linkage, polled.initializer, now = "internal", INT64(0), _emit_clock(builder)
-        waited = builder.sub(now, builder.load(polled))
-        with builder.if_then(builder.icmp_unsigned(">", waited, INT64(POLL_NANOSECONDS))):
-            builder.store(now, polled)
-            _emit_poll(context, builder)
+            builder.store(INT64(TICKS), function.countdown)
+    left = builder.sub(builder.load(function.countdown), INT64(ticks))
+    builder.store(left, function.countdown)
+    with cgutils.if_unlikely(builder, builder.icmp_signed("<=", left, INT64(0))):
+        builder.store(INT64(TICKS), function.countdown)
+        with cgutils.if_unlikely(builder, builder.call(_poller(context, builder.module), [])):
+            context.call_conv.return_exc(builder)  # pass on what Python raised
     return context.get_dummy_value()
+
+
+def emit_line_of_error(context: Any, builder: Any, code: CodeType, line: Any) -> None:
+    """Note in `lines_of_error` the line at which an error leaves a function."""
+    python = context.get_python_api(builder)
+    gil = python.gil_ensure()
+    with python.err_push():
+        lines = INT64(id(lines_of_error)).inttoptr(python.pyobj)  # a user's code is never cached
+        number = python.long_from_longlong(line)
+        python.object_setattr_string(lines, f"{code.co_name} {code.co_filename}", number)
+        python.decref(number)
+    python.gil_release(gil)
 
 
 def lowest_bit(bits: int) -> int:

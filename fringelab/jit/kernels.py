@@ -1,9 +1,9 @@
 """Functions that Python calls into, and the cache of their machine code on disk."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from numba.core.caching import FunctionCache
 
 from fringelab import progress
-from fringelab.jit.failures import not_compilable
+from fringelab.jit.failures import compiled_traceback, not_compilable
 from fringelab.jit.forms import OPTIONS
 from fringelab.jit.memory import MemoryGuard
 from fringelab.jit.polling import this_thread
@@ -86,8 +86,12 @@ def entry_point(
                 compiling(build, tuple(map(numba.typeof, arguments)))
             except Exception as error:
                 raise not_compilable(error, (blame or function).__code__) from error
-        with MemoryGuard():
-            return compiled(*arguments)
+        try:
+            with MemoryGuard():
+                return compiled(*arguments)
+        except BaseException as error:
+            error.__traceback__ = compiled_traceback() or error.__traceback__
+            raise
 
     return call
 
@@ -102,12 +106,21 @@ def _has_our_methods(kind: Any) -> bool:
 
 def compiling(work: Callable[..., Any], *arguments: Any) -> Any:
     """Run the compiler on another thread, since LLVM's callbacks swallow Ctrl-C."""
-    started = clock()
-    job = ThreadPoolExecutor(1).submit(work, *arguments)
-    while not wait([job], timeout=0.2).done:
-        progress.poll()
-    this_thread.compiling += clock() - started
+    with untimed():
+        job = ThreadPoolExecutor(1).submit(work, *arguments)
+        while not wait([job], timeout=0.2).done:
+            progress.poll()
     return job.result()
+
+
+@contextmanager
+def untimed() -> Iterator[None]:
+    """Hold `clock` still."""
+    started = clock()
+    try:
+        yield
+    finally:
+        this_thread.compiling += clock() - started
 
 
 def clock() -> float:

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import extending
 from numba.core import cgutils, types
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import intrinsic, lower_builtin, models, overload_attribute, register_model
+from numba.extending import intrinsic, models, overload_attribute, register_model
 
 from fringelab.jit.forms import INLINED, both_speeds, by_type, compiled_form, emit_call
 
@@ -128,7 +128,7 @@ def _sure(kind: Any) -> Any:
     return kind.type if isinstance(kind, types.Optional) else kind
 
 
-def is_handle(kind: Any) -> bool:
+def _is_handle(kind: Any) -> bool:
     return isinstance(_sure(kind), NodeType | StateType)
 
 
@@ -138,16 +138,9 @@ def _equal(a: Any, b: Any) -> bool:
     return _identity(a) == _identity(b)
 
 
-def _unordered(a: Any, b: Any) -> bool:
-    """As in Python, a tuple with a node in it can be sorted if the items before it decide."""
-    if a == b or a != b:  # always, but the compiler must see a bool returned
-        raise TypeError("nodes have no order")
-    return False
-
-
 def _define(operation: Any, form: Any) -> None:
     def choose(*kinds: Any) -> Any:
-        return form if is_handle(kinds[0]) and len({*map(_sure, kinds)}) == 1 else None
+        return form if _is_handle(kinds[0]) and len({*map(_sure, kinds)}) == 1 else None
 
     by_type(operation)(choose)
 
@@ -155,10 +148,6 @@ def _define(operation: Any, form: Any) -> None:
 compiled_form(opaque)(lambda state: _as_state(state))
 _define(operator.eq, _equal)
 _define(operator.ne, lambda a, b: not a == b)  # noqa: SIM201
-_define(operator.lt, _unordered)
-_define(operator.gt, _unordered)
-_define(bool, lambda a: a is not None)
-_define(operator.not_, lambda a: a is None)
 
 
 for _kind in (NodeType, StateType):
@@ -168,12 +157,7 @@ for _kind in (NodeType, StateType):
 @extending.box(NodeType)
 @extending.box(StateType)
 def _show(kind: Any, value: Any, boxer: Any) -> Any:
-    """For `print`, and for the KeyError of a dict."""
+    """For the KeyError of a dict."""
     text = '<use engine="interpreted" to see a node>'
     python = boxer.pyapi
     return python.string_from_string(boxer.context.insert_const_string(python.module, text))
-
-
-@lower_builtin(operator.is_, NodeType, NodeType)
-def _is(context: Any, builder: Any, signature: Any, nodes: Any) -> Any:
-    return emit_call(context, builder, operator.eq, signature.args, nodes)

@@ -1,5 +1,6 @@
-"""The compiled forms of a search, and of an iterator over a node's edges."""
+"""The compiled forms of a search, of an iterator over a node's edges, and of `reversed`."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -11,12 +12,12 @@ from fringelab.jit.forms import call_type, emit_call
 from fringelab.jit.nodes import NodeType
 
 
-class _Borrowed(types.NamedTuple):
+class Borrowed(types.NamedTuple):
     """A named tuple whose arrays are kept alive by someone else. A loop may allocate lists of
     its own, and so counts references, but need not count them on this."""
 
 
-@register_model(_Borrowed)
+@register_model(Borrowed)
 class _BorrowedModel(models.TupleModel):
     def traverse(self, builder: Any) -> list[Any]:
         return []
@@ -27,7 +28,7 @@ class _BorrowedModel(models.TupleModel):
 
 @intrinsic
 def borrowed(typing_context: Any, fields: Any) -> Any:
-    kind = _Borrowed(fields.types, fields.instance_class)
+    kind = Borrowed(fields.types, fields.instance_class)
     return kind(fields), lambda context, builder, signature, arguments: arguments[0]
 
 
@@ -85,3 +86,52 @@ def _next(context: Any, builder: Any, signature: Any, arguments: Any, result: An
     builder.store(context.cast(builder, cursor, returned[2], kind.arguments[2]), iterator.cursor)
     result.set_valid(found)
     result.yield_(item)
+
+
+class ReversedType(types.SimpleIteratorType):
+    def __init__(self, items: Any) -> None:
+        self.items = items
+        super().__init__(f"reversed({items})", items.dtype)
+
+
+@register_model(ReversedType)
+class _ReversedModel(models.StructModel):
+    def __init__(self, manager: Any, kind: ReversedType) -> None:
+        members = [("items", kind.items), ("place", types.EphemeralPointer(types.int64))]
+        super().__init__(manager, kind, members)
+
+
+@intrinsic
+def backwards(typing_context: Any, items: Any) -> Any:
+    """`reversed`. As in Python, it copies nothing, so it sees changes to a list."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        iterator = context.make_helper(builder, signature.return_type)
+        iterator.items = arguments[0]
+        length = emit_call(context, builder, len, [items], arguments)
+        iterator.place = cgutils.alloca_once_value(builder, length)
+        context.nrt.incref(builder, items, arguments[0])
+        return iterator._getvalue()
+
+    return ReversedType(items)(items), generate
+
+
+@lower_builtin("iternext", ReversedType)
+@iternext_impl(RefType.NEW)
+def _previous(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
+    items = signature.args[0].items
+    iterator = context.make_helper(builder, signature.args[0], arguments[0])
+    place = builder.sub(builder.load(iterator.place), context.get_constant(types.int64, 1))
+    length = emit_call(context, builder, len, [items], [iterator.items])
+    is_valid = builder.icmp_unsigned("<", place, length)
+    builder.store(builder.select(is_valid, place, place.type(0)), iterator.place)
+    result.set_valid(is_valid)
+    with builder.if_then(is_valid):
+        if isinstance(items, types.RangeType):
+            span = context.make_helper(builder, items, iterator.items)
+            result.yield_(builder.add(span.start, builder.mul(place, span.step)))
+        else:
+            operands = iterator.items, place
+            result.yield_(
+                emit_call(context, builder, operator.getitem, [items, types.int64], operands)
+            )

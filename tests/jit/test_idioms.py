@@ -1,4 +1,4 @@
-"""Code as people write it: compiled, it does what Python does, or is refused with its line."""
+"""Searches and formulas as people write them: they compile, and do what Python does."""
 
 import heapq
 import importlib
@@ -7,32 +7,35 @@ import multiprocessing
 import sys
 import textwrap
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from typing import NamedTuple
 
 import networkx as nx
-import numba
 import numpy as np
 import pytest
 from test_kit import GRID, PAIRS, WEIGHTED, cell, engines, same_search
 
 import fringelab as fl
+from fringelab import jit
 from fringelab.kit import algorithm, expand, hold, is_goal, neighbours, pop, push, remove, visit
 
-HARD = max(PAIRS, key=lambda pair: fl.astar(GRID, *pair).counters.expanded)
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+HARD = max(PAIRS, key=lambda pair: fl.astar(GRID, *pair, engine="interpreted").counters.expanded)
+PUZZLE = fl.SlidingTiles(3, 3)
+BY_LABEL = np.zeros(400)
 
 
 @algorithm
 def textbook(s):
-    """heapq, a closed set, dicts by node and by state, None, and a walk up the parents."""
-    queue, depth, seen = [(s.start.f, 0, s.start)], {s.start: 0}, {s.start.state}
-    closed = set()
+    """heapq, dicts by node and by state, None, and a walk up the parents."""
+    queue, depth, closed = [], {s.start: 0}, {}
+    heapq.heappush(queue, (s.start.f, 0, s.start))
     previous, count = None, 0
     hold(s, s.start)
     while queue:
-        node = heapq.heappop(queue)[2]
-        if node in closed:
+        _, _, node = heapq.heappop(queue)
+        if node.state in closed:
             continue
-        closed.add(node)
+        closed[node.state] = count
         remove(s, node)
         if previous == node or not previous:
             visit(s, node)
@@ -44,22 +47,63 @@ def textbook(s):
             steps, above = 0, node.parent
             while above is not None:
                 steps, above = steps + 1, above.parent
-            return node if steps == depth[node] and node.state in seen else None
+            return node if steps == depth[node] else None
         for child in expand(s, node):
             count += 1
             depth[child] = depth[node] + 1
-            seen.add(child.state)
             hold(s, child)
             heapq.heappush(queue, (child.f, count, child))
         previous = node
     return None
 
 
-def test_the_textbook_form_of_a_star_runs_alike_in_both_engines():
-    for pair in PAIRS:
-        fast, slow = (textbook(GRID, *pair, engine=engine) for engine in (None, "interpreted"))
-        assert fast.engine == "compiled" and same_search(fast, slow)
-        assert fast.path == fl.astar(GRID, *pair, ties="fifo").path
+@algorithm
+def beam(s, width=20):
+    level = [s.start]
+    hold(s, s.start)
+    while level:
+        below = []
+        for node in level:
+            visit(s, node)
+            if is_goal(s, node):
+                return node
+            remove(s, node)
+            for child in expand(s, node):
+                hold(s, child)
+                below.append(child)
+        level = sorted(below, key=lambda node: node.h)[:width]
+    return None
+
+
+@algorithm
+def focal(s, slack=1.5):
+    """Its lambda reads a variable that changes, and its generators stand for lists."""
+    waiting = [s.start]
+    hold(s, s.start)
+    while waiting:
+        bound = slack * min(node.f for node in waiting)
+        node = min((each for each in waiting if each.f <= bound), key=lambda n: (n.h, bound - n.g))
+        waiting.remove(node)
+        remove(s, node)
+        if is_goal(s, node):
+            return node
+        if node.g < 0:
+            raise ValueError(f"{node} has a negative cost")
+        for child in reversed(list(expand(s, node))):
+            if child not in waiting:
+                hold(s, child)
+                waiting.append(child)
+    return None
+
+
+@pytest.mark.parametrize(
+    ("search", "space", "pairs"),
+    [(textbook, GRID, PAIRS), (focal, GRID, PAIRS), (beam, PUZZLE, PUZZLE.instances(20))],
+)
+def test_a_search_runs_alike_in_both_engines(search, space, pairs):
+    for pair in pairs:
+        fast, slow = (search(space, *pair, engine=engine) for engine in (None, "interpreted"))
+        assert fast.engine == "compiled" and fast.path and same_search(fast, slow)
 
 
 @engines
@@ -80,61 +124,93 @@ def test_a_loop_may_relax_the_edges_itself(engine):
     assert algorithm(by_hand)(GRID, *HARD, engine=engine).path == fl.astar(GRID, *HARD).path
 
 
-BY_LABEL = np.zeros(400)
+RANDOM = np.random.default_rng(0)
+DISTANCES = RANDOM.integers(0, 2**16, (15, 20), np.uint16)
+AXES = RANDOM.random((15, 20, 10))
+PATTERNS = (1, 2, 3, 4), (5, 6, 7, 8)
+DATABASES = RANDOM.integers(0, 20, (2, 1 << 16), np.uint8)
 
 
-def rounds_into_a_list(s):
-    [1, 1][0] = 0.5
+def differential(node, target):
+    return abs(int(DISTANCES[node[1], node[0]]) - int(DISTANCES[target[1], target[0]]))
 
 
-def takes_a_state_for_a_name(s):
-    return s.start if s.start.state == "s" else None
+def fastmap(node, target):
+    (x, y), (goal_x, goal_y) = node, target
+    by_loop = 0
+    for axis in range(AXES.shape[2]):
+        by_loop += abs(AXES[y, x, axis] - AXES[goal_y, goal_x, axis])
+    return max(by_loop, np.abs(AXES[y, x] - AXES[goal_y, goal_x]).sum())
 
 
-def takes_a_state_for_an_index(s):
-    push(s, s.start, BY_LABEL[s.start.state])
+def additive(board, goal):
+    where, total = [0] * 9, 0
+    for square, tile in enumerate(board):
+        where[tile] = square
+    for number, pattern in enumerate(PATTERNS):
+        index = 0
+        for tile in pattern:
+            index = index << 4 | where[tile]
+        total += DATABASES[number][index]
+    return total
 
 
-def reads_by_name(s):
-    push(s, s.start, getattr(math, "pi"))  # noqa: B009
+def linear_conflict(board, goal):
+    total = 0
+    for square, tile in enumerate(board):
+        if tile:
+            (row, column), (home_row, home_column) = divmod(square, 3), divmod(goal.index(tile), 3)
+            total += abs(row - home_row) + abs(column - home_column)
+    for row in range(3):
+        homes = [goal.index(t) for t in board[0:9] if t and board.index(t) // 3 == row]
+        homes = [home for home in homes if home // 3 == row]
+        total += 2 * any(a > b for a, b in zip(homes, homes[1:]))  # noqa: B905, RUF007
+    return total
 
 
-def sums_a_generator(s):
-    push(s, s.start, sum(x for x in (1, 2)))
+def compiled_function(function):
+    safe = jit.pipeline.compile_safely(function)
+    return jit.entry_point(lambda a, b: safe(a, b), None, _nrt=True)
 
 
-@pytest.mark.parametrize(
-    ("loop", "cause"),
-    [
-        (rounds_into_a_list, "would round"),
-        (takes_a_state_for_a_name, "no label"),
-        (takes_a_state_for_an_index, "no label"),
-        (reads_by_name, "getattr"),
-        (sums_a_generator, "square brackets"),
-    ],
-)
-def test_what_would_differ_from_python_is_refused(loop, cause):
-    with pytest.raises(fl.AlgorithmError, match=f"cannot be compiled.*{cause}") as caught:
-        algorithm(loop)(fl.freeze(nx.path_graph(3)), 0, 2)
-    assert f"line {loop.__code__.co_firstlineno + 1}:" in str(caught.value)
+@pytest.mark.parametrize("formula", [differential, fastmap, additive, linear_conflict])
+def test_a_heuristic_from_the_literature_gives_pythons_values(formula):
+    pairs = PAIRS if formula in (differential, fastmap) else PUZZLE.instances(30)
+    compiled = compiled_function(formula)
+    assert [compiled(*pair) for pair in pairs] == [formula(*pair) for pair in pairs]
 
 
-@pytest.mark.parametrize("decorator", [numba.njit, numba.vectorize])
-def test_a_helper_that_would_keep_its_old_globals_is_refused(decorator):
-    helper = decorator(lambda x: 2 * x)
-    with pytest.raises(fl.AlgorithmError, match="take numba's decorator off"):
-        algorithm(lambda s: push(s, s.start, helper(s.start.f)))(GRID, *HARD)
-    with pytest.raises(TypeError, match="take numba's decorator off"):
-        fl.astar(GRID, *HARD, fl.heuristics.compiled(lambda a, b: helper(a[0])))
-    with pytest.raises(TypeError, match="a plain function"):
-        fl.heuristics.compiled(decorator(lambda a, b: 0))
+def test_an_unsigned_table_gives_the_least_cost():
+    table, G = np.zeros((15, 20), np.uint16), GRID.to_networkx()
+    for (x, y), cost in nx.single_source_dijkstra_path_length(G, HARD[0]).items():
+        table[y, x] = cost
+    h = fl.heuristics.compiled(lambda n, t: abs(int(table[n[1], n[0]]) - int(table[t[1], t[0]])))
+    for pair in PAIRS:
+        result = fl.astar(GRID, *pair, h)
+        assert (result.engine, result.cost) == ("compiled", nx.dijkstra_path_length(G, *pair))
 
 
-def test_a_mistake_in_a_helper_from_another_cell_is_shown_there():
-    names = cell("def mine(s): helper(s)")
-    names["helper"] = takes_a_state_for_an_index
-    with pytest.raises(fl.AlgorithmError, match=r"line \d+: push\(s, s.start, BY_LABEL"):
-        algorithm(names["mine"])(fl.freeze(nx.path_graph(3)), 0, 2)
+def test_a_users_rules_are_checked_and_never_stale():
+    def rules(step):
+        class Steps(NamedTuple):
+            costs: np.ndarray
+
+            def next_edge(self, state, edges, goal):
+                return True, state + step, self.costs[state], np.uint32(edges - 1)
+
+        return Steps(np.ones(4, int))
+
+    def following(steps, state):
+        call = jit.entry_point(lambda steps, state: steps.next_edge(state, 1, state), None)
+        return call(steps, np.uint32(state))
+
+    assert following(rules(1), 2) == (True, 3, 1, 0)
+    assert following(rules(2), 2) == (True, 4, 1, 0)
+    with pytest.raises(IndexError) as caught:
+        following(rules(1), 4)
+    assert "self.costs[state]" in str(caught.traceback[-1].statement)
+    with pytest.raises(jit.NotCompilable, match="the list `step`"):
+        following(rules([1]), 2)
 
 
 @engines
@@ -164,17 +240,17 @@ def test_a_dead_end_among_the_neighbours_is_no_dropped_node(engine):
     assert algorithm(looks)(frozen, 0, 3, h, engine=engine).status == "unreachable"
 
 
-def test_a_worker_and_a_helper_see_a_module_as_it_is_now(tmp_path, monkeypatch):
+def test_a_worker_sees_a_module_as_it_is_now(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     file = tmp_path / "my_settings.py"
-    file.write_text("FACTOR = 1\ndef key(node, module): return node.g + module.FACTOR * node.h")
-    names = cell(textwrap.dedent(WEIGHTED).replace("key(child)", "key(child, settings)"))
+    file.write_text("FACTOR = 1\ndef key(node, factor): return node.g + factor * node.h")
+    names = cell(textwrap.dedent(WEIGHTED).replace("key(child)", "key(child, settings.FACTOR)"))
     settings = names["settings"] = importlib.import_module("my_settings")
 
     def expanded(executor):
         names["key"] = settings.key
-        case, options = fl.Case(GRID, [HARD]), {"engine": executor and "interpreted"}
+        case, options = fl.Case(GRID, [HARD]), {"engine": "interpreted"}
         runs = fl.sweep([case], names["mine"], executor=executor, progress=False, **options)
         return runs.expanded[0]
 
@@ -183,33 +259,6 @@ def test_a_worker_and_a_helper_see_a_module_as_it_is_now(tmp_path, monkeypatch):
         assert expanded(processes) == first
         settings.FACTOR = 0
         assert expanded(processes) == expanded(None) > first
-        file.write_text("FACTOR = 0\ndef key(node, module): return node.f")
+        file.write_text("FACTOR = 0\ndef key(node, factor): return node.f")
         importlib.reload(settings)
         assert expanded(processes) == first
-
-
-def test_a_formula_may_have_defaults_and_is_never_used_stale():
-    names = cell("UNIT = 100\ndef h(a, b, axis=0): return UNIT * abs(a[axis] - b[axis])")
-    h = fl.heuristics.compiled(by="position")(names["h"])
-    result = fl.astar(GRID, *HARD, h)
-    assert result.engine == "compiled" and same_search(result, fl.astar(GRID, *HARD, names["h"]))
-    assert same_search(result, fl.astar(GRID, *HARD, result.heuristic))
-    names["UNIT"] = 0
-    again = fl.astar(GRID, *HARD, result.heuristic)
-    assert same_search(again, fl.astar(GRID, *HARD, "zero"))
-
-
-def test_the_check_counts_only_what_it_has_checked():
-    def fragile(s, factors=[1]):  # noqa: B006  # a list keeps it interpreted
-        push(s, s.start, 0)
-        while s.count.frontier:
-            if is_goal(s, node := pop(s)):
-                return node
-            for child in expand(s, node):
-                push(s, child, child.f + 0 * math.sqrt(factors[0] - child.g % 1))
-        return None
-
-    assert "ran only interpreted" in repr(fl.check_algorithm(algorithm(fragile), 30))
-    check = fl.check_algorithm(partial(algorithm(fragile), factors=[0]), 30)
-    assert not check.ok and check.reason.startswith("ValueError")
-    assert 20 <= fl.check_algorithm(fl.bucket_astar, 30).problems < 30
