@@ -41,9 +41,8 @@ class AlgorithmCheck:
         Did it on any?
     worst_excess : float
         The greatest cost / least cost - 1 among them.
-    gave_up, stopped : int
-        The problems with a path on which it gave up, and those on which it ran into the check's
-        limit before it had one.
+    missed : int
+        The problems with a path on which it gave up, or ran into the check's limit without one.
     failure : Problem or None
         The smallest problem that failed. ``algorithm(*failure.arguments, trace=True)`` runs it.
     reason : str
@@ -54,8 +53,7 @@ class AlgorithmCheck:
     problems: int
     compared: int
     worst_excess: float
-    gave_up: int
-    stopped: int
+    missed: int
     failure: Problem | None = None
     reason: str = ""
     fails_anywhere: bool = False  # so the problem is not to blame
@@ -79,10 +77,8 @@ class AlgorithmCheck:
         if self.worst_excess:
             costs = f"its paths cost up to {self.worst_excess:.1%} more than the least"
         verdict = f"{self.name} passes on {self.problems} problems: {engines}, and {costs}"
-        if self.gave_up:
-            verdict += f". It gave up on {self.gave_up} with a path"
-        if self.stopped:
-            verdict += f". It was stopped on {self.stopped} before it had a path"
+        if self.missed:
+            verdict += f". It gave up, or was stopped, on {self.missed} with a path"
         return verdict
 
 
@@ -101,7 +97,7 @@ class Trial(NamedTuple):
     error: type[Exception] | None = None
     compared: bool = False
     excess: float | None = None  # if it found a path
-    missed: str = ""  # its status, if it found none although there is one
+    missed: bool = False  # did it find none, although there is one?
 
 
 @short_traceback
@@ -147,8 +143,6 @@ def check_algorithm(
     >>> check_algorithm(astar, problems=30)
     astar passes on 30 problems: both engines agree, and every cost is the least
     """
-    if not callable(algorithm) and not isinstance(algorithm, str):
-        raise TypeError(f"check_algorithm takes a search, not {algorithm!r}")
     if problems < 1:
         raise ValueError(f"problems must be 1 or more, not {problems!r}")
     checker = _Checker(algorithm, optimal)
@@ -184,8 +178,7 @@ class _Checker:
             problems=len(trials),
             compared=sum(trial.compared for trial in trials),
             worst_excess=max(trial.excess or 0.0 for trial in trials),
-            gave_up=sum(trial.missed == "gave_up" for trial in trials),
-            stopped=sum(trial.missed == "limit" for trial in trials),
+            missed=sum(trial.missed for trial in trials),
         )
 
     def failed(self, trials: list[Trial], problem: Problem) -> AlgorithmCheck:
@@ -285,7 +278,7 @@ def _judged(answer: Answer, problem: Problem, optimal: bool) -> Trial:
     if not answer.path:
         if must_be_least or answer.status == "unreachable":
             return Trial(f"it ends with {answer.status!r}, but a path costs {least:g}")
-        return Trial(missed=answer.status)
+        return Trial(missed=True)
     if answer.cost <= least * (1 + SAME_COST):
         return Trial(excess=0.0)
     excess = answer.cost / least - 1 if least else math.inf

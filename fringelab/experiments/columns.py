@@ -69,5 +69,5 @@ def varies(table: pd.DataFrame, column: str, within: list[str]) -> bool:
     """Has the column more than one value in any group?"""
     if column not in table:
         return False
-    values = table[column].groupby(group_numbers(table, within).to_numpy())
-    return bool((values.nunique(dropna=False) > 1).any())
+    distinct = table[list(dict.fromkeys([*within, column]))].drop_duplicates()
+    return bool(group_numbers(distinct, within).duplicated().any())

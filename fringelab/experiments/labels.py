@@ -46,7 +46,7 @@ def tell_apart(runs: pd.DataFrame) -> pd.DataFrame:
     from it. A second call changes nothing.
     """
     for column in ("algorithm", "heuristic"):
-        if f"{column}_id" in runs:
+        if varies(runs, f"{column}_id", [column]):
             runs = runs.assign(**{column: _numbered(runs[column], _things(runs, column))})
     if "space_kind" in runs and runs["space_kind"].hasnans:
         kinds = runs["space_kind"].astype(object)
@@ -78,30 +78,20 @@ def tell_spaces_apart(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 
 
 def label_of(runs: pd.DataFrame, thing: Named) -> str:
-    """What `tell_apart` calls an algorithm or a heuristic that is given by name or as itself."""
-    runs = tell_apart(runs)
+    """In runs that are told apart, the name of an algorithm or heuristic, given so or as itself."""
     known = list(dict.fromkeys([*runs["algorithm"].unique(), *runs["heuristic"].unique()]))
     if isinstance(thing, str):
         name = thing
-        numbered = re.compile(re.escape(name) + r" #\d+")
-        labels = [label for label in known if numbered.fullmatch(str(label))]
+        labels = [name] if name in known else []
     else:
         name = getattr(thing, "name", None) or name_of(thing)
         labels = _labels_of_function(runs, thing, name)
-    if name in known and (isinstance(thing, str) or name in labels):
-        return name
-    if len(labels) == 1 and not isinstance(thing, str):
-        return labels[0]
-    if labels:
-        raise ValueError(f"{name!r} could be any of {', '.join(map(repr, labels))}; name one")
-    if name in known:
-        raise ValueError(
-            f"the runs called {name!r} were made with other code or settings; to use them all the "
-            "same, pass that name"
-        )
-    raise ValueError(
-        f"there are no runs of {name!r}; there are runs of {', '.join(map(str, known))}"
-    )
+    if name in labels or len(labels) == 1:
+        return name if name in labels else labels[0]
+    if name in known or labels:
+        raise ValueError(f"{name} has changed since its runs, or ran under two names; give a name")
+    there_are = ", ".join(map(repr, known))
+    raise ValueError(f"there are no runs of {name!r}; there are runs of {there_are}")
 
 
 def identify(runs: pd.DataFrame) -> pd.DataFrame:

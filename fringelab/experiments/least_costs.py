@@ -59,14 +59,21 @@ def least_costs(
         least[unknown] = found
 
     real, real_least = costs.astype(float), least.astype(float)
+    # Each has a row for each contestant, and a last row for the costs from elsewhere.
     claims = np.vstack([np.where(sure, real, -math.inf).T, real_least])
     witnesses = np.vstack([real.T, np.where(is_given, real_least, math.inf)])
     beaten = witnesses.min(axis=0) < np.fmax.reduce(claims) * (1 - SAME_COST)
     if beaten.any():
         row = int(beaten.argmax())
         source, target = pairs.ends[row]
-        complaint = _complaint(entered, claims[:, row], witnesses[:, row], is_given[row])
-        raise ValueError(f"from {source!r} to {target!r}, {complaint}")
+        names = [*entered, "optimal_costs" if is_given[row] else "the A* that checks the costs"]
+        worse, better = np.nanargmax(claims[:, row]), witnesses[:, row].argmin()
+        raise ValueError(
+            f"from {source!r} to {target!r}, {names[worse]} should be optimal but has a cost of "
+            f"{claims[worse, row]:.12g}, while {names[better]} has {witnesses[better, row]:.12g}. "
+            "Check that the heuristic is admissible, that the edge costs do not change, and that "
+            "any optimal_costs are exact"
+        )
     return least
 
 
@@ -85,29 +92,3 @@ def _search(settings: Settings, pairs: Pairs, rows: list[int]) -> list[Cost]:
             measured.record(found, slice(index, index + 1), 0)
             task.advance()
     return np.where(measured.status == LIMIT, math.nan, measured.cost).ravel().tolist()
-
-
-def _complaint(
-    entered: list[Contestant], claims: np.ndarray, witnesses: np.ndarray, is_given: bool
-) -> str:
-    """About the highest cost that is held to be the least, and the lowest that is known.
-
-    Both arrays have a cost for each contestant, and last one from elsewhere.
-    """
-    worse, better = int(np.nanargmax(claims)), int(witnesses.argmin())
-    high, low = _in_words(claims[worse]), _in_words(witnesses[better])
-    exact = "They must be exact, and in the order of the pairs"
-    if better == len(entered):
-        return f"optimal_costs gives {low}, but {entered[worse]} finds {high}. {exact}"
-    if worse == len(entered) and is_given:
-        return f"optimal_costs gives {high}, but {entered[better]} found {low}. {exact}"
-    culprit = entered[worse] if worse < len(entered) else "the A* that checks the costs"
-    return (
-        f"{culprit} should be optimal but found {high}, while {entered[better]} found {low}. Check "
-        "that the heuristic is admissible, and that the edge costs do not change during the "
-        "comparison"
-    )
-
-
-def _in_words(cost: float) -> str:
-    return "no path" if cost == math.inf else f"a cost of {cost:.12g}"

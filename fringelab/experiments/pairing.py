@@ -34,29 +34,13 @@ class Pairing:
     unpaired: pd.DataFrame  # the runs of either side that found no partner
 
 
-def paired(
-    runs: pd.DataFrame,
-    contender: Contender,
-    baseline: Contender,
-    measure: str,
-    by: By,
-    mixed_engines: bool,
-) -> tuple[pd.DataFrame, list[str]]:
-    """The two sides' values for each problem, and the columns that groups must not straddle."""
-    pairing = pair(runs, contender, baseline, measure, by)
-    pairs = pairing.pairs
-    pairs["solved"] = (pairs["contender_status"] == "found") & (pairs["baseline_status"] == "found")
-    check_comparable(pairing, pairs["solved"], measure, mixed_engines)
-    return pairs, pairing.keys
-
-
 def pair(
     runs: pd.DataFrame, contender: Contender, baseline: Contender, measure: str, by: By
 ) -> Pairing:
     by = names(by)
     check_columns(runs, [measure, *by])
     runs = identify(tell_apart(runs))
-    runs = runs.assign(**{name: None for name in MANNER if name not in runs})
+    runs = runs.assign(**{name: runs.get(name) for name in MANNER})
     first, second = _side(runs, contender), _side(runs, baseline)
     free = sorted(first.free | second.free)
     if not first.free & second.free and len(free) == 2:
@@ -80,7 +64,7 @@ def pair(
     mixed, left = _match(left, alike)
     pairs = pd.concat([exact, mixed]).sort_values("contender_row", kind="stable")
     if pairs.empty:
-        raise ValueError(_why_unpaired(first, second, by))
+        raise ValueError(_why_unpaired(first, second))
     for name in MANNER:
         pairs[name] = _against(pairs[f"contender_{name}"], pairs[f"baseline_{name}"])
     return Pairing(first.name, second.name, pairs.reset_index(drop=True), keys, left)
@@ -95,18 +79,13 @@ def check_comparable(pairing: Pairing, used: pd.Series, measure: str, mixed_engi
         )
     if measure != "seconds" or mixed_engines:
         return
-    advice = {
-        "engine": ("engines", "run compare with engine='interpreted'"),
-        "space_kind": ("kinds of space", "search one form of the space"),
-    }
-    for name, (plural, remedy) in advice.items():
-        ends = pairs[[f"{role}_{name}" for role in ROLES]].dropna().to_numpy(object)
-        differing = ends[ends[:, 0] != ends[:, 1]]
-        if len(differing):
-            raise ValueError(
-                f"these times come from different {plural} ({', '.join(sorted(differing[0]))}); "
-                f"{remedy}, or pass mixed_engines=True"
-            )
+    for name, plural in (("engine", "engines"), ("space_kind", "kinds of space")):
+        for manner in pairs[name].dropna().unique():
+            if " against " in manner:
+                raise ValueError(
+                    f"these times come from different {plural} ({manner}); run both in the same "
+                    "way, as with engine='interpreted', or pass mixed_engines=True"
+                )
 
 
 def _side(runs: pd.DataFrame, contender: Contender) -> Side:
@@ -151,28 +130,23 @@ def _match(both: pd.DataFrame, alike: list[str]) -> tuple[pd.DataFrame, pd.DataF
     return pairs, both.drop(pd.concat([pairs["contender_row"], pairs["baseline_row"]]))
 
 
-def _against(first: pd.Series, second: pd.Series) -> pd.Series:
-    first, second = first.astype(object), second.astype(object)
-    differ = first.notna() & second.notna() & (first != second)
-    words = first[differ].map(str) + " against " + second[differ].map(str) if differ.any() else None
-    return first.mask(differ, words)
+def _against(first: pd.Series, second: pd.Series) -> list[str | None]:
+    return [
+        f"{one} against {other}" if one and other and one != other else one or other or None
+        for one, other in zip(
+            first.astype(object).fillna(""), second.astype(object).fillna(""), strict=True
+        )
+    ]
 
 
-def _why_unpaired(first: Side, second: Side, by: list[str]) -> str:
-    problem = list(dict.fromkeys(["_problem", *by]))
-    for column in first.free & second.free - set(by):
-        columns = [*problem, column]
-        shared = first.runs[columns].merge(second.runs[columns], on=problem)
-        if len(shared):
-            one, other = shared[f"{column}_x"].iloc[0], shared[f"{column}_y"].iloc[0]
-            order = 1 if column == "heuristic" else -1
-            example = (first.name, one)[::order], (second.name, other)[::order]
-            return (
-                f"{first.name} was run with the {column} {one}, and {second.name} with {other}. "
-                f"Run both with the same; or, to compare these, pass {example[0]} and {example[1]}"
-            )
-    where = " in one group" if by else ""
+def _why_unpaired(first: Side, second: Side) -> str:
+    if first.runs["_problem"].isin(second.runs["_problem"]).any():
+        return (
+            f"{first.name} and {second.name} have problems in common, but their runs differ in "
+            "more than that, or lie in different groups. Run both with the same heuristic or "
+            "algorithm; or, to compare them as they are, give each as (algorithm, heuristic)"
+        )
     return (
-        f"{first.name} and {second.name} have no problem in common: no two of their runs{where} "
-        "have the same space, costs, source and target"
+        f"{first.name} and {second.name} have no problem in common: no two of their runs have the "
+        "same space, costs, source and target"
     )

@@ -25,7 +25,7 @@ def beam(s, width=1):
 
 def test_giving_up_is_reported_and_fails_only_an_optimal_search():
     report = check(beam)
-    assert report.ok and report.gave_up > 0 and f"gave up on {report.gave_up}" in repr(report)
+    assert report.ok and report.missed > 0 and f"on {report.missed} with a path" in repr(report)
     assert "it ran only interpreted" in repr(report) and not report.compiled
     assert not check(beam, optimal=True).ok
     assert "no path on any problem" in repr(check(lambda space, source, target: None))
@@ -52,7 +52,7 @@ def test_some_problems_are_large_enough_to_show_ties():
 
 def test_a_large_problem_may_need_more_than_the_limit():
     report = check(fl.ida_star, problems=90)
-    assert report.ok and report.stopped > 0
+    assert report.ok and report.missed > 0
 
 
 def test_a_typo_gets_its_line_and_no_problem_is_blamed():

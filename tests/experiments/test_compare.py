@@ -127,7 +127,7 @@ def test_a_cost_below_the_least_is_an_error():
     liar = heuristics.weighted(heuristics.octile(GRID), 4)
     liar.admissible = True
     for listed in ([liar, None], [None, liar]):
-        with pytest.raises(ValueError, match="should be optimal but found a cost"):
+        with pytest.raises(ValueError, match="should be optimal but has a cost"):
             quickly(GRID, PAIRS, "astar", listed)
 
     G = nx.DiGraph(graph("st 9, sa 1, at 1"))
@@ -171,9 +171,9 @@ def test_known_least_costs_are_used_and_checked(monkeypatch):
     runs = fl.compare(G, ["st", "ts"], "greedy", optimal_costs=pd.Series([5, math.inf], [8, 0]))
     assert runs.optimal_cost.tolist() == [5, math.inf] and runs.suboptimality[0] == 0.8
     for name, costs, message in [
-        ("greedy", [10], "gives a cost of 10, but greedy .* found a cost of 9"),
-        ("greedy", [math.inf], "gives no path"),
-        ("astar", [4], "gives a cost of 4, but astar .* finds a cost of 5"),
+        ("greedy", [10], "optimal_costs should be .* of 10, while greedy .* has 9"),
+        ("greedy", [math.inf], "a cost of inf"),
+        ("astar", [4], "astar .* of 5, while optimal_costs has 4"),
         ("astar", [5, 5], "1 pairs, but 2 optimal_costs"),
         ("astar", ["5"], "not '5'"),
     ]:

@@ -110,7 +110,7 @@ def test_a_ratio_differs_only_in_what_it_compares():
     assert table[["heuristic", "ratio"]].values.tolist() == [["h", 2]]
     assert table.attrs["note"].endswith("no partner to compare with: 1.")
     assert fl.ratio(runs, "strong", "h")[["algorithm", "ratio"]].values.tolist() == [["astar", 0.5]]
-    with pytest.raises(ValueError, match=r"pass \('fringe', 'h'\) and \('astar', 'strong'\)"):
+    with pytest.raises(ValueError, match=r"give each as \(algorithm, heuristic\)"):
         fl.ratio(runs.iloc[[0, 2]])
     row = fl.ratio(runs, ("fringe", "h"), ("astar", "strong"), "expanded").iloc[0]
     assert (row.ratio, row.contender, row.baseline) == (4, "fringe, h", "astar, strong")
@@ -168,7 +168,7 @@ def test_things_of_one_name(ids, spaces, labels):
 def test_a_name_for_two_things_is_refused_as_a_side():
     versions = [rows("mine", [n], algorithm_id=f"{n}:0") for n in (2, 3)]
     runs = pd.concat([*versions, rows("astar", [1])])
-    with pytest.raises(ValueError, match="any of 'mine #1', 'mine #2'"):
+    with pytest.raises(ValueError, match="runs of 'mine #1', 'mine #2'"):
         fl.ratio(runs, "mine")
     assert fl.ratio(runs, "mine #2", fl.astar).ratio[0] == 3
 
