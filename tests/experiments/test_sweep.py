@@ -24,6 +24,7 @@ from fringelab.experiments import cases, recheck, workers
 from fringelab.experiments.journal import Journal
 from fringelab.jit.identity import identity
 from fringelab.jit.user_code import dumps
+from fringelab.kit import algorithm, expand, incumbent, is_goal, pop, push, visit
 
 SPACES = {
     "caves": fl.generate.caves(30, 30, moves="octiles"),
@@ -102,9 +103,15 @@ def test_dask_workers_need_no_files(tmp_path):
             same(own(), own(executor=client.get_executor(pure=False)))
         with pytest.MonkeyPatch.context() as patch:
             patch.chdir(DATA)  # a relative name means nothing to the workers
-            arguments = ["keep.map.scen", "--scheduler", cluster.scheduler_address]
+            arguments = [
+                "keep.map.scen",
+                "--algorithms",
+                "astar",
+                "--scheduler",
+                cluster.scheduler_address,
+            ]
             assert main(["run", *arguments, "--out", str(out)]) == 0
-    same(sweep(scenarios), fl.load_runs(out))
+    same(sweep(scenarios, "astar"), fl.load_runs(out))
 
 
 def test_a_stopped_sweep_carries_on_and_keeps_out_other_work(tmp_path, monkeypatch, capsys):
@@ -598,3 +605,66 @@ def test_a_search_between_two_calls_does_not_spoil_saved_work(tmp_path):
 def test_an_implicit_space_needs_its_pairs():
     with pytest.raises(TypeError, match=r"Case\(space, pairs\)"):
         sweep([fl.Implicit(lambda n: [])])
+
+
+@algorithm(counters=("goals",))
+def anytime(s):
+    push(s, s.start, 0)
+    while s.count.frontier:
+        node = pop(s)
+        visit(s, node)
+        if is_goal(s, node):
+            s.count.goals += 1
+            incumbent(s, node)
+        for child in expand(s, node):
+            push(s, child, child.g)
+
+
+def gives_up(space, source, target):
+    return None
+
+
+def test_every_kind_of_row_is_saved_and_reused(tmp_path, executor):
+    targets = [3, {5, 9}, lambda node: node > 6, 19]
+    each = {"line": fl.Case(SPACES["live"], [(0, target) for target in targets])}
+    run = partial(sweep, each, ["astar", anytime], max_expansions=12, executor=executor)
+    runs = fl.load_runs(run(out=tmp_path / "runs.csv"))
+    same(run(), runs)
+    own = runs[runs.algorithm == "anytime"]
+    assert set(own.status) == {"limit"} and own.cost.fillna(0).tolist() == [3, 5, 7, 0]
+    assert own.goals.tolist() == [1, 2, 6, 0] and runs.goals.dtype == "Int64"
+    assert own.target.iloc[1] == {5, 9}
+    assert fl.load_runs(run(out=tmp_path / "runs.csv")).seconds.equals(runs.seconds)
+    targets[2] = lambda node: node > 7
+    each["line"].pairs = [(0, target) for target in targets]
+    with pytest.raises(FileExistsError):
+        run(out=tmp_path / "runs.csv")
+
+
+def test_own_counters_and_giving_up_are_saved(tmp_path):
+    run = partial(sweep, [SPACES["live"]], [gives_up, anytime])
+    runs = fl.load_runs(run(out=tmp_path / "runs.csv"))
+    same(run(), runs)
+    assert runs.groupby("algorithm").status.first().tolist() == ["found", "gave_up"]
+
+
+def test_a_sweep_with_timed_out_rows_carries_on(tmp_path):
+    endless = fl.Case(fl.Implicit(lambda n: [(n + 1, 1)]), [(0, -1), (0, 0), (0, -2)])
+    run = partial(sweep, [endless], "astar", max_seconds=0.02, out=tmp_path / "runs.csv")
+    saved = run().read_bytes()
+    assert fl.load_runs(tmp_path / "runs.csv").status.tolist() == ["limit", "found", "limit"]
+    assert run().read_bytes() == saved
+    # On a slower machine, a search could get equally far each time, and less far than it did.
+    rows = recheck.as_text(tmp_path / "runs.csv")
+    check = recheck.Recheck(workers.Settings("astar", None, {"max_seconds": 0.02}))
+    assert check._same(rows, rows.assign(expanded=["1", "0", "1"]))
+    assert not check._same(rows, rows.assign(expanded="1"))
+
+
+def test_known_least_costs_go_with_their_pairs():
+    pairs = [(0, target) for target in range(1, 13)]
+    halves = [None, *(target / 2 for target in range(2, 13))]
+    runs = sweep([fl.Case(SPACES["live"], pairs, optimal_costs=halves)], "greedy")
+    assert runs.optimal_cost.tolist() == [1, *halves[1:]]
+    with pytest.raises(ValueError, match="a cost for each"):
+        fl.Case(SPACES["live"], pairs, optimal_costs=[1])
