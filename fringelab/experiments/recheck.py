@@ -19,13 +19,12 @@ SLOW = 1.0  # seconds: to run such problems again would undo the saving
 class Recheck:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings._replace(options={**settings.options, "repeats": 1})
-        self.thorough = False  # then every problem is run again
         self.has_run = False
 
     def agrees(self, batch: Case, saved: pd.DataFrame) -> bool:
         """Do the searches still give these rows of the batch, which were read by `as_text`?"""
         positions = saved["problem"].astype(int) - batch.first
-        chosen = self._choose(_numbers(saved["seconds"]).groupby(positions.to_numpy()).sum())
+        chosen = self._choose(saved["seconds"].astype(float).groupby(positions.to_numpy()).sum())
         if not chosen:
             return True
         self.has_run = True
@@ -42,8 +41,6 @@ class Recheck:
 
     def _choose(self, seconds: pd.Series) -> list[int]:
         """The positions to run again, given the time of each."""
-        if self.thorough:
-            return seconds.index.tolist()
         quick = seconds.index[seconds < SLOW]
         if quick.empty:
             return [] if self.has_run else [int(seconds.idxmin())]
@@ -60,7 +57,7 @@ class Recheck:
         for name in ("cost", "estimate", *COUNTS, *own_counters(today)):
             # Another machine may round the last bits of a cost differently.
             tolerance = 1e-7 if name in ("cost", "estimate") else 0
-            ours, theirs = _numbers(today[name]), _numbers(other[name])
+            ours, theirs = today[name].astype(float), other[name].astype(float)
             if not np.allclose(ours, theirs, rtol=tolerance, atol=0, equal_nan=True):
                 return False
         return today["status"].tolist() == other["status"].tolist()
@@ -71,9 +68,5 @@ def as_text(file: Path | io.StringIO, iterator: bool = False) -> Any:
     return pd.read_csv(file, dtype=str, keep_default_na=False, na_values=[""], iterator=iterator)
 
 
-def _numbers(column: pd.Series) -> pd.Series:
-    return column.astype(float)
-
-
 def _timed_out(runs: pd.DataFrame, limit: object) -> pd.Series:
-    return (runs["status"] == "limit") | (_numbers(runs["seconds"]) >= limit)
+    return (runs["status"] == "limit") | (runs["seconds"].astype(float) >= limit)

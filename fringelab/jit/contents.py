@@ -31,23 +31,15 @@ class Contents(NamedTuple):
     variables: Variables = types.MappingProxyType({})
 
 
-class Whole(NamedTuple):
-    """A container that counts as one variable, whatever is in it."""
-
-    container: object
-
-
 def contents_of(value: object) -> Contents:
     match value:
-        case Whole():
-            return contents_of(value.container)
         case np.ndarray() if not value.dtype.hasobject:
             return Contents([str(value.dtype), value.shape, digest(value.tobytes())])
         case tuple() | list() | set() | frozenset() | Mapping():
             return Contents(_members(value))
         case nx.Graph():
             plain = [value.graph, list(value.nodes(data=True)), list(value.adjacency())]
-            return Contents([_plain_digest(plain) or Whole(plain)])
+            return Contents([_plain_digest(plain) or plain])
         case functools.partial():
             return Contents([value.func, value.args], attributes_of(value.keywords, value))
         case types.MethodType():

@@ -240,9 +240,6 @@ def compile_key(value: Any, without: Collection[str] = ()) -> Hashable:
     return _frozen(value, (), (), without)
 
 
-snapshot = compile_key
-
-
 def _frozen(
     value: Any, attributes: tuple[str, ...], within: tuple[Any, ...], without: Collection[str] = ()
 ) -> Hashable:

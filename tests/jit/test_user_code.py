@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import fringelab as fl
-from fringelab.jit.identity import code_and_variables, identity
+from fringelab.jit.identity import identity
 from fringelab.jit.user_code import check_names, compile_key
 
 START = """
@@ -101,10 +101,10 @@ def test_any_structure_of_the_users_objects_has_an_identity():
         def h(n): return last.cost, huge, lock
     """
     h = defined(text)
-    before = identity(h), code_and_variables(h)
-    assert before[0] == identity(defined(text))
+    before = identity(h)
+    assert before == identity(defined(text))
     h.__globals__["cells"][3].cost = 2
-    assert before[0] != identity(h) and before[1] != code_and_variables(h)
+    assert before != identity(h)
 
 
 def test_an_identity_is_the_same_in_every_process():
