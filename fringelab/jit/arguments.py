@@ -52,7 +52,7 @@ class Separated:
                     self.helpers[name], data[name] = helper, helper.data
         self.names, self.data = tuple(data), tuple(data.values())
         helpers = tuple((name, helper.code) for name, helper in self.helpers.items())
-        self.code: Hashable = user_code.snapshot(function, without=self.names), self.names, helpers
+        self.code: Hashable = user_code.compile_key(function, self.names), self.names, helpers
 
     def compile(self) -> Callable[..., Any]:
         """What compiled code calls, with ``(first, data)`` for its first argument."""

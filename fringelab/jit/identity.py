@@ -109,7 +109,7 @@ class _Walk:
         return written and isinstance(container, CONTAINERS)
 
     def _items(self, container: object, keys: set[str | int]) -> Contents:
-        """Each item that the code names is a variable, as a dict may hold a setting and a counter."""
+        """Each item that the code names is a variable: a dict may hold a setting and a counter."""
         items: dict[object, object] = {}
         if isinstance(container, dict | list):
             items = dict(container if isinstance(container, dict) else enumerate(container))
