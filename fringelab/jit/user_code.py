@@ -4,7 +4,6 @@ import dis
 import functools
 import importlib
 import io
-import linecache
 import marshal
 import os
 import pickle
@@ -166,10 +165,6 @@ def unwrapped(value: Any) -> Any:
 def is_ours(code: CodeType) -> bool:
     """Is it the package's own code, which cannot change without a change in `SOURCE_DIGEST`?"""
     return code.co_filename.startswith(OURS)
-
-
-def source_line(file: str, number: int) -> str:
-    return f"  line {number}: {linecache.getline(file, number).strip()}"
 
 
 def variables_of(function: FunctionType) -> dict[str, Any]:
