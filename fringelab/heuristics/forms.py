@@ -198,7 +198,7 @@ def least_estimates(kind: Hashable, number_type: type) -> Callable[..., np.ndarr
     return entry_point(evaluate, "least_estimates", _nrt=True)
 
 
-def _part(parts: Any, index: int, node: Any, goal: Any) -> float:
+def _part(parts: Any, index: Any, node: Any, goal: Any) -> float:
     return float(parts[index].estimate(node, goal))
 
 

@@ -56,7 +56,7 @@ class Heuristic:
     details: tuple[object, ...] = ()  # what tells it from another of its name, such as a seed
     factory: Callable[..., object] | None = None  # the user's function that made it
     is_default: bool = False
-    target: Label | Goal | None = None  # that it is ready for, if that takes preparation
+    target: Target | None = None  # that it is ready for, if that takes preparation
 
     def __post_init__(self) -> None:
         self._last_ready: tuple[Target, Heuristic] | None = None

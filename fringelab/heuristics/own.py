@@ -69,7 +69,8 @@ def name_of(function: object) -> str:
     """For tables: a function's name, and for a `partial` its keywords too."""
     keywords = {}
     if isinstance(function, functools.partial) and not function.args:
-        function, keywords = function.func, function.keywords
+        keywords = function.keywords
+        function = function.func
     name = getattr(function, "__name__", type(function).__name__)
     settings = [f"{key}={getattr(value, '__name__', value)}" for key, value in keywords.items()]
     return f"{name}({', '.join(settings)})" if settings else name
