@@ -18,7 +18,7 @@ from fringelab.engine.records import NOWHERE, PATH, TREE, WHOLE_INFINITY, Edges,
 from fringelab.engine.rounding import is_rounding, loosened
 from fringelab.engine.table import delete_last, exchange, new_node, node_for
 from fringelab.engine.trace import note
-from fringelab.heuristics.choice import checked_estimate
+from fringelab.heuristics.values import checked_estimate
 from fringelab.jit import both_speeds, by_type, compiled_form, is_integer
 from fringelab.spaces import Cost, Label
 

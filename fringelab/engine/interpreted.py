@@ -22,8 +22,9 @@ from fringelab.engine.records import AlgorithmError, LimitReached, Node, Search
 from fringelab.engine.rounding import SAFE_INTEGER, TOLERANCE, loosened
 from fringelab.engine.table import node_for
 from fringelab.engine.tally import LIMIT, tally_class, tally_dtype
-from fringelab.heuristics.choice import checked_estimate, in_python
+from fringelab.heuristics.choice import in_python
 from fringelab.heuristics.heuristic import Estimator
+from fringelab.heuristics.values import checked_estimate
 from fringelab.jit import MemoryGuard
 from fringelab.progress import Task
 from fringelab.spaces import Cost, Goal, Label

@@ -15,8 +15,9 @@ from fringelab.collector import collections_deferred
 from fringelab.engine.result import Result
 from fringelab.engine.tally import FOUND, GAVE_UP, LIMIT, MISSING, STATUSES, UNREACHABLE
 from fringelab.engine.work import Work, measured
-from fringelab.heuristics.choice import checked_estimate, in_python
+from fringelab.heuristics.choice import in_python
 from fringelab.heuristics.heuristic import Heuristic
+from fringelab.heuristics.values import checked_estimate
 from fringelab.spaces import Cost, Goal, Label, Space, Target, Weight, state_space
 
 

@@ -6,7 +6,7 @@ import functools
 import importlib
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from types import FunctionType
 from typing import TypeAlias
@@ -18,21 +18,11 @@ from fringelab.errors import OURS
 from fringelab.heuristics import distances, tables
 from fringelab.heuristics.heuristic import Estimator, Heuristic, Zero
 from fringelab.heuristics.own import Own, name_of
-from fringelab.heuristics.values import FACTORY_RULE, checked_estimate
+from fringelab.heuristics.values import FACTORY_RULE
 from fringelab.jit import clock
 from fringelab.spaces import Goal, Label, Space, Weight
 from fringelab.spaces.base import Encoded
 from fringelab.spaces.content import snapshot
-
-__all__ = [
-    "DISTANCES",
-    "NAMES",
-    "Choice",
-    "as_heuristic",
-    "checked_estimate",
-    "choose",
-    "in_python",
-]
 
 # None for the default, a name, h(node, target), or a factory: a function that makes h for a space.
 Choice: TypeAlias = str | Callable[..., object] | None
@@ -61,18 +51,14 @@ def in_python(heuristic: Heuristic, target: Label | Goal) -> Estimator:
 class Factory(Heuristic):
     """A heuristic that is yet to be made, once a search gives it a space."""
 
-    make: Callable[..., object]
+    factory: Callable[..., object] = field()
     admissible: bool = False
     seconds: float | None = None
     is_built_in = False
     bytes = None
 
-    @property
-    def recipe(self) -> tuple[object, ...]:
-        return (self.make,)
-
     def on(self, space: Space, weight: Weight) -> Heuristic:
-        if _is_ours(self.make):
+        if _is_ours(self.factory):
             return choose(self._call(space, weight), space, weight)
         # The first import takes longer than many a table, and is no part of any one's price.
         importlib.import_module("scipy.sparse.csgraph")
@@ -84,14 +70,14 @@ class Factory(Heuristic):
             h,
             name=self.name if type(h) is Own and not hasattr(made, "name") else h.name,
             seconds=max(seconds, h.seconds or 0.0),  # it may have handed over one made earlier
-            factory=self.make,
+            factory=self.factory,
         )
 
     def _call(self, space: Space, weight: Weight) -> Callable[..., object]:
-        if weight != "weight" and "weight" in inspect.signature(self.make).parameters:
-            made = self.make(space, weight=weight)
+        if weight != "weight" and "weight" in inspect.signature(self.factory).parameters:
+            made = self.factory(space, weight=weight)
         else:
-            made = self.make(space)
+            made = self.factory(space)
         if not callable(made):
             raise TypeError(
                 f"a heuristic takes two arguments, (node, target). {self.name} was taken for a "
@@ -120,7 +106,7 @@ class Named(Factory):
         return space.kept[self.name]
 
 
-_BY_NAME = {name: Named(name=name, make=make) for name, make in NAMES.items()}
+_BY_NAME = {name: Named(name=name, factory=make) for name, make in NAMES.items()}
 
 
 def as_heuristic(choice: Choice) -> Heuristic:
@@ -156,7 +142,7 @@ def _from_function(function: Callable) -> Heuristic:
     kinds = [parameter.kind for parameter in signature.parameters.values()]
     first = next(iter(signature.parameters), None)
     if first == "space" or kinds == [inspect.Parameter.POSITIONAL_OR_KEYWORD]:
-        return Factory(name=name, make=function)
+        return Factory(name=name, factory=function)
     if not _takes(signature, 2):
         raise TypeError(f"{name} cannot be called with two arguments. {FACTORY_RULE}")
     may_be_factory = _takes(signature, 1) and inspect.Parameter.VAR_POSITIONAL not in kinds

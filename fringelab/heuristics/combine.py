@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 
 import numpy as np
@@ -16,24 +18,19 @@ from fringelab.heuristics.tables import perfect
 from fringelab.heuristics.values import checked_estimate
 from fringelab.jit import entry_point
 from fringelab.spaces import Cost, Goal, Label, Space, Weight
-from fringelab.spaces.base import Encoded, Target
+from fringelab.spaces.base import Target
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Combined(Heuristic):
     """A heuristic whose value follows from those of its parts."""
 
-    @property
-    def is_zero(self) -> bool:
-        return all(part.is_zero for part in self.parts)
+    combine: Callable[..., Heuristic]  # makes the same combination of other parts
 
     def on(self, space: Space, weight: Weight) -> Heuristic:
         if self.is_built_in:  # then its parts are for one space, and one check will do
             return super().on(space, weight)
-        return self._of_parts(*(part.on(space, weight) for part in self.parts))
-
-    def _of_parts(self, *parts: Heuristic) -> Heuristic:
-        """The same combination of other parts."""
-        raise NotImplementedError
+        return self.combine(*(part.on(space, weight) for part in self.parts))
 
     def _prepare(self, target: Target) -> Heuristic:
         if isinstance(target, Goal) and target.nodes is not None:
@@ -46,9 +43,6 @@ class Combined(Heuristic):
 
 
 class Maximum(Combined):
-    def _of_parts(self, *parts: Heuristic) -> Heuristic:
-        return maximum(*parts)
-
     def _function(self) -> Estimator:
         functions = [part.function() for part in self.parts]
 
@@ -65,9 +59,6 @@ class Maximum(Combined):
 @dataclass(eq=False, repr=False, kw_only=True)
 class Weighted(Combined):
     factor: float
-
-    def _of_parts(self, *parts: Heuristic) -> Heuristic:
-        return weighted(parts[0], self.factor)
 
     def _prepare(self, target: Target) -> Heuristic:
         return self._with_parts_towards(target)  # a multiple of the least is the least multiple
@@ -88,11 +79,7 @@ class Weighted(Combined):
 @dataclass(eq=False, repr=False, kw_only=True)
 class Noisy(Combined):
     amount: float
-    seed: int
     bits: int  # drawn from the seed
-
-    def _of_parts(self, *parts: Heuristic) -> Heuristic:
-        return noisy(parts[0], self.amount, self.seed)
 
     def _prepare(self, target: Target) -> Heuristic:
         if isinstance(target, Goal) and target.nodes is None:
@@ -100,8 +87,6 @@ class Noisy(Combined):
         return super()._prepare(target)
 
     def _function(self) -> Estimator:
-        if self.is_zero:
-            return self.parts[0]._function()
         if self.space is None:
             raise ValueError(
                 "noise is drawn for a node's number, so it needs a built-in heuristic, or a search "
@@ -139,7 +124,10 @@ def maximum(first: Choice, *others: Choice) -> Heuristic:
     3
     """
     parts = tuple(map(as_heuristic, (first, *others)))
-    space = _shared_space(parts)
+    space = next((part.space for part in parts if part.space is not None), None)
+    for part in parts:
+        if space is not None and part.is_built_in:
+            part.on(space, "weight")  # which refuses one that was made for another space
     times = [part.seconds for part in parts if part.seconds is not None]
     return Maximum(
         name=f"max({', '.join(part.name for part in parts)})",
@@ -147,16 +135,8 @@ def maximum(first: Choice, *others: Choice) -> Heuristic:
         parts=parts,
         admissible=all(part.admissible for part in parts),
         seconds=sum(times) if len(times) == len(parts) else None,
+        combine=maximum,
     )
-
-
-def _shared_space(parts: tuple[Heuristic, ...]) -> Encoded | None:
-    """The first space that any of them has. The built-in ones must all serve it."""
-    space = next((part.space for part in parts if part.space is not None), None)
-    for part in parts:
-        if space is not None and part.is_built_in:
-            part.on(space, "weight")
-    return space
 
 
 def weighted(heuristic: Choice, factor: float) -> Heuristic:
@@ -190,6 +170,7 @@ def weighted(heuristic: Choice, factor: float) -> Heuristic:
         admissible=part.admissible and factor <= 1,
         seconds=part.seconds,
         details=(float(factor),),
+        combine=partial(weighted, factor=factor),
         factor=factor,
     )
 
@@ -254,7 +235,7 @@ def noisy(heuristic: Choice, amount: float = 0.5, seed: int = 0) -> Heuristic:
         seconds=part.seconds,
         details=(float(amount),),
         amount=float(amount),
-        seed=seed,
+        combine=partial(noisy, amount=amount, seed=seed),
         bits=int(np.random.default_rng(seed).integers(2**63)),
     )
 

@@ -7,7 +7,7 @@ combined freely without compiling the loops again.
 
 import functools
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sized
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -38,14 +38,14 @@ STEP = np.dtype(
 
 @compiled_methods
 class Form(Protocol):
-    def estimate(self, node: Any, goal: Any) -> Cost:
+    def estimate(self, node: int, goal: int) -> Cost:
         """h, for the numbers of two nodes."""
 
 
 class Zero(NamedTuple):
     value: Cost  # 0 in the space's own type
 
-    def estimate(self, node: Any, goal: Any) -> Cost:
+    def estimate(self, node: int, goal: int) -> Cost:
         return self.value
 
 
@@ -54,7 +54,7 @@ class GridDistance(NamedTuple):
     long: Cost  # for each cell along the longer side of the box between node and goal
     short: Cost  # and along its shorter side
 
-    def estimate(self, node: Any, goal: Any) -> Cost:
+    def estimate(self, node: int, goal: int) -> Cost:
         dx, dy = _sides(self.width, node, goal)
         return self.long * max(dx, dy) + self.short * min(dx, dy)
 
@@ -65,7 +65,7 @@ class Renumbered(NamedTuple):
     form: Form
     numbers: np.ndarray
 
-    def estimate(self, node: Any, goal: Any) -> Cost:
+    def estimate(self, node: int, goal: int) -> Cost:
         return self.form.estimate(self.numbers[node], self.numbers[goal])
 
 
@@ -77,7 +77,7 @@ class Program(NamedTuple):
     width: np.uint32  # of a grid, whose cells need no table of positions
     parts: tuple[Form, ...]  # other forms, such as a user's formula
 
-    def estimate(self, node: Any, goal: Any) -> Cost:
+    def estimate(self, node: int, goal: int) -> Cost:
         best, value = -math.inf, 0.0
         for index in range(len(self.steps)):
             step = self.steps[index]
@@ -198,13 +198,13 @@ def least_estimates(kind: Hashable, number_type: type) -> Callable[..., np.ndarr
     return entry_point(evaluate, "least_estimates", _nrt=True)
 
 
-def _part(parts: Any, index: Any, node: Any, goal: Any) -> float:
+def _part(parts: tuple[Form, ...], index: np.int64, node: int, goal: int) -> float:
     return float(parts[index].estimate(node, goal))
 
 
 @by_type(_part)
-def _compiled_part(parts: Any, index: Any, node: Any, goal: Any) -> Any:
-    def first_or_rest(parts: Any, index: Any, node: Any, goal: Any) -> float:
+def _compiled_part(parts: Sized, index: object, node: object, goal: object) -> Callable[..., float]:
+    def first_or_rest(parts: tuple[Form, ...], index: np.int64, node: int, goal: int) -> float:
         if index:  # the parts differ in type, so compiled code cannot index them
             return _part(parts[1:], index - 1, node, goal)
         return float(parts[0].estimate(node, goal))
@@ -213,13 +213,13 @@ def _compiled_part(parts: Any, index: Any, node: Any, goal: Any) -> Any:
 
 
 @both_speeds
-def _sides(width: Any, node: Any, goal: Any) -> tuple[Any, Any]:
+def _sides(width: np.uint32, node: int, goal: int) -> tuple[Any, Any]:
     y, goal_y = np.int64(node // width), np.int64(goal // width)
     return abs(np.int64(node) - y * width - (np.int64(goal) - goal_y * width)), abs(y - goal_y)
 
 
 @both_speeds
-def _landmark_bound(program: Any, step: Any, node: Any, goal: Any) -> float:
+def _landmark_bound(program: Program, step: np.void, node: int, goal: int) -> float:
     row, goal_row = np.uint64(node), np.uint64(goal)
     if len(program.rows):
         row, goal_row = np.uint64(program.rows[node]), np.uint64(program.rows[goal])
@@ -234,7 +234,7 @@ def _landmark_bound(program: Any, step: Any, node: Any, goal: Any) -> float:
 
 
 @both_speeds
-def _norm(program: Any, step: Any, node: Any, goal: Any) -> float:
+def _norm(program: Program, step: np.void, node: int, goal: int) -> float:
     longest = others = squares = 0.0
     if step["first"] == step["last"]:
         dx, dy = _sides(program.width, node, goal)
@@ -249,7 +249,7 @@ def _norm(program: Any, step: Any, node: Any, goal: Any) -> float:
 
 
 @both_speeds
-def _great_circle(table: Any, column: Any, node: Any, goal: Any) -> float:
+def _great_circle(table: np.ndarray, column: np.uint64, node: int, goal: int) -> float:
     latitude, goal_latitude = table[node, np.int64(column) + 1], table[goal, np.int64(column) + 1]
     east = math.sin(math.radians(table[node, column] - table[goal, column]) / 2)
     north = math.sin(math.radians(latitude - goal_latitude) / 2)
@@ -258,10 +258,10 @@ def _great_circle(table: Any, column: Any, node: Any, goal: Any) -> float:
 
 
 @both_speeds
-def uniform(seed: Any, node: Any, goal: Any) -> float:
+def uniform(seed: np.uint64, node: int, goal: int) -> float:
     """A number in [0, 1) that depends on the arguments alone (the SplitMix64 mixer)."""
-    node, half = np.uint64(node), np.uint64(32)
-    bits = seed + ((node << half | node >> half) ^ np.uint64(goal))
+    own, half = np.uint64(node), np.uint64(32)
+    bits = seed + ((own << half | own >> half) ^ np.uint64(goal))
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return ((bits ^ bits >> np.uint64(31)) >> np.uint64(11)) / 2.0**53

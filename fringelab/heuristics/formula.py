@@ -9,7 +9,7 @@ from collections import namedtuple
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from types import FunctionType
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 
@@ -26,8 +26,8 @@ from fringelab.spaces.base import Encoded, Naming, Target
 LARGEST_WHOLE_ESTIMATE = 2**61  # so that g + h cannot wrap
 
 _serial_numbers = itertools.count()
-# For each formula's code and the types that it is given: its form's class, or why it has none.
-_form_classes: dict[Hashable, type | jit.NotCompilable] = {}
+# For each formula's code and the types that it is given: its form's class, if it compiles.
+_form_classes: dict[Hashable, type | None] = {}
 
 
 @dataclass(eq=False, repr=False)
@@ -39,7 +39,6 @@ class Formula(user_code.Wrapper, Own):
     name: str = field(default="", kw_only=True)
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         user_code.Wrapper.__init__(self, self.own, self.by)
         self.name = self.name or self.own.__name__
 
@@ -89,22 +88,18 @@ class Formula(user_code.Wrapper, Own):
             return None
         try:
             naming = self._naming(self.space)
-        except ValueError as error:
+        except ValueError as error:  # the labels are not numbers
             code = self.own.__code__
             jit.warn_interpreted(
                 jit.NotCompilable(str(error), code.co_filename, code.co_firstlineno)
             )
             return None
         formula = Separated(self.own)
-        example = naming.label(self.space.number_type(0))
         key = formula.code, pipeline.type_of((naming, formula.data))
         if key not in _form_classes:
-            _form_classes[key] = _form_class(formula, example)
+            _form_classes[key] = _form_class(formula, naming.label(self.space.number_type(0)))
         form_class = _form_classes[key]
-        if isinstance(form_class, jit.NotCompilable):
-            jit.warn_interpreted(form_class)
-            return None
-        return form_class(naming, formula.data)
+        return None if form_class is None else form_class(naming, formula.data)
 
     def _naming(self, space: Encoded) -> Naming:
         if self.by not in space.kept:
@@ -112,13 +107,7 @@ class Formula(user_code.Wrapper, Own):
         return space.kept[self.by]
 
 
-@overload
-def compiled(function: Estimator, by: str = "label") -> Heuristic: ...
-@overload
-def compiled(function: None = None, by: str = "label") -> Callable[[Estimator], Heuristic]: ...
-def compiled(
-    function: Estimator | None = None, by: str = "label"
-) -> Heuristic | Callable[[Estimator], Heuristic]:
+def compiled(function: Estimator | None = None, by: str = "label") -> Callable[..., Any]:
     """Your own formula for h, compiled into the search. It can be a decorator.
 
     It serves any Grid, FrozenGraph or SlidingTiles, and is plain Python on other spaces. It may
@@ -161,16 +150,17 @@ def compiled(
     return Formula(function, by)
 
 
-def _form_class(formula: Separated, example: object) -> type | jit.NotCompilable:
+def _form_class(formula: Separated, example: object) -> type | None:
     """Compile the formula for nodes like the example, and make a form that calls it."""
     call = formula.compile()
     try:
         whole = jit.is_integer(pipeline.number_returned(call, (example, formula.data), example))
     except jit.NotCompilable as error:
-        return error
+        jit.warn_interpreted(error)
+        return None
     number_type, largest = (np.int64, LARGEST_WHOLE_ESTIMATE) if whole else (np.float64, math.inf)
 
-    def estimate(self: Any, node: Any, goal: Any) -> Any:
+    def estimate(self: Any, node: int, goal: int) -> Any:
         first = self.naming.label(node), uncounted(self.data)
         value = number_type(call(first, self.naming.label(goal)))
         if value >= 0:

@@ -58,19 +58,16 @@ class Heuristic:
     is_default: bool = False
     target: Target | None = None  # that it is ready for, if that takes preparation
 
-    def __post_init__(self) -> None:
-        self._last_ready: tuple[Target, Heuristic] | None = None
-        self._last_numbering: tuple[object, np.ndarray | None] = None, None
+    is_zero = False
+    # What was last worked out: a target with the heuristic for it, and rules with `_numbering`.
+    _last_ready = None  # type: tuple[Target, Heuristic] | None
+    _last_numbering = None, None  # type: tuple[object, np.ndarray | None]
 
     def __repr__(self) -> str:
         return f"<Heuristic {self.name}>"
 
     def __getstate__(self) -> dict[str, object]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update(state)
-        self.__post_init__()
 
     def __call__(self, node: Label, target: Target) -> Cost:
         if self.space is None:
@@ -92,16 +89,8 @@ class Heuristic:
 
     @property
     def bytes(self) -> int | None:
-        total = 0
-        for part in self.parts:
-            if part.bytes is None:
-                return None
-            total += part.bytes
-        return total
-
-    @property
-    def is_zero(self) -> bool:
-        return False
+        sizes = [part.bytes for part in self.parts if part.bytes is not None]
+        return sum(sizes) if len(sizes) == len(self.parts) else None
 
     @property
     def is_built_in(self) -> bool:
@@ -121,7 +110,7 @@ class Heuristic:
     @property
     def unit(self) -> int:
         """A whole number that divides every value, if the values are whole."""
-        return 0 if self.is_zero else 1
+        return 1
 
     # Getting ready for a search.
 
@@ -149,10 +138,13 @@ class Heuristic:
     def _prepare(self, target: Target) -> Heuristic:
         assert isinstance(target, Goal)
         if target.nodes is not None:
-            return ForGoal.of(self, target, self._least_over(target.nodes))
+            return self._for_goal(target, self._least_over(target.nodes))
         if self.is_default:
             return Zero(name="zero", space=self.space)
         raise self._needs_a_target()
+
+    def _for_goal(self, goal: Goal, estimate: Callable[[Label], Cost]) -> Heuristic:
+        return ForGoal(name=self.name, parts=(self,), admissible=False, target=goal, at=estimate)
 
     def _needs_a_target(self) -> ValueError:
         return ValueError(
@@ -221,18 +213,15 @@ class Heuristic:
     @functools.cached_property
     def _form(self) -> Form:
         assert self.space is not None
-        if self.is_zero:
-            return forms.Zero(0 if self.space.integer else 0.0)
-        return self._special_form() or self._program(self.space)
+        if form := self._special_form():
+            return form
+        writer = ProgramWriter(self.space)
+        self._write_steps(writer, ())
+        return writer.program()
 
     def _special_form(self) -> Form | None:
         """A form of its own, if it has one that is quicker than a `Program`."""
         return None
-
-    def _program(self, space: Encoded) -> Form:
-        writer = ProgramWriter(space)
-        self._write_steps(writer, ())
-        return writer.program()
 
     def write(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
         """Add it to a larger heuristic's program, which applies `changes` to its value."""
@@ -265,9 +254,13 @@ class Heuristic:
 
 class Zero(Heuristic):
     is_zero = True
+    unit = 0
+
+    def _special_form(self) -> forms.Zero:
+        return forms.Zero(0 if self.space is None or self.space.integer else 0.0)
 
     def _function(self) -> Estimator:
-        value = 0 if self.space is None or self.space.integer else 0.0
+        value = self._special_form().value
         return lambda node, target: value
 
     def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
@@ -278,20 +271,7 @@ class Zero(Heuristic):
 class ForGoal(Heuristic):
     """Its one part, made ready for a set of targets or a goal test. It is never compiled."""
 
-    estimate: Callable[[Label], Cost]
-    compiles = False
-
-    @classmethod
-    def of(cls, h: Heuristic, goal: Goal, estimate: Callable[[Label], Cost]) -> ForGoal:
-        return cls(
-            name=h.name,
-            space=h.space,
-            parts=(h,),
-            admissible=h.admissible,
-            seconds=h.seconds,
-            target=goal,
-            estimate=estimate,
-        )
+    at: Callable[[Label], Cost]  # its value at a node
 
     def on(self, space: Space, weight: Weight) -> Heuristic:
         return self.parts[0].on(space, weight)
@@ -306,6 +286,6 @@ class ForGoal(Heuristic):
         spellings = goal, goal.test if goal.nodes is None else frozenset(goal.nodes)
 
         def estimate(node: Label, target: Target) -> Cost:
-            return self.estimate(node) if target in spellings else self.parts[0](node, target)
+            return self.at(node) if target in spellings else self.parts[0](node, target)
 
         return estimate

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from numbers import Number
 from types import BuiltinFunctionType, FunctionType, ModuleType
@@ -11,7 +11,7 @@ from types import BuiltinFunctionType, FunctionType, ModuleType
 import numpy as np
 
 from fringelab.errors import OURS, is_users
-from fringelab.heuristics.heuristic import Estimator, ForGoal, Heuristic
+from fringelab.heuristics.heuristic import Estimator, Heuristic
 from fringelab.heuristics.values import FACTORY_RULE
 from fringelab.jit import user_code
 from fringelab.spaces import Cost, Goal, Label, Space, Weight
@@ -48,7 +48,7 @@ class Own(Heuristic):
     def _prepare(self, target: Target) -> Heuristic:
         if isinstance(target, Goal) and target.test is not None:
             h, test = self.function(), target.test
-            return ForGoal.of(self, target, lambda node: h(node, test))
+            return self._for_goal(target, lambda node: h(node, test))
         return super()._prepare(target)
 
     def function(self) -> Estimator:
@@ -78,44 +78,27 @@ def name_of(function: object) -> str:
 
 def bytes_read(function: Callable[..., object], space: Encoded | None) -> int | None:
     """The size of the arrays that it reads, besides the space. None if it reads any other data."""
-    total = 0
-    views: dict[int, list[np.ndarray]] = {}  # by the array that owns their memory
-    for value in _data_of(function, {id(space): space}):
+    total, seen = 0, {id(space)}
+    found: list[object] = [function]
+    for value in map(user_code.unwrapped, found):  # it grows as more is found
+        if id(value) in seen or _holds_no_data(value):
+            continue
+        seen.add(id(value))
         if isinstance(value, np.ndarray) and value.dtype != object:
-            views.setdefault(id(_owner(value)), []).append(value)
+            total += value.nbytes
         elif isinstance(value, Heuristic) and value.bytes is not None:
             total += value.bytes
+        elif isinstance(value, FunctionType) and is_users(value.__code__.co_filename):
+            found += [*user_code.variables_of(value).values(), *vars(value).values()]
+        elif isinstance(value, functools.partial):
+            found += [value.func, *value.args, *value.keywords.values()]
+        elif isinstance(value, tuple) and len(value) <= LONGEST_SETTING:
+            found += value
+        elif isinstance(value, list) and all(isinstance(item, np.ndarray) for item in value):
+            found += value
         else:
             return None
-    for arrays in views.values():
-        total += min(_owner(arrays[0]).nbytes, sum(array.nbytes for array in arrays))
     return total
-
-
-def _owner(array: np.ndarray) -> np.ndarray:
-    return array.base if isinstance(array.base, np.ndarray) else array
-
-
-def _data_of(value: object, seen: dict[int, object]) -> Iterator[object]:
-    """All that a value holds or reads, apart from code, libraries and single numbers."""
-    value = user_code.unwrapped(value)
-    if id(value) in seen or _holds_no_data(value):
-        return
-    seen[id(value)] = value
-    inside: list[object]
-    if isinstance(value, FunctionType) and is_users(value.__code__.co_filename):
-        inside = [*user_code.variables_of(value).values(), *vars(value).values()]
-    elif isinstance(value, functools.partial):
-        inside = [value.func, *value.args, *value.keywords.values()]
-    elif isinstance(value, tuple) and len(value) <= LONGEST_SETTING:
-        inside = list(value)
-    elif isinstance(value, list) and all(isinstance(item, np.ndarray) for item in value):
-        inside = value
-    else:
-        inside = []
-        yield value
-    for item in inside:
-        yield from _data_of(item, seen)
 
 
 def _holds_no_data(value: object) -> bool:

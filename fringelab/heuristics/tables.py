@@ -40,8 +40,11 @@ class Table(Heuristic):
 
     def _prepare(self, target: Target) -> Table:
         target, own = self.space.checked_target(target), self.target
-        is_member = isinstance(own, Goal) and not isinstance(target, Goal) and target in own
-        if is_member or target in (own, Goal([own])):
+        if isinstance(own, Goal):
+            fits = target == own if isinstance(target, Goal) else target in own
+        else:
+            fits = target.nodes == (own,) if isinstance(target, Goal) else target == own
+        if fits:
             return self
         raise ValueError(f"the table holds estimates towards {own!r}, not {target!r}")
 

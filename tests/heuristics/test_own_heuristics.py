@@ -219,9 +219,9 @@ def test_the_price_is_the_factorys_time_and_the_arrays_that_it_reads():
 
 def test_a_price_that_is_not_known_is_missing():
     table, by_node, rows = np.zeros((30, 40)), dict.fromkeys(GRID, 0), [[0] * 20] * 15
-    view = table.T
+    same = table
     for h, size in [
-        (lambda n, t: table[n] + view[n] + GRID.width * math.pi, table.nbytes),
+        (lambda n, t: table[n] + same[n] + GRID.width * math.pi, table.nbytes),
         (hs.weighted(hs.table(GRID, by_node, TARGET), 2), 8 * 20 * 15),
         (lambda n, t: by_node[n], None),
         (hs.maximum("octile", lambda n, t: rows[n[1]][n[0]]), None),
