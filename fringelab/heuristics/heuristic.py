@@ -174,14 +174,16 @@ class Heuristic:
     def _function(self) -> Estimator:
         """A new function. This one evaluates the compiled form, for want of a quicker way."""
         assert self.space is not None
-        form, number, number_type = self._form, self.space.number, self.space.number_type
-        evaluate = forms.one_estimate(self.kind, number_type)
-        evaluate(form, number_type(0), number_type(0))  # so that no search is timed as it compiles
+        evaluate, number, number_type = self._evaluate, self.space.number, self.space.number_type
+        return lambda node, target: evaluate(number_type(number(node)), number_type(number(target)))
 
-        def estimate(node: Label, target: Label) -> Cost:
-            return evaluate(form, number_type(number(node)), number_type(number(target)))
-
-        return estimate
+    @functools.cached_property
+    def _evaluate(self) -> Callable[[int, int], Cost]:
+        assert self.space is not None
+        number_type = self.space.number_type
+        evaluate = functools.partial(forms.one_estimate(self.kind, number_type), self._form)
+        evaluate(number_type(0), number_type(0))  # so that no search is timed while it compiles
+        return evaluate
 
     # Compiled.
 
