@@ -7,12 +7,14 @@ with the first: the compiled function is called as ``f((first, data), second, ..
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from types import CodeType, FunctionType
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator
+from types import FunctionType
 
 import numpy as np
+from llvmlite.ir import IRBuilder, Value
 from numba.core import cgutils, ir, ir_utils, types
+from numba.core.base import BaseContext
+from numba.core.compiler import StateDict
 from numba.extending import intrinsic
 
 from fringelab.errors import is_users
@@ -42,8 +44,6 @@ class Separated:
         for name, value in user_code.variables_of(function).items():
             value = user_code.unwrapped(value)
             is_global = name not in (*code.co_freevars, *code.co_varnames, *code.co_cellvars)
-            if is_global and _inner_function_names(code, name):
-                continue  # numba may compile that function apart, out of our reach
             if _is_data(value) and (_has_array(value) or not is_global):
                 data[name] = _read_only(value)
             elif _is_helper(value) and value not in (*callers, function):
@@ -54,69 +54,71 @@ class Separated:
         helpers = tuple((name, helper.code) for name, helper in self.helpers.items())
         self.code: Hashable = user_code.compile_key(function, self.names), self.names, helpers
 
-    def compile(self) -> Callable[..., Any]:
+    def compile(self) -> Callable[..., object]:
         """What compiled code calls, with ``(first, data)`` for its first argument."""
         return compile_safely(self.function, self._rewrite)
 
-    def _rewrite(self, state: Any) -> None:
+    def _rewrite(self, state: StateDict) -> None:
         """In numba's intermediate form, read each of the variables from the first argument."""
-        blocks = state.func_ir.blocks
-        entry = blocks[min(blocks)]
-        packed, data = (entry.scope.make_temp(entry.loc) for _ in range(2))
+        blocks = state.func_ir.blocks.values()
+        scope, start = next(iter(blocks)).scope, state.func_ir.loc
+        packed, data = scope.make_temp(start), scope.make_temp(start)
         compiled = {name: helper.compile() for name, helper in self.helpers.items()}
+        called = self._helpers_called(state)
 
-        def variable(source: Any) -> str | None:
-            if isinstance(source, ir.Global | ir.FreeVar):
-                return source.name
-            if isinstance(source, ir.Arg) and isinstance(state.args[source.index], types.Omitted):
-                return source.name
-            return None
-
-        def item(owner: Any, index: int, loc: Any) -> Any:
+        def item(owner: ir.Var, index: int, loc: ir.Loc) -> ir.Expr:
             return ir.Expr.static_getitem(owner, index, None, loc)
 
-        helper_calls = {}  # found first, while each variable still has its definition
-        for block in blocks.values():
-            for call in block.find_exprs("call"):
-                name = variable(ir_utils.guard(ir_utils.get_definition, state.func_ir, call.func))
-                if name in compiled and call.args:
-                    helper_calls[id(call)] = self.names.index(name)
+        def rewritten(statement: ir.Assign) -> Iterator[ir.Assign]:
+            source, loc = statement.value, statement.loc
+            name = self._variable(source, state)
+            if isinstance(source, ir.Arg) and source.index == 0:
+                yield ir.Assign(source, packed, loc)
+                yield ir.Assign(item(packed, 1, loc), data, loc)
+                statement.value = item(packed, 0, loc)
+            elif name in compiled:
+                statement.value = ir.Global(name, compiled[name], loc)
+            elif name is not None:
+                statement.value = item(data, self.names.index(name), loc)
+            elif id(source) in called:
+                its_data, first = scope.make_temp(loc), scope.make_temp(loc)
+                yield ir.Assign(
+                    item(data, self.names.index(called[id(source)]), loc), its_data, loc
+                )
+                yield ir.Assign(ir.Expr.build_tuple([source.args[0], its_data], loc), first, loc)
+                source.args = [first, *source.args[1:]]
+            yield statement
 
-        for block in blocks.values():
-            body = []
+        for block in blocks:
+            body: list[ir.Stmt] = []
             for statement in block.body:
-                source, loc = getattr(statement, "value", None), statement.loc
-                if not isinstance(statement, ir.Assign):
-                    pass
-                elif isinstance(source, ir.Arg) and source.index == 0:
-                    body.append(ir.Assign(source, packed, loc))
-                    body.append(ir.Assign(item(packed, 1, loc), data, loc))
-                    statement.value = item(packed, 0, loc)
-                elif (name := variable(source)) in compiled:
-                    statement.value = ir.Global(name, compiled[name], loc)
-                elif name in self.names:
-                    statement.value = item(data, self.names.index(name), loc)
-                elif id(source) in helper_calls:
-                    its_data, first = (block.scope.make_temp(loc) for _ in range(2))
-                    pair = ir.Expr.build_tuple([source.args[0], its_data], loc)
-                    body.append(ir.Assign(item(data, helper_calls[id(source)], loc), its_data, loc))
-                    body.append(ir.Assign(pair, first, loc))
-                    source.args = [first, *source.args[1:]]
-                body.append(statement)
+                body += rewritten(statement) if isinstance(statement, ir.Assign) else [statement]
             block.body = body
+
+    def _helpers_called(self, state: StateDict) -> dict[int, str]:
+        """By the id of each call of a helper that has data, the helper's name."""
+        called = {}
+        for block in state.func_ir.blocks.values():
+            for call in block.find_exprs("call"):
+                source = ir_utils.guard(ir_utils.get_definition, state.func_ir, call.func)
+                name = self._variable(source, state)
+                if name is not None and name in self.helpers and call.args:
+                    called[id(call)] = name
+        return called
+
+    def _variable(self, source: object, state: StateDict) -> str | None:
+        """The name of the data that an expression reads, if it reads any."""
+        if isinstance(source, ir.Arg):
+            is_own = isinstance(state.args[source.index], types.Omitted)
+        elif isinstance(source, ir.Global):  # code of ours that is pasted in has globals too
+            is_own = self.function.__globals__.get(source.name, ir.UNDEFINED) is source.value
+        else:
+            is_own = isinstance(source, ir.FreeVar)
+        return source.name if is_own and source.name in self.names else None
 
 
 def _is_helper(value: object) -> bool:
     return isinstance(value, FunctionType) and is_users(value.__code__.co_filename)
-
-
-def _inner_function_names(code: CodeType, name: str, is_inner: bool = False) -> bool:
-    """Does a function inside this code, other than a list comprehension, name the global?"""
-    inside = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-    return (is_inner and name in code.co_names) or any(
-        _inner_function_names(each, name, is_inner or each.co_name != "<listcomp>")
-        for each in inside
-    )
 
 
 def _is_data(value: object) -> bool:
@@ -142,11 +144,11 @@ def _read_only(value: object) -> object:
 
 
 @intrinsic
-def uncounted(typing_context: Any, data: Any) -> Any:
+def uncounted(typing_context: object, data: types.Type) -> object:
     """The same data, whose arrays count no references. Python keeps them alive, and each count
     would cost an atomic operation."""
 
-    def strip(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    def strip(context: BaseContext, builder: IRBuilder, kind: types.Type, value: Value) -> Value:
         if isinstance(kind, types.Array):
             array = context.make_array(kind)(context, builder, value)
             array.meminfo = cgutils.get_null_value(array.meminfo.type)
@@ -156,7 +158,9 @@ def uncounted(typing_context: Any, data: Any) -> Any:
             value = builder.insert_value(value, stripped, index)
         return value
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def generate(
+        context: BaseContext, builder: IRBuilder, signature: object, arguments: list[Value]
+    ) -> Value:
         return strip(context, builder, data, arguments[0])
 
     return data(data), generate

@@ -103,6 +103,14 @@ def test_one_compilation_serves_any_maps_and_data(make):
     assert len(kinds) == 1
 
 
+def test_an_array_that_only_a_key_function_reads_is_data_too():
+    names = {}
+    h = hs.compiled(eval("lambda n, t: min((1, 2), key=lambda i: RANK[i])", names))
+    for rank, least in [([0, 5, 6], 1), ([0, 6, 5], 2)]:
+        names["RANK"] = np.array(rank)
+        assert values(GRID, h)[SOURCE] == least
+
+
 def test_formulas_combine_with_the_rest():
     marks, built_in = hs.landmarks(GRID, 2), hs.octile(GRID)
     half = hs.compiled(lambda node, target: octile(node, target) / 2)
