@@ -78,4 +78,5 @@ def _is_refusal(entry: TracebackType) -> bool:
 def traceback_at(file: str, line: int, name: str) -> TracebackType:
     """A traceback that shows a line of the function `name`, which Python is not running."""
     code = compile("\n" * (line - 1) + "frame()", file, "eval").replace(co_name=name)
-    return TracebackType(None, eval(code, {"frame": sys._getframe}), -1, line)
+    frame = eval(code, {"frame": sys._getframe})
+    return TracebackType(None, frame, frame.f_lasti, line)

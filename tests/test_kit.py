@@ -11,7 +11,7 @@ import pytest
 from helpers import cell, graph
 
 import fringelab as fl
-from fringelab import jit
+from fringelab.engine import compiled
 from fringelab.kit import (
     after,
     algorithm,
@@ -81,8 +81,8 @@ def test_an_edit_is_never_lost_and_an_unrelated_global_costs_no_compilation():
 
     counts = [expanded(fl.best_first, evaluate=(1, b)) for b in (1, 3, 0)]
     assert len(set(counts)) == 3 and expanded(names["mine"]) == counts[0]
-    compiling, names["g"] = jit.this_thread.compiling, GRID
-    assert expanded(names["mine"]) == counts[0] and jit.this_thread.compiling == compiling
+    kernels, names["g"] = len(compiled._kernels), GRID
+    assert expanded(names["mine"]) == counts[0] and len(compiled._kernels) == kernels
     names["FACTOR"] = 3
     assert expanded(names["mine"]) == counts[1]
     exec("def key(node): return node.g", names)

@@ -5,7 +5,7 @@ bulk of a search's work, so it happens here, as close to the edges as each speed
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from fringelab.engine.rounding import is_rounding, loosened
 from fringelab.engine.table import delete_last, exchange, new_node, node_for
 from fringelab.engine.trace import note
 from fringelab.heuristics.values import checked_estimate
-from fringelab.jit import both_speeds, by_type, compiled_form, is_integer
+from fringelab.jit import Type, both_speeds, by_type, compiled_form, is_integer
 from fringelab.spaces import Cost, Label
 
 # How far a loop is through a node's edges. It has the state, since the node may get forgotten.
@@ -54,7 +54,7 @@ compiled_form(estimate)(lambda s, state: s.heuristic.estimate(state, s.goal))
 
 
 @by_type(next_edge)
-def _next_edge(s: Any, state: Any, edges: Any) -> Any:
+def _next_edge(s: Type, state: Type, edges: Type) -> Callable[..., object]:
     types = dict(zip(s.fields, s, strict=True))
     whole = is_integer(types["nodes"].dtype.typeof("g"))
 
@@ -204,7 +204,7 @@ def unreached(s: Search, g: Cost) -> Cost:
 
 
 @by_type(unreached)
-def _unreached(s: Any, g: Any) -> Any:
+def _unreached(s: Type, g: Type) -> Callable[..., object]:
     value = WHOLE_INFINITY if is_integer(g) else math.inf
     return lambda s, g: value
 

@@ -60,6 +60,8 @@ def _compiled_type(option: object) -> object:
         return None if None in types else types
     if isinstance(option, np.ndarray):
         return pipeline.type_of(option) if option.dtype.kind in "biuf" else None
+    if isinstance(option, int) and not -(2**63) <= option < 2**63:
+        return None
     known = option is None or isinstance(option, int | float | str | np.number | np.bool_)
     return type(option) if known else None
 
@@ -134,9 +136,8 @@ class Run:
     def _search(self, workspace: Workspace) -> None:
         fixed = self.space.rules, self.form, self.plan.options, self._settings()
         while True:
-            buffers = workspace.buffers(self.layout)
-            try:
-                self.kernel.function(*fixed, self.batch, buffers)
+            try:  # no variable holds the buffers, so that old ones go before larger ones come
+                self.kernel.function(*fixed, self.batch, workspace.buffers(self.layout))
                 return
             except LimitReached:
                 pass  # the kernel goes on with the next pair

@@ -1,7 +1,5 @@
 """A net under the compiler: a user's code begins its first searches in both engines."""
 
-import time
-
 from fringelab import jit
 from fringelab.engine import interpreted
 from fringelab.engine.compiled import Kernel, Run
@@ -20,11 +18,8 @@ def cross_check(kernel: Kernel, plan: Plan, pairs: Pairs, trace: bool) -> None:
     """
     if not kernel.is_users or kernel.refusal or kernel.checked >= ENOUGH_EXPANSIONS:
         return
-    started = jit.clock()
-    try:
+    with jit.untimed():
         _compare_engines(kernel, plan, pairs[:1], trace)
-    finally:
-        jit.this_thread.compiling = time.perf_counter() - started
 
 
 def _compare_engines(kernel: Kernel, plan: Plan, pair: Pairs, trace: bool) -> None:

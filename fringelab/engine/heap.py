@@ -46,22 +46,23 @@ def has_key_below(s: Search, key: Cost) -> bool:
 # child that was pushed a moment before, so row 0, the front, holds one entry outside the heap,
 # which is never sifted. It is in use only while it precedes all the others.
 
+Entry = tuple[np.uint64, np.uint64, np.uint64]
 ENTRY = np.dtype([("key", "u8"), ("tie", "u8"), ("rest", "u8")], align=True)
 ONE, HALF, MIDDLE = np.uint64(1), np.uint64(32), np.uint64(2**63)
 
 
 @both_speeds
-def _read(heap: Any, row: Any) -> Any:
+def _read(heap: np.ndarray, row: int | np.uint64) -> Entry:
     return heap[row].key, heap[row].tie, heap[row].rest
 
 
 @both_speeds
-def _write(heap: Any, row: Any, entry: Any) -> None:
+def _write(heap: np.ndarray, row: int | np.uint64, entry: Entry) -> None:
     heap[row].key, heap[row].tie, heap[row].rest = entry
 
 
 @both_speeds
-def _sift_up(heap: Any, hole: Any, entry: Any) -> None:
+def _sift_up(heap: np.ndarray, hole: np.uint64, entry: Entry) -> None:
     while hole > ONE and precedes(entry, _read(heap, hole >> ONE)):
         _write(heap, hole, _read(heap, hole >> ONE))
         hole >>= ONE

@@ -5,13 +5,14 @@ differences split ties, and each split costs an iteration or a re-expansion.
 """
 
 import math
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from fringelab.engine.records import AlgorithmError
-from fringelab.jit import both_speeds, by_type, is_integer
+from fringelab.jit import Type, both_speeds, by_type, is_integer
 from fringelab.spaces import Cost
 
 TOLERANCE = 1e-12
@@ -47,7 +48,7 @@ def loosened(value: Cost) -> Cost:
 
 
 @by_type(loosened)
-def _loosened(value: Any) -> Any:
+def _loosened(value: Type) -> Callable[..., object]:
     return (lambda x: x) if is_integer(value) else lambda x: x + abs(x) * TOLERANCE
 
 
@@ -57,7 +58,7 @@ def is_rounding(lower: Cost, higher: Cost) -> bool:
 
 
 @by_type(is_rounding)
-def _is_rounding(lower: Any, higher: Any) -> Any:
+def _is_rounding(lower: Type, higher: Type) -> Callable[..., object]:
     if is_integer(lower):
         return lambda lower, higher: False
     return lambda lower, higher: lower + lower * TOLERANCE >= higher
@@ -80,10 +81,10 @@ def sort_key(value: Cost) -> Cost:
 
 
 @by_type(sort_key)
-def _sort_key(value: Any) -> Any:
+def _sort_key(value: Type) -> Callable[..., object]:
     """Compiled, it is a whole number in the same order, for a value that is not below zero."""
 
-    def of_real(value: Any) -> Any:
+    def of_real(value: float) -> np.int64:
         # A positive float's bits sort as it does. Round half to even, as math.remainder does.
         bits = np.float64(value).view(np.int64)
         return (bits + 2 ** (DROPPED_BITS - 1) - 1 + (bits >> DROPPED_BITS & 1)) >> DROPPED_BITS
@@ -97,25 +98,25 @@ def sort_word(key: Cost) -> Cost:
 
 
 @by_type(sort_word)
-def _sort_word(key: Any) -> Any:
+def _sort_word(key: Type) -> Callable[..., object]:
     """Compiled, it is an unsigned word in the order of the keys, which may mix ints and reals.
 
     A real's 51 bits serve up to 2^39. From there to 2^63, the word is the whole number itself.
     """
 
-    def of_integer(key: Any) -> Any:
+    def of_integer(key: int) -> np.uint64:
         if np.uint64(key) < np.uint64(2**39):  # it has no bits to round
             return np.uint64(2**52 + (np.float64(key).view(np.int64) >> DROPPED_BITS))
         return np.uint64(2**53) + np.uint64(key) if key > 0 else _unusual_word(float(key))
 
-    def of_real(key: Any) -> Any:
+    def of_real(key: float) -> np.uint64:
         return np.uint64(2**52 + sort_key(key)) if 0 < key < 2.0**39 else _unusual_word(key)
 
     return of_integer if is_integer(key) else of_real
 
 
 @both_speeds
-def _unusual_word(key: float) -> Any:
+def _unusual_word(key: float) -> np.uint64:
     bits: Any = sort_key(abs(key))
     if key <= 0:
         return np.uint64(2**52 - bits)

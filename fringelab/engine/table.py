@@ -6,13 +6,14 @@ through a hash table with linear probing.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from fringelab.engine.limits import check_time
 from fringelab.engine.records import PATH, TABLE, Node, OutOfRoomError, Search
-from fringelab.jit import both_speeds, by_type, node_at
+from fringelab.jit import Type, both_speeds, by_type, node_at
 from fringelab.spaces import Label
 
 FIRST_SLOTS = 1024
@@ -51,13 +52,13 @@ def exchange(s: Search, state: Label, node: Node) -> Node:
     return former
 
 
-def _has_a_row_for_each_state(s: Any) -> bool:
+def _has_a_row_for_each_state(s: Type) -> bool:
     return "_state" not in s[s.fields.index("nodes")].dtype.fields
 
 
 @by_type(node_for)
-def _node_for(s: Any, state: Any) -> Any:
-    def by_hash(s: Any, state: Any) -> Any:
+def _node_for(s: Type, state: Type) -> Callable[..., object]:
+    def by_hash(s: Any, state: np.uint64) -> Node:
         count, slot = s.count, np.uint64(0)
         if s.memory == TABLE:
             slot = _slot(s, state)
@@ -82,7 +83,7 @@ def _node_for(s: Any, state: Any) -> Any:
 
 
 @by_type(delete_last)
-def _delete_last(s: Any, node: Any) -> Any:
+def _delete_last(s: Type, node: Type) -> Callable[..., object]:
     def hand_back(s: Any, node: Any) -> None:
         s.count._rows = node._number
 
@@ -90,7 +91,7 @@ def _delete_last(s: Any, node: Any) -> Any:
 
 
 @by_type(delete)
-def _delete(s: Any, node: Any) -> Any:
+def _delete(s: Type, node: Type) -> Callable[..., object]:
     def free_row(s: Any, node: Any) -> None:
         slot = _slot(s, node._state)
         if s.slots[slot] == node._number:
@@ -101,13 +102,13 @@ def _delete(s: Any, node: Any) -> Any:
     return _unstamp if _has_a_row_for_each_state(s) else free_row
 
 
-def _unstamp(s: Any, node: Any) -> None:
+def _unstamp(s: Search, node: Node) -> None:
     node._stamp = 0
 
 
 @by_type(exchange)
-def _exchange(s: Any, state: Any, node: Any) -> Any:
-    def by_hash(s: Any, state: Any, node: Any) -> Any:
+def _exchange(s: Type, state: Type, node: Type) -> Callable[..., object]:
+    def by_hash(s: Any, state: np.uint64, node: Any) -> Node:
         slot = _slot(s, state)
         former, s.slots[slot] = s.slots[slot], node._number
         return node_at(s.nodes, former) if former else node
@@ -116,7 +117,7 @@ def _exchange(s: Any, state: Any, node: Any) -> Any:
 
 
 @both_speeds
-def _home(s: Any, state: Any) -> Any:
+def _home(s: Any, state: np.uint64) -> np.uint64:
     """The slot at which the probing for a state begins."""
     bits = np.uint64(state)
     mixed = (bits ^ bits >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15)
@@ -124,7 +125,7 @@ def _home(s: Any, state: Any) -> Any:
 
 
 @both_speeds
-def _slot(s: Any, state: Any) -> Any:
+def _slot(s: Any, state: np.uint64) -> np.uint64:
     """The slot that holds the state's row, or else the empty one that would."""
     slot, mask = _home(s, state), np.uint64(s.count._mask)
     while s.slots[slot] and node_at(s.nodes, s.slots[slot])._state != state:
@@ -133,7 +134,7 @@ def _slot(s: Any, state: Any) -> Any:
 
 
 @both_speeds
-def _empty(s: Any, hole: Any) -> None:
+def _empty(s: Any, hole: np.uint64) -> None:
     """Empty a slot, and move back any row that a probe would no longer find (Knuth's 6.4R)."""
     mask = np.uint64(s.count._mask)
     slot = (hole + ONE) & mask
