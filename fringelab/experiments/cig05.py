@@ -93,6 +93,7 @@ class Reproduction:
                 tables.append(table.assign(baseline=baseline))
         table = pd.concat(tables, ignore_index=True)
         table.insert(2, "baseline", table.pop("baseline"))
+        table.attrs["space_kinds"] = tables[0].attrs["space_kinds"]  # for the words under a table
         return table
 
     def reference(self) -> pd.DataFrame | None:
