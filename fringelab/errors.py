@@ -45,13 +45,14 @@ def shortened(error: BaseException) -> TracebackType | None:
 
     A crash in which the user's code had no part is our fault, so that keeps every frame.
     """
-    entries = entries_of(error)
+    entries, interrupted = entries_of(error), isinstance(error, KeyboardInterrupt)
     kept: list[TracebackType] = []
     for entry in entries:
         file = entry.tb_frame.f_code.co_filename
-        if is_users(file) or (kept and not file.startswith(OURS)):
+        # A library that the user called may say what went wrong, but not where Stop was pressed.
+        if is_users(file) or (kept and not interrupted and not file.startswith(OURS)):
             kept.append(entry)
-    if entries and not (kept or isinstance(error, KeyboardInterrupt) or _is_refusal(entries[-1])):
+    if entries and not (kept or interrupted or _is_refusal(entries[-1])):
         return error.__traceback__
     traceback = None
     for entry in reversed(kept):

@@ -244,7 +244,7 @@ def test_a_notebook_shows_a_typo_in_a_few_lines(notebook, call):
     assert any(re.match(r"-+> 4 +vist", line) for line in shown) and "NameError" in shown[-1]
 
 
-@pytest.mark.parametrize("step", ["visit(s, s.start)", "print(end='')"])
+@pytest.mark.parametrize("step", ["visit(s, s.start)", "print('.', end='')"])
 def test_stop_ends_an_endless_loop_and_shows_it(notebook, step):
     assert not notebook(f"@algorithm\ndef spin(s, go=False):\n    while go:\n        {step}")
     assert not notebook("for _ in range(300): spin(*problem)")  # past the check of the engines
