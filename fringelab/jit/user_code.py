@@ -1,5 +1,6 @@
 """Reading a user's function: what it names, whether it has changed, and how to send it away."""
 
+import builtins
 import dis
 import functools
 import importlib
@@ -190,7 +191,7 @@ def check_names(function: Any) -> None:
         if not isinstance(each, FunctionType) or each.__code__.co_filename.startswith(INSTALLED):
             continue
         for name in _names(each.__code__, "LOAD_GLOBAL"):
-            if name not in each.__globals__ and name not in each.__builtins__:
+            if name not in each.__globals__ and not hasattr(builtins, name):
                 _refuse_name(name, each)
         for value in variables_of(each).values():
             if isinstance(value, (FunctionType, Wrapper)) and unwrapped(value) not in functions:
