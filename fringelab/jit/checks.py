@@ -2,14 +2,23 @@
 
 from collections import defaultdict
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from numba.core import ir, types
+from numba.core.types import Type
 
 from fringelab.jit import kinds, operations
 from fringelab.jit.kinds import BOOL, FLOAT, INT, describe, is_int, sure
 from fringelab.jit.operations import ARITHMETIC, EXTREME, ROWS, UNARY, Computed, Operation
-from fringelab.jit.rewriting import ListedType, assignments, method_of, op_of, refusal, unlisted
+from fringelab.jit.rewriting import (
+    ListedType,
+    assigned,
+    assignments,
+    method_of,
+    op_of,
+    refusal,
+    unlisted,
+)
 
 SEARCH_ATTRIBUTES = "start", "head", "count", "infinity"
 PROTOCOL_METHODS: set[str] = set()  # those that `compiled_methods` has given to named tuples
@@ -21,27 +30,26 @@ EXPRESSIONS = {*BUILDERS, *READERS, "call", "getattr", "getitem", "static_getite
 EXPRESSIONS |= {"iternext", "pair_first", "pair_second", "cast", "phi", "undef"}
 STORES = ir.SetItem, ir.StaticSetItem, ir.SetAttr
 STATEMENTS = (ir.Assign, *STORES, ir.DelItem, ir.Jump, ir.Branch, ir.Return, ir.StaticRaise)
-SYNTAX = {"build_set": "a set", "make_function": "a function as a value"}
-SYNTAX |= {"EnterWith": "`with`", "Print": "`print`"}
+SYNTAX = {"build_set": "a set", "make_function": "a function as a value", "Print": "`print`"}
 
 
 class Use(NamedTuple):
     """An operation in a statement."""
 
     name: str
-    operands: list[Any]  # variables
+    operands: list[ir.Var]
 
 
 class Conversion(NamedTuple):
-    variable: Any
-    kind: Any  # that its value is held as
+    variable: ir.Var
+    kind: Type  # that its value is held as
     is_stored: bool = False  # does it go somewhere that `possible_types` does not follow?
 
 
-def check_syntax(function: Any) -> None:
+def check_syntax(function: ir.FunctionIR) -> None:
     """The part of the check that needs no types."""
     for statement in _statements(function):
-        value = statement.value if isinstance(statement, ir.Assign) else None
+        value = assigned(statement)
         op = op_of(value)
         if not isinstance(statement, STATEMENTS) or isinstance(value, ir.Yield):
             raise unlisted(SYNTAX.get(type(statement).__name__, "this statement"), statement)
@@ -55,7 +63,7 @@ def check_syntax(function: Any) -> None:
                 raise refusal(f"`{name}` may be used before it has a value", statement)
 
 
-def _statements(function: Any) -> list[Any]:
+def _statements(function: ir.FunctionIR) -> list[ir.Stmt]:
     found = [statement for block in function.blocks.values() for statement in block.body]
     return sorted(found, key=lambda statement: statement.loc.line)
 
@@ -63,19 +71,19 @@ def _statements(function: Any) -> list[Any]:
 class TypedFunction:
     """A function with the types of its variables: all of them, or those that could be found."""
 
-    def __init__(self, function: Any, typemap: Any) -> None:
+    def __init__(self, function: ir.FunctionIR, typemap: dict[str, Type]) -> None:
         self.function, self.typemap = function, typemap
 
-    def kind(self, variable: Any) -> Any:
+    def kind(self, variable: ir.Var) -> Type:
         """Its type. A bound method stands for its object."""
         kind = self.typemap.get(variable.name, types.unknown)
         return kind.this if isinstance(kind, types.BoundFunction) else kind
 
-    def _is_known(self, *variables: Any) -> bool:
+    def _is_known(self, *variables: ir.Var) -> bool:
         found = [self.kind(variable) for variable in variables]
         return all(kind != types.unknown and kind.is_precise() for kind in found)
 
-    def use(self, statement: Any) -> Use | None:
+    def use(self, statement: ir.Stmt) -> Use | None:
         """What the statement does, unless it only moves a value or calls a step or a helper."""
         if isinstance(statement, ir.SetAttr):
             name = self._attribute(statement.target, statement.attr)
@@ -85,7 +93,7 @@ class TypedFunction:
             return Use("x[i] = y", [statement.target, index, statement.value])
         if isinstance(statement, ir.DelItem):
             return Use("del x[i]", [statement.target, statement.index])
-        value = statement.value if isinstance(statement, ir.Assign) else None
+        value = assigned(statement)
         op = op_of(value)
         if op in BUILDERS:
             return Use(BUILDERS[op], [statement.target])
@@ -95,19 +103,24 @@ class TypedFunction:
             return Use("x[i]", [value.value, value.index if op == "getitem" else value.index_var])
         if op == "getattr" and not self._is_method(statement):
             return Use(self._attribute(value.value, value.attr), [value.value])
-        if op == "call" and isinstance(callee := self.typemap.get(value.func.name), ListedType):
-            return Use(callee.name, value.args)
-        if op == "call" and (method := method_of(self.function, value)):
-            if method.attr not in PROTOCOL_METHODS:
-                return Use(f".{method.attr}", [value.func, *value.args])
-        return None
+        return self._call(value) if op == "call" else None
 
-    def _is_method(self, attribute: Any) -> bool:
+    def _call(self, call: ir.Expr) -> Use | None:
+        callee = self.typemap.get(call.func.name, types.unknown)
+        if isinstance(callee, ListedType):
+            return Use(callee.name, call.args)
+        if method := method_of(self.function, call):
+            is_listed = method.attr not in PROTOCOL_METHODS
+            return Use(f".{method.attr}", [call.func, *call.args]) if is_listed else None
+        is_step_or_helper = isinstance(callee, types.Function | types.Dispatcher)
+        return None if is_step_or_helper else Use("a call", [call.func])
+
+    def _is_method(self, attribute: ir.Assign) -> bool:
         """Is it called at once? Then the call is checked."""
         is_bound = isinstance(self.typemap.get(attribute.target.name), types.BoundFunction)
         return is_bound and attribute.target.is_temp
 
-    def _attribute(self, owner: Any, name: str) -> str:
+    def _attribute(self, owner: ir.Var, name: str) -> str:
         """The list's name for it: `x.name` stands for any public field."""
         kind = sure(self.kind(owner))
         if kinds.KINDS["search"](kind):
@@ -119,9 +132,9 @@ class TypedFunction:
     def row(self, use: Use) -> tuple[str, Operation] | None:
         return operations.find(use.name, [self.kind(each) for each in use.operands])
 
-    def conversions(self, statement: Any) -> list[Conversion]:
+    def conversions(self, statement: ir.Stmt) -> list[Conversion]:
         """Each value that the statement holds under some type other than its variable's."""
-        value = statement.value if isinstance(statement, ir.Assign) else None
+        value = assigned(statement)
         op = op_of(value)
         if sources := _copied(value):
             kind = self.kind(statement.target)
@@ -143,7 +156,9 @@ class TypedFunction:
             return [Conversion(each, self.kind(each), is_helper) for each in given]
         return []
 
-    def _operand_conversions(self, statement: Any, use: Use, row: Operation) -> list[Conversion]:
+    def _operand_conversions(
+        self, statement: ir.Stmt, use: Use, row: Operation
+    ) -> list[Conversion]:
         found, words = [], row.words()
         owner = sure(self.kind(use.operands[0]))
         for word, operand in zip(words, use.operands, strict=False):
@@ -181,7 +196,7 @@ class TypedFunction:
                 if crosses and not kinds.is_value(kind):
                     raise unlisted(f"passing or returning {describe(kind)}", statement)
 
-    def check_conversions(self, possible: dict[str, set[Any]]) -> None:
+    def check_conversions(self, possible: dict[str, set[Type]]) -> None:
         for statement in _statements(self.function):
             for variable, target, is_stored in self.conversions(statement):
                 source = self.kind(variable)
@@ -195,13 +210,13 @@ class TypedFunction:
                     cause = "a small NumPy integer is mixed with others; put int() round it"
                     raise refusal(cause, statement)
 
-    def possible_types(self, is_helper: bool) -> dict[str, set[Any]]:
+    def possible_types(self, is_helper: bool) -> dict[str, set[Type]]:
         """For each variable that holds a number, the types that it may have in Python.
 
         numba gives `total` one wide type, where Python has now an int and now a uint8 or a float.
         Arithmetic on it must stay within the limits of each.
         """
-        possible: dict[str, set[Any]] = defaultdict(set)
+        possible: dict[str, set[Type]] = defaultdict(set)
         numbers = [
             assignment
             for assignment in assignments(self.function)
@@ -216,7 +231,9 @@ class TypedFunction:
                 possible[assignment.target.name] |= found
         return possible
 
-    def _types_given(self, assignment: Any, possible: Any, is_helper: bool) -> set[Any]:
+    def _types_given(
+        self, assignment: ir.Assign, possible: dict[str, set[Type]], is_helper: bool
+    ) -> set[Type]:
         value, kind = assignment.value, sure(self.kind(assignment.target))
         if sources := _copied(value):
             return set().union(*(possible[source.name] for source in sources))
@@ -235,16 +252,16 @@ class TypedFunction:
             same = [each for each in compiled if sure(each.signature.return_type) == kind]
             return {kind}.union(*(each.metadata["returns"] for each in same))
         # A float that comes out of a container or a step, or into a helper, may have been an int.
-        is_read = use is not None and use.name == "x[i]"
-        if is_read or (use and use.name == ".pop"):
-            is_sure = use is not None and isinstance(self.kind(use.operands[0]), types.Array)
+        if use and use.name in ("x[i]", ".pop"):
+            is_sure = isinstance(self.kind(use.operands[0]), types.Array)
+        elif isinstance(value, ir.Arg):
+            is_sure = not is_helper
         else:
-            is_given = isinstance(value, ir.Arg) and not is_helper
-            is_sure = use is not None or is_given or isinstance(value, ir.Const | ir.Global)
+            is_sure = use is not None or isinstance(value, ir.Const | ir.Global)
         return {kind} if is_sure or kind != FLOAT else {FLOAT, INT}
 
 
-def _copied(value: Any) -> list[Any]:
+def _copied(value: ir.Expr) -> list[ir.Var]:
     """The variables whose value an assignment may copy."""
     if op_of(value) == "phi":
         return [source for source in value.incoming_values if isinstance(source, ir.Var)]
@@ -253,6 +270,6 @@ def _copied(value: Any) -> list[Any]:
     return [value] if isinstance(value, ir.Var) else []
 
 
-def _field_type(owner: Any, name: str) -> Any:
+def _field_type(owner: Type, name: str) -> Type:
     record = getattr(owner, "record", owner)
     return record.typeof(name) if name in record.fields else None

@@ -5,11 +5,13 @@ foreseen here, and raised in the user's own function, which frees what it holds.
 """
 
 import operator
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 from llvmlite import ir
+from llvmlite.ir import Value
 from numba.core import cgutils, types
+from numba.core.types import Type
 from numba.cpython.listobj import ListInstance
 from numba.extending import register_jitable
 from numba.typed.dictobject import Status
@@ -24,11 +26,11 @@ def _key(code: Emitter, table: Operand, key: Operand) -> Operand:
 
 
 @register_jitable
-def _get(table: Any, key: Any) -> Any:
+def _get(table: dict[Hashable, object], key: Hashable) -> object:
     return table.get(key)
 
 
-def look_up(code: Emitter, name: str, kind: Any, table: Operand, key: Operand) -> Any:
+def look_up(code: Emitter, name: str, kind: Type, table: Operand, key: Operand) -> Value:
     found = code.call(_get, table, _key(code, table, key))
     value = Operand(types.Optional(table.kind.value_type), found)
     code.fail_if(code.is_none(value), "the dict has no such key", KeyError)
@@ -39,7 +41,7 @@ def require_key(code: Emitter, table: Operand, key: Operand) -> None:
     look_up(code, "", table.kind.value_type, table, key)
 
 
-def contains(code: Emitter, name: str, kind: Any, container: Operand, item: Operand) -> Any:
+def contains(code: Emitter, name: str, kind: Type, container: Operand, item: Operand) -> Value:
     builder = code.builder
     if isinstance(container.kind, types.DictType):
         found = code.call(_get, container, _key(code, container, item))
@@ -47,14 +49,14 @@ def contains(code: Emitter, name: str, kind: Any, container: Operand, item: Oper
     return builder.icmp_signed(">=", _first_place(code, container, item), INT64(0))
 
 
-def index(code: Emitter, name: str, kind: Any, container: Operand, item: Operand) -> Any:
+def index(code: Emitter, name: str, kind: Type, container: Operand, item: Operand) -> Value:
     place = _first_place(code, container, item)
     is_missing = code.builder.icmp_signed("<", place, INT64(0))
     code.fail_if(is_missing, "the value is not there", ValueError)
     return place
 
 
-def _first_place(code: Emitter, container: Operand, item: Operand) -> Any:
+def _first_place(code: Emitter, container: Operand, item: Operand) -> Value:
     """Of the item in a tuple or a list, or -1. In a tuple, it takes no branch to find."""
     builder, place = code.builder, INT64(-1)
     if is_tuple(container.kind):
@@ -71,7 +73,7 @@ def _first_place(code: Emitter, container: Operand, item: Operand) -> Any:
     return builder.load(result)
 
 
-def require_length(code: Emitter, items: Operand, length: Any) -> None:
+def require_length(code: Emitter, items: Operand, length: Value) -> None:
     is_wrong = code.builder.icmp_signed("!=", code.call(len, items), length)
     code.fail_if(is_wrong, "the number of values is wrong", ValueError)
 
@@ -88,7 +90,7 @@ def require_unchanged(code: Emitter, iterator: Operand) -> None:
     code.fail_if(changed, "the dict changed size during the loop", RuntimeError)
 
 
-def _require_room(code: Emitter, item: Any, *factors: Any) -> None:
+def _require_room(code: Emitter, item: Type, *factors: Value) -> None:
     """The guard on memory cannot act in the middle of one operation."""
     size = DOUBLE(code.context.get_abi_sizeof(code.context.get_data_type(item)))
     for factor in factors:
@@ -97,23 +99,23 @@ def _require_room(code: Emitter, item: Any, *factors: Any) -> None:
     code.fail_if(is_too_large, str(memory.GrowthError()), MemoryError)
 
 
-def join_lists(code: Emitter, name: str, kind: Any, a: Operand, b: Operand) -> Any:
+def join_lists(code: Emitter, name: str, kind: Type, a: Operand, b: Operand) -> Value:
     _require_room(code, kind.dtype, code.builder.add(code.call(len, a), code.call(len, b)))
     return code.call(operator.iadd if name == "+=" else operator.add, a, b)
 
 
-def repeat_list(code: Emitter, name: str, kind: Any, items: Operand, times: Operand) -> Any:
+def repeat_list(code: Emitter, name: str, kind: Type, items: Operand, times: Operand) -> Value:
     count = exactly(code, times, INT)
     _require_room(code, kind.dtype, code.call(len, items), count)
     return code.call(operator.mul, items, Operand(INT, count))
 
 
-def array_type(name: str, shape: Any, dtype: Any = None) -> Any:
+def array_type(name: str, shape: Type, dtype: Type = None) -> Type:
     dimensions = len(shape) if is_tuple(shape) else 1
     return types.Array(dtype.instance_type if dtype else FLOAT, dimensions, "C")
 
 
-def zeros(code: Emitter, name: str, kind: Any, shape: Operand, *dtype: Operand) -> Any:
+def zeros(code: Emitter, name: str, kind: Type, shape: Operand, *dtype: Operand) -> Value:
     sides = code.items(shape) if is_tuple(shape.kind) else [shape]
     lengths = [exactly(code, side, INT) for side in sides]
     _require_room(code, kind.dtype, *lengths)
@@ -123,12 +125,12 @@ def zeros(code: Emitter, name: str, kind: Any, shape: Operand, *dtype: Operand) 
     return code.call(np.zeros, whole, *dtype)
 
 
-def array_of(code: Emitter, name: str, kind: Any, items: Operand) -> Any:
+def array_of(code: Emitter, name: str, kind: Type, items: Operand) -> Value:
     is_empty = cgutils.is_null(code.builder, code.call(len, items))
     code.fail_if(is_empty, "an array of no items has floats, whatever was meant")
     return code.call(np.array, items)
 
 
-def subtract_vectors(code: Emitter, name: str, kind: Any, a: Operand, b: Operand) -> Any:
+def subtract_vectors(code: Emitter, name: str, kind: Type, a: Operand, b: Operand) -> Value:
     require_length(code, a, code.call(len, b))
     return code.call(operator.sub, a, b)

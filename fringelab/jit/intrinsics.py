@@ -3,16 +3,21 @@
 import ctypes
 import sys
 import time
+from collections.abc import Sequence
 from types import CodeType
 from typing import Any
 
 from llvmlite import binding, ir
+from llvmlite.ir import IRBuilder, Module, Value
 from numba.core import cgutils, types
+from numba.core.base import BaseContext
+from numba.core.types import Type
+from numba.core.typing import Context, Signature
 from numba.cpython.unsafe.tuple import tuple_setitem
 from numba.extending import intrinsic, lower_builtin, type_callable
 
 from fringelab.jit.failures import lines_of_error
-from fringelab.jit.forms import compiled_form
+from fringelab.jit.forms import Intrinsic, compiled_form
 from fringelab.jit.polling import POLL_NANOSECONDS, poll
 
 TICKS = 2048  # between looks at the clock
@@ -28,7 +33,7 @@ def nanoseconds() -> int:
     return time.perf_counter_ns()
 
 
-def _emit_clock(builder: Any) -> Any:
+def _emit_clock(builder: IRBuilder) -> Value:
     slots = [cgutils.alloca_once(builder, INT64)] if _FILLS_POINTER else []
     kind = ir.FunctionType(ir.IntType(32) if slots else INT64, [slot.type for slot in slots])
     clock = cgutils.get_or_insert_function(builder.module, kind, "fringelab_clock")
@@ -40,7 +45,7 @@ type_callable(nanoseconds)(lambda context: lambda: types.int64)
 lower_builtin(nanoseconds)(lambda context, builder, signature, arguments: _emit_clock(builder))
 
 
-def _poller(context: Any, module: Any) -> Any:
+def _poller(context: BaseContext, module: Module) -> Value:
     """A function that polls if it is time to, and says whether Python raised an exception."""
     function = cgutils.get_or_insert_function(module, ir.FunctionType(BIT, []), "fringelab_poll")
     if not function.is_declaration:
@@ -67,7 +72,7 @@ def _poller(context: Any, module: Any) -> Any:
     return function
 
 
-def _global(module: Any, name: str, value: int) -> Any:
+def _global(module: Module, name: str, value: int) -> Value:
     variable = cgutils.add_global_variable(module, INT64, name)
     variable.linkage, variable.initializer = "internal", INT64(value)
     return variable
@@ -81,7 +86,9 @@ type_callable(tick)(lambda context: lambda: types.none)
 lower_builtin(tick)(lambda context, builder, signature, arguments: emit_tick(context, builder))
 
 
-def emit_tick(context: Any, builder: Any, ticks: int = 1, across_calls: bool = False) -> Any:
+def emit_tick(
+    context: BaseContext, builder: IRBuilder, ticks: int = 1, across_calls: bool = False
+) -> Value:
     """A function has one countdown for all its loops, which starts afresh at each call."""
     function = builder.function
     if across_calls:
@@ -99,7 +106,9 @@ def emit_tick(context: Any, builder: Any, ticks: int = 1, across_calls: bool = F
     return context.get_dummy_value()
 
 
-def emit_line_of_error(context: Any, builder: Any, code: CodeType, line: Any) -> None:
+def emit_line_of_error(
+    context: BaseContext, builder: IRBuilder, code: CodeType, line: Value
+) -> None:
     """Note in `lines_of_error` the line at which an error leaves a function."""
     python = context.get_python_api(builder)
     gil = python.gil_ensure()
@@ -120,16 +129,20 @@ type_callable(lowest_bit)(lambda context: lambda bits: types.uint32)
 
 
 @lower_builtin(lowest_bit, types.Integer)
-def _count_trailing_zeros(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _count_trailing_zeros(
+    context: BaseContext, builder: IRBuilder, signature: Signature, arguments: Sequence[Value]
+) -> Value:
     zeros = builder.cttz(arguments[0], cgutils.true_bit)
     return context.cast(builder, zeros, signature.args[0], types.uint32)
 
 
 @intrinsic
-def precedes(typing_context: Any, a: Any, b: Any) -> Any:
+def precedes(typing_context: Context, a: Type, b: Type) -> Intrinsic:
     """a < b for tuples of unsigned words: one chain of subtractions, with no branch to miss."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def generate(
+        context: BaseContext, builder: IRBuilder, signature: Signature, arguments: Sequence[Value]
+    ) -> Value:
         wide, numbers = ir.IntType(64 * len(a)), []
         for words in arguments:
             number = wide(0)

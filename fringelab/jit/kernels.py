@@ -9,7 +9,12 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core.base import BaseContext
 from numba.core.caching import FunctionCache
+from numba.core.codegen import Codegen
+from numba.core.compiler import CompileResult
+from numba.core.types import Type
+from numba.core.typing import Signature
 
 from fringelab import progress
 from fringelab.jit.failures import compiled_traceback, not_compilable
@@ -34,10 +39,10 @@ SOURCE_DIGEST = _source_digest()  # now, since the files may be edited while thi
 class _Cache(FunctionCache):
     """A cache that is damaged, or cannot be written, costs a compilation and nothing more."""
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
+    def _index_key(self, signature: Signature, codegen: Codegen) -> object:
         return signature, codegen.magic_tuple()  # the file's name says the rest
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def load_overload(self, signature: Signature, context: BaseContext) -> CompileResult | None:
         try:
             return super().load_overload(signature, context)
         except Exception:
@@ -45,7 +50,7 @@ class _Cache(FunctionCache):
                 self.flush()
             return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
+    def save_overload(self, signature: Signature, compiled: CompileResult) -> None:
         with suppress(OSError):
             super().save_overload(signature, compiled)
             for file in Path(self.cache_path).glob("*.nb[ic]"):
@@ -56,8 +61,8 @@ class _Cache(FunctionCache):
 def entry_point(
     function: Callable[..., Any],
     name: str | None,
-    blame: Callable[..., Any] | None = None,
-    **options: Any,
+    blame: Callable[..., object] | None = None,
+    **options: object,
 ) -> Callable[..., Any]:
     """Compile `function` on its first call, to run without the GIL.
 
@@ -70,7 +75,7 @@ def entry_point(
         return np.errstate(all="ignore")(function)  # sums of bits wrap on purpose
     compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS | options)(function)
 
-    def build(signature: tuple[Any, ...]) -> None:
+    def build(signature: tuple[Type, ...]) -> None:
         unedited = _source_digest() == SOURCE_DIGEST  # or the files are not what was imported
         if name and unedited and _has_our_methods(numba.types.Tuple(signature)):
             # A file for each signature keeps processes out of each other's index.
@@ -80,7 +85,7 @@ def entry_point(
                 compiled._cache = _Cache(function)
         compiled.compile(signature)
 
-    def call(*arguments: Any) -> Any:
+    def call(*arguments: object) -> Any:
         if not compiled.overloads:
             try:
                 compiling(build, tuple(map(numba.typeof, arguments)))
@@ -96,7 +101,7 @@ def entry_point(
     return call
 
 
-def _has_our_methods(kind: Any) -> bool:
+def _has_our_methods(kind: Type) -> bool:
     """A named tuple from outside the package brings code that no digest covers."""
     module = getattr(kind, "instance_class", _Cache).__module__
     return module.startswith("fringelab.") and all(
@@ -104,7 +109,7 @@ def _has_our_methods(kind: Any) -> bool:
     )
 
 
-def compiling(work: Callable[..., Any], *arguments: Any) -> Any:
+def compiling(work: Callable[..., Any], *arguments: object) -> Any:
     """Run the compiler on another thread, since LLVM's callbacks swallow Ctrl-C."""
     with untimed():
         job = ThreadPoolExecutor(1).submit(work, *arguments)

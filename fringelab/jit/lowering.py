@@ -2,11 +2,13 @@
 
 import math
 from contextlib import suppress
-from typing import Any
 
 from llvmlite import binding
 from llvmlite import ir as llvm
+from llvmlite.ir import Module, Value
 from numba.core import analysis, callconv, cgutils, ir, lowering, types
+from numba.core.codegen import CodeLibrary
+from numba.core.types import Type
 
 from fringelab.errors import OURS
 from fringelab.jit import containers, intrinsics, scalars
@@ -14,7 +16,7 @@ from fringelab.jit.checks import TypedFunction
 from fringelab.jit.kinds import FLOAT, INT, is_int, is_number, sure
 from fringelab.jit.operations import ARITHMETIC, COMPARE, UNARY, Computed, Native, Pasted
 from fringelab.jit.records import EdgesType
-from fringelab.jit.rewriting import op_of
+from fringelab.jit.rewriting import assigned, op_of
 from fringelab.jit.scalars import INT64, Emitter, Operand
 
 SHORT_LOOP = 64  # an innermost loop of this many steps does not poll, so that it can be unrolled
@@ -29,13 +31,15 @@ class CheckedLower(lowering.Lower):
         self.code = Emitter(self.context, self.builder)
         self.typed = TypedFunction(self.func_ir, self.fndesc.typemap)
         self.possible = self.metadata["possible types"]
-        self.lines: dict[Any, int] = {}  # for each block of machine code, its line of Python
+        self.lines: dict[llvm.Block, int] = {}  # for each block of machine code, its line of Python
         loops = analysis.compute_cfg_from_blocks(self.blocks).loops()
         self.loops = {  # for the first block of each: is it an innermost loop?
             id(self.blocks[header]): len(loop.body & loops.keys()) == 1
             for header, loop in loops.items()
         }
-        self.unrolled = {}  # for each jump back to the start of such a loop, its request to LLVM
+        self.unrolled: dict[
+            int, Value
+        ] = {}  # for each jump back to the start of such a loop, its request to LLVM
         for header, loop in loops.items():
             if self.loops[id(self.blocks[header])] and self._has_few_steps(self.blocks[header]):
                 request = _request_to_unroll(self.module, f"{self.fndesc.unique_name} {header}")
@@ -43,7 +47,7 @@ class CheckedLower(lowering.Lower):
                     if header in jump.get_targets():
                         self.unrolled[id(jump)] = request
 
-    def _has_few_steps(self, header: Any) -> bool:
+    def _has_few_steps(self, header: ir.Block) -> bool:
         """Unrolled, a loop over a puzzle's board reads each tile from a register."""
         step = next(header.find_exprs("iternext"), None)
         if step is None:
@@ -56,7 +60,7 @@ class CheckedLower(lowering.Lower):
             return all(0 <= self._constant(limit) <= UNROLLED_LOOP for limit in call.args)
         return False
 
-    def _constant(self, variable: Any) -> int:
+    def _constant(self, variable: ir.Var) -> int:
         """The value of a literal, or of `len` of a tuple. Anything else is an AttributeError."""
         kind, source = self.typeof(variable.name), self.func_ir.get_definition(variable)
         use = op_of(source) == "call" and self.typed.use(ir.Assign(source, variable, source.loc))
@@ -72,12 +76,12 @@ class CheckedLower(lowering.Lower):
     def _owns_memory(self, name: str) -> bool:
         return self.context.data_model_manager[self.typeof(name)].contains_nrt_meminfo()
 
-    def _operand(self, variable: Any) -> Operand:
+    def _operand(self, variable: ir.Var) -> Operand:
         return Operand(self.typed.kind(variable), self.loadvar(variable.name))
 
     # Statements
 
-    def pre_block(self, block: Any) -> None:
+    def pre_block(self, block: ir.Block) -> None:
         super().pre_block(block)
         if self.metadata["polls on entry"] and block is self.blocks[self.firstblk]:
             intrinsics.emit_tick(self.context, self.builder, across_calls=True)
@@ -85,7 +89,7 @@ class CheckedLower(lowering.Lower):
             self._tick(block)
         self._note_line(block.body[0].loc.line if id(block) in self.loops else block.loc.line)
 
-    def _tick(self, header: Any) -> None:
+    def _tick(self, header: ir.Block) -> None:
         step = next(header.find_exprs("iternext"), None)
         kind = step and self.typeof(step.value.name)
         if isinstance(kind, EdgesType):  # these always run out
@@ -96,13 +100,13 @@ class CheckedLower(lowering.Lower):
         with self.builder.if_then(is_long):
             intrinsics.emit_tick(self.context, self.builder)
 
-    def _may_be_long(self, iterator: Operand) -> Any:
+    def _may_be_long(self, iterator: Operand) -> Value:
         if isinstance(iterator.kind, types.RangeIteratorType):
             left = self.builder.load(self.context.make_helper(self.builder, *iterator).count)
             return self.builder.icmp_signed(">", left, left.type(SHORT_LOOP))
         return cgutils.false_bit if _is_over_tuple(iterator.kind) else cgutils.true_bit
 
-    def lower_inst(self, statement: Any) -> None:
+    def lower_inst(self, statement: ir.Stmt) -> None:
         for variable, kind, _ in self.typed.conversions(statement):
             if sure(self.typed.kind(variable)) != sure(kind):
                 scalars.check_conversion(self.code, self._operand(variable), kind)
@@ -124,8 +128,8 @@ class CheckedLower(lowering.Lower):
         if not isinstance(statement, ir.Del):
             self._note_line(statement.loc.line)
 
-    def _lower_with_numba(self, statement: Any) -> None:
-        value = statement.value if isinstance(statement, ir.Assign) else None
+    def _lower_with_numba(self, statement: ir.Stmt) -> None:
+        value = assigned(statement)
         if op_of(value) == "exhaust_iter":
             items = self.code.present(self._operand(value.value))
             if not isinstance(items.kind, types.BaseTuple):
@@ -139,7 +143,9 @@ class CheckedLower(lowering.Lower):
                 with self.builder.if_then(self.builder.not_(goes_on)):
                     containers.require_unchanged(self.code, iterator)
 
-    def _compute(self, assignment: Any, name: str, how: Computed, variables: list[Any]) -> None:
+    def _compute(
+        self, assignment: ir.Assign, name: str, how: Computed, variables: list[ir.Var]
+    ) -> None:
         operands = [self._operand(variable) for variable in variables]
         kind = how.result(name, *(sure(operand.kind) for operand in operands))
         for place, operand in enumerate(operands):
@@ -152,7 +158,9 @@ class CheckedLower(lowering.Lower):
         target = assignment.target.name
         self.storevar(scalars.exactly(self.code, result, self.typeof(target)), target)
 
-    def _keep_within_limits(self, target: Any, name: str, variables: Any, values: Any) -> None:
+    def _keep_within_limits(
+        self, target: ir.Var, name: str, variables: list[ir.Var], values: list[Operand]
+    ) -> None:
         """Raise where Python's arithmetic may be in another type, and differ for that."""
         kind = values[-1].kind
         limits = [other for other in self.possible[target.name] if is_int(other) and other != kind]
@@ -206,7 +214,7 @@ class CheckedLower(lowering.Lower):
             _keep_counts_on_errors(self.library)
 
 
-def _is_over_tuple(iterator: Any, longest: float = math.inf) -> bool:
+def _is_over_tuple(iterator: Type, longest: float = math.inf) -> bool:
     if isinstance(iterator, types.EnumerateType):
         return _is_over_tuple(iterator.source_type, longest)
     if isinstance(iterator, types.ZipType):
@@ -214,13 +222,13 @@ def _is_over_tuple(iterator: Any, longest: float = math.inf) -> bool:
     return isinstance(iterator, types.UniTupleIter) and iterator.container.count <= longest
 
 
-def _request_to_unroll(module: Any, name: str) -> Any:
+def _request_to_unroll(module: Module, name: str) -> Value:
     request = module.add_metadata([name, module.add_metadata(["llvm.loop.unroll.full"])])
     request.operands = request, request.operands[1]  # LLVM wants it to refer to itself
     return request
 
 
-def _keep_counts_on_errors(library: Any) -> None:
+def _keep_counts_on_errors(library: CodeLibrary) -> None:
     """numba's optimiser drops reference counts on the way to a `raise`, trusting that nothing is
     freed after one. Here that would free a list twice, so hide the sign that it goes by."""
     optimize = library._optimize_final_module

@@ -1,18 +1,24 @@
 """The compiled forms of a node and of its state. A loop can make up neither."""
 
 import operator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
+from llvmlite.ir import IRBuilder, Value
 from numba import extending
 from numba.core import cgutils, types
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager
+from numba.core.types import Type
+from numba.core.typing import Context, Signature
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import intrinsic, models, overload_attribute, register_model
 
-from fringelab.jit.forms import INLINED, both_speeds, by_type, compiled_form, emit_call
+from fringelab.jit.forms import INLINED, Intrinsic, both_speeds, by_type, compiled_form, emit_call
 
 LINKS = ("_parent", "_next", "_prev")  # stored as numbers, and read as nodes
-_setters: dict[str, Any] = {}
+_setters: dict[str, Callable[..., object]] = {}
 
 
 class StateType(types.Hashable):
@@ -24,33 +30,35 @@ STATE = StateType("State")
 
 @register_model(StateType)
 class _StateModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: StateType) -> None:
+    def __init__(self, manager: DataModelManager, kind: StateType) -> None:
         super().__init__(manager, kind, ir.IntType(64))
 
 
 class NodeType(types.Hashable):
     """A row of an array of records. It is no integer, so a loop cannot make up a wrong one."""
 
-    def __init__(self, record: Any) -> None:
+    def __init__(self, record: Type) -> None:
         self.record = record
         super().__init__(f"Node[{record.typeof('g')}, {record.typeof('h')}, {record.size}]")
 
     @property
-    def key(self) -> Any:
+    def key(self) -> Type:
         return self.record
 
 
 @register_model(NodeType)
 class _NodeModel(models.StructModel):
-    def __init__(self, manager: Any, kind: NodeType) -> None:
+    def __init__(self, manager: DataModelManager, kind: NodeType) -> None:
         # A dict compares the bytes of its keys, so none may be left unset.
         members = [("rows", types.voidptr), ("number", types.uint32), ("zero", types.uint32)]
         super().__init__(manager, kind, members)
 
 
 @intrinsic
-def node_at(typing_context: Any, array: Any, number: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def node_at(typing_context: Context, array: Type, number: Type) -> Intrinsic:
+    def generate(
+        context: BaseContext, builder: IRBuilder, signature: Signature, arguments: Sequence[Value]
+    ) -> Value:
         node = context.make_helper(builder, signature.return_type)
         rows = context.make_array(array)(context, builder, arguments[0]).data
         node.rows = builder.bitcast(rows, cgutils.voidptr_t)
@@ -64,21 +72,23 @@ def node_at(typing_context: Any, array: Any, number: Any) -> Any:
 class _NodeAttributes(AttributeTemplate):
     key = NodeType
 
-    def generic_resolve(self, node: NodeType, name: str) -> Any:
+    def generic_resolve(self, node: NodeType, name: str) -> Type:
         if name in node.record.fields:
             return node if name in LINKS else node.record.typeof(name)
         # Where each state has a row of its own, the row's number is the state.
         return types.uint32 if name in ("_number", "_state") else None
 
 
-def _row(context: Any, builder: Any, kind: NodeType, node: Any) -> Any:
+def _row(context: BaseContext, builder: IRBuilder, kind: NodeType, node: Value) -> Value:
     rows, number = cgutils.unpack_tuple(builder, node, 2)
     rows = builder.bitcast(rows, context.get_value_type(kind.record))
     return builder.gep(rows, [builder.zext(number, ir.IntType(64))], inbounds=True)
 
 
 @extending.lower_getattr_generic(NodeType)
-def _read(context: Any, builder: Any, kind: NodeType, node: Any, name: str) -> Any:
+def _read(
+    context: BaseContext, builder: IRBuilder, kind: NodeType, node: Value, name: str
+) -> Value:
     if name not in kind.record.fields:
         return builder.extract_value(node, 1)
     row = _row(context, builder, kind, node)
@@ -87,7 +97,13 @@ def _read(context: Any, builder: Any, kind: NodeType, node: Any, name: str) -> A
 
 
 @extending.lower_setattr_generic(NodeType)
-def _write(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> Any:
+def _write(
+    context: BaseContext,
+    builder: IRBuilder,
+    signature: Signature,
+    arguments: Sequence[Value],
+    name: str,
+) -> Value:
     kind, (node, value) = signature.args[0], arguments
     if name in _setters:
         return emit_call(context, builder, _setters[name], signature.args, arguments)
@@ -110,37 +126,36 @@ def opaque(state: Any) -> Any:
 
 
 @intrinsic
-def _as_state(typing_context: Any, number: Any) -> Any:
+def _as_state(typing_context: Context, number: Type) -> Intrinsic:
     return STATE(types.uint64), lambda context, builder, signature, arguments: arguments[0]
 
 
 @intrinsic
-def _identity(typing_context: Any, thing: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _identity(typing_context: Context, thing: Type) -> Intrinsic:
+    def generate(
+        context: BaseContext, builder: IRBuilder, signature: Signature, arguments: Sequence[Value]
+    ) -> Value:
         return arguments[0] if kind == STATE else builder.extract_value(arguments[0], 1)
 
     kind = _sure(thing)
     return (types.uint64 if kind == STATE else types.uint32)(kind), generate
 
 
-def _sure(kind: Any) -> Any:
+def _sure(kind: Type) -> Type:
     """The type, when it is not None."""
     return kind.type if isinstance(kind, types.Optional) else kind
 
 
-def _is_handle(kind: Any) -> bool:
-    return isinstance(_sure(kind), NodeType | StateType)
-
-
-def _equal(a: Any, b: Any) -> bool:
+def _equal(a: object, b: object) -> bool:
     if a is None or b is None:
         return a is None and b is None
     return _identity(a) == _identity(b)
 
 
-def _define(operation: Any, form: Any) -> None:
-    def choose(*kinds: Any) -> Any:
-        return form if _is_handle(kinds[0]) and len({*map(_sure, kinds)}) == 1 else None
+def _define(operation: Callable[..., object], form: Callable[..., object]) -> None:
+    def choose(*kinds: Type) -> Callable[..., object] | None:
+        is_handle = isinstance(_sure(kinds[0]), NodeType | StateType)
+        return form if is_handle and len({*map(_sure, kinds)}) == 1 else None
 
     by_type(operation)(choose)
 
@@ -156,7 +171,7 @@ for _kind in (NodeType, StateType):
 
 @extending.box(NodeType)
 @extending.box(StateType)
-def _show(kind: Any, value: Any, boxer: Any) -> Any:
+def _show(kind: Type, value: Value, boxer: Any) -> Value:
     """For the KeyError of a dict."""
     text = '<use engine="interpreted" to see a node>'
     python = boxer.pyapi

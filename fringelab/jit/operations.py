@@ -9,24 +9,25 @@ import heapq
 import math
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from llvmlite.ir import Value
 from numba.core import types
 from numba.core.registry import cpu_target
+from numba.core.types import Type
 
 from fringelab.jit import containers, kinds, plain, scalars
 from fringelab.jit.forms import call_type
 from fringelab.jit.kinds import BOOL, FLOAT, INT, KINDS, can_compare, is_int, sure
-from fringelab.jit.records import backwards
 from fringelab.jit.scalars import Emitter, Operand
 
 
 class Computed(NamedTuple):
     """Compiled by code of our own."""
 
-    result: Callable[..., Any]  # (name, *types) gives the result's type, or None to refuse them
-    emit: Callable[..., Any]  # (emitter, name, result's type, *operands) gives its value
+    result: Callable[..., Type]  # (name, *types) gives the result's type, or None to refuse them
+    emit: Callable[..., Value]  # (emitter, name, result's type, *operands) gives its value
 
 
 class Native(NamedTuple):
@@ -38,7 +39,7 @@ class Native(NamedTuple):
 class Pasted(NamedTuple):
     """Replaced by the body of a function from `plain`."""
 
-    body: Callable[..., Any]
+    body: Callable[..., object]
 
 
 class Operation(NamedTuple):
@@ -50,7 +51,7 @@ class Operation(NamedTuple):
     def words(self) -> list[str]:
         return [word.rpartition("=")[2].rstrip("?") for word in self.operands.split(", ")]
 
-    def takes(self, given: Sequence[Any]) -> bool:
+    def takes(self, given: Sequence[Type]) -> bool:
         words = self.words()
         if not len(words) - self.operands.count("?") <= len(given) <= len(words):
             return False
@@ -58,20 +59,20 @@ class Operation(NamedTuple):
         return all(any(KINDS[w](kind) for w in word.split("|")) for word, kind in pairs)
 
 
-def _gives(kind: Any) -> Callable[..., Any]:
+def _gives(kind: Type) -> Callable[..., Type]:
     return lambda name, *given: kind
 
 
-def _numbas(function: Any) -> Computed:
+def _numbas(function: Callable[..., object]) -> Computed:
     """numba's own code for a function, given its whole numbers as ints."""
 
-    def widened(kind: Any) -> Any:
+    def widened(kind: Type) -> Type:
         return INT if is_int(kind) else kind
 
-    def result(name: str, *given: Any) -> Any:
+    def result(name: str, *given: Type) -> Type:
         return call_type(cpu_target.typing_context, function, map(widened, given)).return_type
 
-    def emit(code: Emitter, name: str, kind: Any, *operands: Operand) -> Any:
+    def emit(code: Emitter, name: str, kind: Type, *operands: Operand) -> Value:
         wide = [
             Operand(widened(x.kind), scalars.exactly(code, x, widened(x.kind))) for x in operands
         ]
@@ -80,18 +81,18 @@ def _numbas(function: Any) -> Computed:
     return Computed(result, emit)
 
 
-def _comparison(name: str, a: Any, b: Any) -> Any:
+def _comparison(name: str, a: Type, b: Type) -> Type:
     return BOOL if can_compare(a, b) else None
 
 
-def _membership(name: str, container: Any, item: Any) -> Any:
+def _membership(name: str, container: Type, item: Type) -> Type:
     if isinstance(container, types.DictType):
         return BOOL
     members = container if kinds.is_tuple(container) else [container.dtype]
     return BOOL if all(can_compare(member, item) for member in members) else None
 
 
-def _either(name: str, a: Any, b: Any) -> Any:
+def _either(name: str, a: Type, b: Type) -> Type:
     kind = cpu_target.typing_context.unify_pairs(a, b)
     is_faithful = kind and kinds.can_convert(a, kind) and kinds.can_convert(b, kind)
     if kinds.is_tuple(kind) and (kinds.hides_small(a, kind) or kinds.hides_small(b, kind)):
@@ -99,16 +100,24 @@ def _either(name: str, a: Any, b: Any) -> Any:
     return kind if is_faithful and can_compare(a, b) else None
 
 
-def _joined(name: str, a: Any, b: Any) -> Any:
+def _joined(name: str, a: Type, b: Type) -> Type:
     return types.List(a.dtype) if a.dtype == b.dtype else None
 
 
-def _equally_long(name: str, a: Any, b: Any, strict: Any) -> Any:
+def _equally_long(name: str, a: Type, b: Type, strict: object) -> Type:
     return ZIP.result(name, a, b) if len(a) == len(b) else None
 
 
-def _zip_tuples(code: Emitter, name: str, kind: Any, a: Operand, b: Operand, strict: Any) -> Any:
+def _zip_tuples(
+    code: Emitter, name: str, kind: Type, a: Operand, b: Operand, strict: object
+) -> Value:
     return code.call(zip, a, b)
+
+
+def _range(code: Emitter, name: str, kind: Type, *limits: Operand) -> Value:
+    if len(limits) > 1:  # numba counts the steps in 64 bits
+        scalars.arithmetic(code, "-", INT, limits[1], limits[0])
+    return RANGE.emit(code, name, kind, *limits)
 
 
 ARITHMETIC = Computed(scalars.arithmetic_type, scalars.arithmetic)
@@ -126,7 +135,7 @@ LOOK_UP = Computed(lambda name, table, key: table.value_type, containers.look_up
 ZEROS = Computed(containers.array_type, containers.zeros)
 DIFFERENCE = Computed(_gives(types.float64[::1]), containers.subtract_vectors)
 ARRAY = Computed(_numbas(np.array).result, containers.array_of)
-ZIP = _numbas(zip)
+RANGE, ZIP = _numbas(range), _numbas(zip)
 NUMBAS, WITH_KEY = Native(), Native(containers.require_key)
 
 INTEGER_TYPES = "np.int8  np.int16  np.int32  np.int64  np.uint8  np.uint16  np.uint32  np.uint64"
@@ -142,7 +151,6 @@ OPERATIONS = (
     Operation("<<  >>", "int, int", ARITHMETIC),
     Operation("-x  +x  abs  np.abs", "number", UNARY),
     Operation("~x", "int", UNARY),
-    Operation("pow", "number, number", Pasted(plain.power)),
     Operation("divmod", "number, number", Pasted(plain.quotient_and_remainder)),
     Operation("int", "number|bool|float32", TO_INT),
     Operation("float  np.float64", "number|bool|float32", Computed(_gives(FLOAT), scalars.convert)),
@@ -154,7 +162,6 @@ OPERATIONS = (
     Operation("math.radians", "number", Pasted(plain.radians)),
     Operation("math.isnan", "number", Pasted(plain.isnan)),
     Operation("math.isinf", "number", Pasted(plain.isinf)),
-    Operation("math.isfinite", "number", Pasted(plain.isfinite)),
     # Comparisons
     Operation("==  !=  <  <=  >  >=", "plain, plain", COMPARE),
     Operation("==", "str, str", _numbas(operator.eq)),
@@ -173,11 +180,10 @@ OPERATIONS = (
     Operation("x.shape  x.size  x.ndim", "array", NUMBAS),
     # Loops
     Operation("for", "iterable", NUMBAS),
-    Operation("range", "int, int?, int?", _numbas(range)),
+    Operation("range", "int, int?, int?", Computed(RANGE.result, _range)),
     Operation("enumerate", "sequence, start=int?", _numbas(enumerate)),
     Operation("zip", "sequence, sequence, sequence?", ZIP),
     Operation("zip", "tuple, tuple, strict=bool", Computed(_equally_long, _zip_tuples)),
-    Operation("reversed", "list|tuple|range", _numbas(backwards)),
     Operation("list", "iterable", Pasted(plain.list_of)),
     Operation("sum", "iterable, start=number?", Pasted(plain.total)),
     Operation("min", "iterable", Pasted(plain.least)),
@@ -214,7 +220,6 @@ OPERATIONS = (
     Operation(".sort", "list", Pasted(plain.sort)),
     Operation("heapq.heappush", "list, plain", Pasted(plain.heappush)),
     Operation("heapq.heappop", "list", Pasted(plain.heappop)),
-    Operation("heapq.heapreplace", "list, plain", Pasted(plain.heapreplace)),
     Operation("heapq.heapify", "list", Pasted(plain.heapify)),
     # Dicts
     Operation("{a: b}", "dict", NUMBAS),
@@ -223,7 +228,6 @@ OPERATIONS = (
     Operation("del x[i]  .pop", "dict, key", WITH_KEY),
     Operation("in", "dict, key", CONTAINS),
     Operation(".get", "dict, key, plain?", Pasted(plain.get)),
-    Operation(".setdefault", "dict, key, plain", Pasted(plain.setdefault)),
     Operation(".keys  .values  .items  .clear", "dict", NUMBAS),
     # Arrays
     Operation("x[i]", "array, index", NUMBAS),
@@ -258,7 +262,7 @@ def _functions() -> dict[int, str]:
 FUNCTION_NAMES = _functions()  # by the id of each listed function
 
 
-def find(name: str, given: Sequence[Any]) -> tuple[str, Operation] | None:
+def find(name: str, given: Sequence[Type]) -> tuple[str, Operation] | None:
     """The row for an operation on these types, and its name there."""
     is_in_place = name.endswith("=") and name not in ("==", "!=", "<=", ">=")
     if is_in_place and not sure(given[0]).mutable and not kinds.is_array(sure(given[0])):
@@ -266,7 +270,7 @@ def find(name: str, given: Sequence[Any]) -> tuple[str, Operation] | None:
     return next(((name, row) for row in ROWS.get(name, ()) if row.takes(given)), None)
 
 
-def result_type(name: str, given: Sequence[Any]) -> Any:
+def result_type(name: str, given: Sequence[Type]) -> Type:
     """The type that a call or an operator gives, or None if it is not on the list."""
     if not (found := find(name, given)):
         return None

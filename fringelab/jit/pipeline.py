@@ -8,13 +8,17 @@ import functools
 import inspect
 from collections.abc import Callable
 from types import FunctionType, NoneType
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numba
 import numpy as np
-from numba.core import compiler, compiler_machinery, errors, ir, ir_utils, registry, types
+from numba.core import compiler, compiler_machinery, errors, ir, ir_utils, types
 from numba.core import typed_passes as typed
 from numba.core import untyped_passes as untyped
+from numba.core.compiler import StateDict
+from numba.core.registry import CPUDispatcher
+from numba.core.types import Type
+from numba.core.typing import Context
 from numba.extending import _Intrinsic, overload, overload_method
 
 from fringelab.errors import OURS, is_users
@@ -23,19 +27,22 @@ from fringelab.jit.failures import NotCompilable, not_compilable
 from fringelab.jit.forms import INLINED
 from fringelab.jit.kernels import compiling
 from fringelab.jit.lowering import CheckedLower
+from fringelab.jit.translation import translate
 
 Class = TypeVar("Class", bound=type)
 
 type_of = numba.typeof
-_under_way: list[Any] = []  # the functions that are being compiled, outermost first
+_under_way: list[
+    Callable[..., object]
+] = []  # the functions that are being compiled, outermost first
 
 
 class _Settings(NamedTuple):
-    rewrite: Callable[[Any], None] | None = None
+    rewrite: Callable[[StateDict], None] | None = None
     is_method: bool = False  # the engine calls it from loops of its own, which do not poll
 
 
-def _options(settings: _Settings) -> dict[str, Any]:
+def _options(settings: _Settings) -> dict[str, object]:
     pipeline = type("Pipeline", (_Pipeline,), {"settings": settings})
     return INLINED | {
         "pipeline_class": pipeline,
@@ -47,8 +54,8 @@ def _options(settings: _Settings) -> dict[str, Any]:
 
 
 def compile_safely(
-    function: Callable[..., Any], rewrite: Callable[[Any], None] | None = None
-) -> Any:
+    function: Callable[..., object], rewrite: Callable[[StateDict], None] | None = None
+) -> CPUDispatcher:
     """`function` for compiled code to call, with the plain functions that it calls in turn.
 
     `rewrite(state)` may change its code once local functions are pasted in, before the check.
@@ -59,7 +66,7 @@ def compile_safely(
 _compile_once = functools.cache(compile_safely)
 
 
-def number_returned(compiled: Any, *examples: Any) -> Any:
+def number_returned(compiled: CPUDispatcher, *examples: object) -> Type:
     """Compile what `compile_safely` gave, for arguments like these, and give its result's type."""
     code = compiled.py_func.__code__
     try:
@@ -86,8 +93,8 @@ def compiled_methods(protocol: Class) -> Class:
     return protocol
 
 
-def _chooser(protocol: type, name: str, ours: bool) -> Callable[..., Any]:
-    def choose(self: Any, *arguments: Any) -> Any:
+def _chooser(protocol: type, name: str, ours: bool) -> Callable[..., object]:
+    def choose(self: Type, *arguments: Type) -> Callable[..., object] | None:
         method = getattr(self.instance_class, name, None)
         is_ours = isinstance(method, FunctionType) and method.__code__.co_filename.startswith(OURS)
         return method if is_ours == ours else None
@@ -99,13 +106,12 @@ def _chooser(protocol: type, name: str, ours: bool) -> Callable[..., Any]:
 class _Pipeline(compiler.CompilerBase):
     settings: _Settings
 
-    def define_pipelines(self) -> list[Any]:
+    def define_pipelines(self) -> list[compiler_machinery.PassManager]:
         self.state.settings = self.settings
         passes = compiler_machinery.PassManager("checked")
         for each in (
-            untyped.TranslateByteCode,
+            _Translate,
             untyped.FixupArgs,
-            untyped.IRProcessing,
             _PasteCalls,
             untyped.GenericRewrites,
             untyped.ReconstructSSA,
@@ -122,7 +128,7 @@ class _Pipeline(compiler.CompilerBase):
         passes.finalize()
         return [passes]
 
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
+    def compile_extra(self, function: Callable[..., object]) -> compiler.CompileResult:
         _under_way.append(function)
         try:
             return super().compile_extra(function)
@@ -135,25 +141,25 @@ class _Pipeline(compiler.CompilerBase):
         """A fault that shows in a helper of ours lies where this function calls it."""
         if error.file.startswith(OURS) and self.state.func_ir:
             for assignment in rewriting.assignments(self.state.func_ir):
-                helper = rewriting.named_value(self.state.func_ir, assignment.value)
+                helper: CPUDispatcher = rewriting.named_value(self.state.func_ir, assignment.value)
                 if _is_checked(helper) and helper.py_func.__code__.co_filename == error.file:
                     return rewriting.refusal(error.cause, assignment)
         return error
 
 
-def _is_checked(value: Any) -> bool:
-    is_compiled = isinstance(value, registry.CPUDispatcher)
+def _is_checked(value: CPUDispatcher) -> bool:
+    is_compiled = isinstance(value, CPUDispatcher)
     return is_compiled and issubclass(value._compiler.pipeline_class, _Pipeline)
 
 
-def _pass(change: Callable[[Any], None]) -> Any:
+def _pass(change: Callable[[StateDict], None]) -> type:
     class Pass(compiler_machinery.FunctionPass):
         _name = f"fringelab{change.__name__}"
 
         def __init__(self) -> None:
             super().__init__()
 
-        def run_pass(self, state: Any) -> bool:
+        def run_pass(self, state: StateDict) -> bool:
             change(state)
             state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
             return True
@@ -162,17 +168,22 @@ def _pass(change: Callable[[Any], None]) -> Any:
 
 
 @_pass
-def _PasteCalls(state: Any) -> None:
+def _Translate(state: StateDict) -> None:
+    state.func_ir = translate(state.func_id.func)
+
+
+@_pass
+def _PasteCalls(state: StateDict) -> None:
     rewriting.paste_calls(state.func_ir)
     if state.settings.rewrite:
         state.settings.rewrite(state)
 
 
 @_pass
-def _CallListed(state: Any) -> None:
+def _CallListed(state: StateDict) -> None:
     helper = functools.cache(compile_safely)
 
-    def resolve(value: Any) -> Any:
+    def resolve(value: object) -> object:
         if _is_data(value) or _is_checked(value) or _is_step(value, state.typingctx):
             return value
         if not isinstance(value, FunctionType) or value in _under_way:
@@ -188,7 +199,7 @@ def _CallListed(state: Any) -> None:
     checks.check_syntax(state.func_ir)
 
 
-def _is_data(value: Any) -> bool:
+def _is_data(value: object) -> bool:
     """Is it a global that compiled code may read? Lists and dicts change too easily."""
     if isinstance(value, tuple):
         return all(map(_is_data, value))
@@ -202,7 +213,7 @@ def _is_data(value: Any) -> bool:
     )
 
 
-def _is_step(value: Any, typing_context: Any) -> bool:
+def _is_step(value: object, typing_context: Context) -> bool:
     """Is it a function of the package's that has a compiled form?"""
     function = value._defn if isinstance(value, _Intrinsic) else value
     if not isinstance(function, FunctionType) or not function.__code__.co_filename.startswith(OURS):
@@ -215,7 +226,7 @@ def _is_step(value: Any, typing_context: Any) -> bool:
 
 
 @_pass
-def _TypeAndCheck(state: Any) -> None:
+def _TypeAndCheck(state: StateDict) -> None:
     try:
         typed.NopythonTypeInference().run_pass(state)
     except errors.NumbaError:  # the types that can be found may show a plainer cause

@@ -6,44 +6,55 @@ that is passed to it can read the user's variables. The private ones are compile
 
 import math
 import sys
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
+from llvmlite.ir import IRBuilder, Value
 from numba.core import types
+from numba.core.base import BaseContext
+from numba.core.types import Type
+from numba.core.typing import Context, Signature
 from numba.extending import intrinsic
+from numpy.typing import DTypeLike
 
-from fringelab.jit.forms import by_type
+from fringelab.jit.forms import Intrinsic, by_type
 from fringelab.jit.kinds import FLOAT, sure
+
+Item = TypeVar("Item")
+Key = Callable[[Any], Any]
 
 SUM_CORRECTS_ROUNDING = sys.version_info >= (3, 12)
 
 
 @intrinsic
-def _present(typing_context: Any, value: Any) -> Any:
+def _present(typing_context: Context, value: Type) -> Intrinsic:
     """The value, under a type that says that it is not None."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def generate(
+        context: BaseContext, builder: IRBuilder, signature: Signature, arguments: Sequence[Value]
+    ) -> Value:
         context.nrt.incref(builder, signature.return_type, arguments[0])
         return arguments[0]
 
     return None if value == types.none else (sure(value)(sure(value)), generate)
 
 
-def itself(item: Any) -> Any:
+def itself(item: Item) -> Item:
     return item
 
 
 # Any iterable
 
 
-def list_of(items: Any) -> Any:
+def list_of(items: list[Item]) -> list[Item]:
     made = []
     for item in items:
         made.append(item)
     return made
 
 
-def total(items: Any, start: Any = 0) -> Any:
+def total(items: list[float], start: float = 0) -> float:
     result, lost = start, 0.0
     for item in items:
         if SUM_CORRECTS_ROUNDING:
@@ -55,7 +66,7 @@ def total(items: Any, start: Any = 0) -> Any:
     return result
 
 
-def _rounding_error(a: Any, b: Any) -> float:
+def _rounding_error(a: float, b: float) -> float:
     """What a + b loses, by Knuth's method."""
     share = (a + b) - a
     return (a - ((a + b) - share)) + (b - share)
@@ -64,7 +75,7 @@ def _rounding_error(a: Any, b: Any) -> float:
 by_type(_rounding_error)(lambda a, b: _rounding_error if FLOAT in (a, b) else lambda a, b: 0.0)
 
 
-def least(items: Any, *, key: Any = itself) -> Any:
+def least(items: list[Item], *, key: Key = itself) -> Item:
     best = lowest = None
     for item in items:
         value = key(item)
@@ -73,7 +84,7 @@ def least(items: Any, *, key: Any = itself) -> Any:
     return _present(best)
 
 
-def greatest(items: Any, *, key: Any = itself) -> Any:
+def greatest(items: list[Item], *, key: Key = itself) -> Item:
     best = highest = None
     for item in items:
         value = key(item)
@@ -82,28 +93,28 @@ def greatest(items: Any, *, key: Any = itself) -> Any:
     return _present(best)
 
 
-def any_of(items: Any) -> bool:
+def any_of(items: list[Item]) -> bool:
     for item in items:  # noqa: SIM110
         if item:
             return True
     return False
 
 
-def all_of(items: Any) -> bool:
+def all_of(items: list[Item]) -> bool:
     for item in items:  # noqa: SIM110
         if not item:
             return False
     return True
 
 
-def in_order(items: Any, *, key: Any = itself, reverse: bool = False) -> Any:
+def in_order(items: list[Item], *, key: Key = itself, reverse: bool = False) -> list[Item]:
     unsorted, keys = list(items), []
     for item in unsorted:
         keys.append(key(item))
     return [unsorted[index] for index in _sorted_indices(keys, bool(reverse))]
 
 
-def _sorted_indices(keys: Any, reverse: bool) -> list[int]:
+def _sorted_indices(keys: list[Any], reverse: bool) -> list[int]:
     """A merge sort, which is stable."""
     count, width = len(keys), 1
     order, merged = list(range(count)), [0] * count
@@ -130,46 +141,40 @@ def _sorted_indices(keys: Any, reverse: bool) -> list[int]:
 # Lists, tuples and dicts
 
 
-def sort(items: Any, *, key: Any = itself, reverse: bool = False) -> None:
+def sort(items: list[Item], *, key: Key = itself, reverse: bool = False) -> None:
     for index, item in enumerate(sorted(items, key=key, reverse=reverse)):
         items[index] = item
 
 
-def extend(items: Any, more: Any) -> None:
+def extend(items: list[Item], more: Iterable[Item]) -> None:
     for item in list(more):  # a copy, since it may be the same list
         items.append(item)
 
 
-def count(items: Any, wanted: Any) -> int:
+def count(items: list[Item], wanted: Item) -> int:
     found = 0
     for item in items:
         found += wanted in (item,)
     return found
 
 
-def remove(items: Any, unwanted: Any) -> None:
+def remove(items: list[Item], unwanted: Item) -> None:
     items.pop(items.index(unwanted))
 
 
-def get(table: Any, key: Any, default: Any = None, /) -> Any:
+def get(table: dict[Item, object], key: Item, default: object = None, /) -> object:
     return table[key] if key in table else default  # noqa: SIM401
-
-
-def setdefault(table: Any, key: Any, default: Any, /) -> Any:
-    if key not in table:
-        table[key] = default
-    return table[key]
 
 
 # Heaps. Their items end up where `heapq` puts them, since a loop may look at any of them.
 
 
-def heappush(heap: Any, item: Any) -> None:
+def heappush(heap: list[Item], item: Item) -> None:
     heap.append(item)
     _move_up(heap, len(heap) - 1, 0)
 
 
-def heappop(heap: Any) -> Any:
+def heappop(heap: list[Item]) -> Item:
     first = heap[0]
     last = heap.pop()
     if heap:
@@ -178,19 +183,12 @@ def heappop(heap: Any) -> Any:
     return first
 
 
-def heapreplace(heap: Any, item: Any) -> Any:
-    first = heap[0]
-    heap[0] = item
-    _move_down(heap, 0)
-    return first
-
-
-def heapify(heap: Any) -> None:
+def heapify(heap: list[Item]) -> None:
     for place in range(len(heap) // 2 - 1, -1, -1):
         _move_down(heap, place)
 
 
-def _move_up(heap: Any, place: int, top: int) -> None:
+def _move_up(heap: list[Any], place: int, top: int) -> None:
     item = heap[place]
     while place > top and item < heap[(place - 1) >> 1]:
         heap[place] = heap[(place - 1) >> 1]
@@ -198,7 +196,7 @@ def _move_up(heap: Any, place: int, top: int) -> None:
     heap[place] = item
 
 
-def _move_down(heap: Any, top: int) -> None:
+def _move_down(heap: list[Any], top: int) -> None:
     """Sink the item to a leaf, along the lesser children, and let it rise from there."""
     item, place, child = heap[top], top, 2 * top + 1
     while child < len(heap):
@@ -213,31 +211,23 @@ def _move_down(heap: Any, top: int) -> None:
 # Numbers
 
 
-def power(base: Any, exponent: Any, /) -> Any:
-    return base**exponent
-
-
-def quotient_and_remainder(a: Any, b: Any) -> Any:
+def quotient_and_remainder(a: float, b: float) -> tuple[float, float]:
     return a // b, a % b
 
 
-def isnan(x: Any) -> bool:
+def isnan(x: float) -> bool:
     return x != x
 
 
-def isinf(x: Any) -> bool:
+def isinf(x: float) -> bool:
     return abs(float(x)) == math.inf
 
 
-def isfinite(x: Any) -> bool:
-    return abs(float(x)) < math.inf
-
-
-def radians(x: Any) -> float:
+def radians(x: float) -> float:
     return x * (math.pi / 180)
 
 
-def hypot(x: Any, y: Any) -> float:
+def hypot(x: float, y: float) -> float:
     return _hypot(max(abs(float(x)), abs(float(y))), min(abs(float(y)), abs(float(x))))
 
 
@@ -263,25 +253,25 @@ def _lost_in_square(x: float) -> float:
 # Arrays
 
 
-def ones(shape: Any, dtype: Any = np.float64) -> Any:
+def ones(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> np.ndarray:
     array = np.zeros(shape, dtype)
     array[:] = True
     return array
 
 
-def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
+def full(shape: tuple[int, ...], fill_value: float, dtype: DTypeLike | None = None) -> np.ndarray:
     array = np.zeros(shape, _dtype_for(fill_value, dtype))
     array[:] = fill_value
     return array
 
 
 @intrinsic
-def _dtype_for(typing_context: Any, value: Any, dtype: Any) -> Any:
+def _dtype_for(typing_context: Context, value: Type, dtype: Type) -> Intrinsic:
     kind = types.NumberClass(sure(value)) if dtype == types.none else dtype
     return kind(value, dtype), lambda context, *rest: context.get_dummy_value()
 
 
-def vector_sum(vector: Any) -> float:
+def vector_sum(vector: np.ndarray) -> float:
     """In NumPy's order: eight running sums, and then the items that are left over."""
     if len(vector) > 128:
         raise ArithmeticError("the sum of an array is compiled for up to 128 items")
@@ -294,7 +284,7 @@ def vector_sum(vector: Any) -> float:
     return result
 
 
-def _every_eighth(vector: Any, first: int, end: int) -> float:
+def _every_eighth(vector: np.ndarray, first: int, end: int) -> float:
     """Two of those sums, added together."""
     one = other = 0.0
     for place in range(first, end, 8):
@@ -303,7 +293,7 @@ def _every_eighth(vector: Any, first: int, end: int) -> float:
     return one + other
 
 
-def vector_max(vector: Any) -> float:
+def vector_max(vector: np.ndarray) -> float:
     result = vector[0]
     for item in vector:
         if item > result or item != item:

@@ -7,19 +7,23 @@ each operator and listed function becomes a call of a `Listed`, which takes its 
 import dis
 import inspect
 import operator
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any
 
 import numpy as np
-from numba.core import compiler, ir, ir_utils, types, utils
-from numba.core.errors import ConstantInferenceError
+from numba.core import ir, ir_utils, types, utils
+from numba.core.types import Type
+from numba.core.typing import Context, Signature
 from numba.extending import models, register_model
 
 from fringelab.jit import operations, plain
 from fringelab.jit.failures import NotCompilable
 from fringelab.jit.operations import FUNCTION_NAMES, ROWS, Pasted
+from fringelab.jit.translation import translate
 from fringelab.jit.user_code import Wrapper, unwrapped
+
+Blocks = dict[int, ir.Block]  # by their labels
 
 MAX_PASTES = 500  # a local function that calls itself would be pasted for ever
 UNARY = {operator.neg: "-x", operator.pos: "+x", operator.invert: "~x"}
@@ -28,25 +32,27 @@ DTYPES = {"int": np.int64, "float": np.float64, "bool": np.bool_}
 CONSUMERS = "sum", "min", "max", "sorted", "list", "any", "all", ".extend"
 
 
-def refusal(cause: str, place: Any) -> NotCompilable:
+def refusal(cause: str, place: ir.Stmt | ir.FunctionIR) -> NotCompilable:
     return NotCompilable(cause, place.loc.filename, place.loc.line)
 
 
-def unlisted(what: str, place: Any) -> NotCompilable:
+def unlisted(what: str, place: ir.Stmt | ir.FunctionIR) -> NotCompilable:
     return refusal(f"{what} is not on the list of what compiles", place)
 
 
 class ListedType(types.Callable, types.Opaque):
     """The type of an operator or a function that is on the list. Its name is the list's."""
 
-    def get_call_type(self, context: Any, given: Any, keywords: Any) -> Any:
+    def get_call_type(
+        self, context: Context, given: Sequence[Type], keywords: object
+    ) -> Signature | None:
         result = operations.result_type(self.name, given)
         return None if result is None else result(*given)
 
-    def get_call_signatures(self) -> tuple[Any, bool]:
+    def get_call_signatures(self) -> tuple[Sequence[Signature], bool]:
         return (), True
 
-    def get_impl_key(self, signature: Any) -> Any:
+    def get_impl_key(self, signature: Signature) -> Type:
         return self
 
 
@@ -58,20 +64,25 @@ class Listed:
         self._numba_type_ = ListedType(name)
 
 
-def assignments(function: Any) -> Iterator[Any]:
+def assignments(function: ir.FunctionIR) -> Iterator[ir.Assign]:
     for block in function.blocks.values():
         yield from block.find_insts(ir.Assign)
 
 
-def op_of(value: Any) -> str | None:
+def assigned(statement: ir.Stmt) -> ir.Expr:
+    """What an assignment assigns. Any other statement stands for itself, and has no `op_of`."""
+    return statement.value if isinstance(statement, ir.Assign) else statement
+
+
+def op_of(value: ir.Expr) -> str | None:
     return value.op if isinstance(value, ir.Expr) else None
 
 
-def _definition(function: Any, variable: Any) -> Any:
+def _definition(function: ir.FunctionIR, variable: ir.Var) -> ir.Expr:
     return ir_utils.guard(ir_utils.get_definition, function, variable)
 
 
-def named_value(function: Any, value: Any) -> Any:
+def named_value(function: ir.FunctionIR, value: ir.Expr) -> object:
     """What a global stands for, or an attribute of a module or an algorithm. Else UNDEFINED."""
     if op_of(value) == "getattr":
         owner = named_value(function, _definition(function, value.value))
@@ -80,7 +91,7 @@ def named_value(function: Any, value: Any) -> Any:
     return value.value if isinstance(value, ir.Global | ir.FreeVar) else ir.UNDEFINED
 
 
-def method_of(function: Any, call: Any) -> Any:
+def method_of(function: ir.FunctionIR, call: ir.Expr) -> ir.Expr:
     """For the call `x.name(...)`, the expression `x.name`, unless x is a module."""
     definitions = function._definitions[call.func.name]
     if len(definitions) == 1 and op_of(definitions[0]) == "getattr":
@@ -89,7 +100,7 @@ def method_of(function: Any, call: Any) -> Any:
     return None
 
 
-def _listed_name(function: Any, call: Any) -> str | None:
+def _listed_name(function: ir.FunctionIR, call: ir.Expr) -> str | None:
     if method := method_of(function, call):
         return f".{method.attr}"
     return FUNCTION_NAMES.get(id(named_value(function, _definition(function, call.func))))
@@ -98,15 +109,15 @@ def _listed_name(function: Any, call: Any) -> str | None:
 class _Writer:
     """Appends statements to a block, all at one line."""
 
-    def __init__(self, block: Any, loc: Any) -> None:
+    def __init__(self, block: ir.Block, loc: ir.Loc) -> None:
         self.block, self.loc = block, loc
 
-    def store(self, value: Any, target: Any = None) -> Any:
+    def store(self, value: ir.Expr, target: ir.Var = None) -> ir.Var:
         target = target or self.block.scope.redefine("$made", self.loc)
         self.block.body.append(ir.Assign(value, target, self.loc))
         return target
 
-    def call(self, function: Any, *operands: Any) -> Any:
+    def call(self, function: object, *operands: ir.Var) -> ir.Expr:
         callee = self.store(ir.Global("listed", function, self.loc))
         return ir.Expr.call(callee, list(operands), (), self.loc)
 
@@ -114,9 +125,8 @@ class _Writer:
 # Pasting
 
 
-def paste_calls(function: Any) -> None:
+def paste_calls(function: ir.FunctionIR) -> None:
     """Paste in local functions, comprehensions and the functions of `plain`."""
-    _simplify_raises(function)
     for _ in range(MAX_PASTES):
         function._definitions = ir_utils.build_definitions(function.blocks)
         calls = [
@@ -136,20 +146,7 @@ def paste_calls(function: Any) -> None:
     raise refusal("a local function calls itself", function)
 
 
-def _simplify_raises(function: Any) -> None:
-    """The search is run again interpreted after any error, so its message need not compile."""
-    for block in function.blocks.values():
-        if isinstance(last := block.terminator, ir.Raise):
-            try:
-                error = function.infer_constant(last.exception) if last.exception else None
-            except ConstantInferenceError:
-                error = None
-            if not isinstance(error, Exception) or not all(type(a) is str for a in error.args):
-                error = RuntimeError("it raises an error")
-            block.body = [ir.StaticRaise(type(error), error.args, last.loc)]
-
-
-def _paste_local(function: Any, block: Any, statement: Any) -> bool:
+def _paste_local(function: ir.FunctionIR, block: ir.Block, statement: ir.Assign) -> bool:
     call = statement.value
     made = _definition(function, call.func)
     if op_of(made) != "make_function":
@@ -170,7 +167,7 @@ def _paste_local(function: Any, block: Any, statement: Any) -> bool:
     return True
 
 
-def _paste_plain(function: Any, block: Any, statement: Any) -> bool:
+def _paste_plain(function: ir.FunctionIR, block: ir.Block, statement: ir.Assign) -> bool:
     call = statement.value
     if named_value(function, _definition(function, call.func)) is plain.itself:
         statement.value = call.args[0]
@@ -201,18 +198,23 @@ def _paste_plain(function: Any, block: Any, statement: Any) -> bool:
         each.loc = statement.loc
         for inner in each.body:  # any fault in it is at the user's line
             inner.loc = statement.loc
-            if op_of(getattr(inner, "value", None)):
+            if op_of(assigned(inner)):
                 inner.value.loc = statement.loc
     body[min(body)].body[:0] = first.body
     _splice(function, block, statement, body)
     return True
 
 
-def _body_of(code: CodeType, names: Any, scope: Any, arguments: Any, captured: Any) -> Any:
+def _body_of(
+    code: CodeType,
+    names: dict[str, object],
+    scope: ir.Scope,
+    arguments: list[ir.Var],
+    captured: list[ir.Var],
+) -> Blocks:
     """A function's blocks, with variables of their own in `scope`, and its arguments given."""
     cells = tuple(CellType(None) for _ in code.co_freevars)
-    callee = compiler.run_frontend(FunctionType(code, names, closure=cells))
-    _simplify_raises(callee)
+    callee = translate(FunctionType(code, names, closure=cells))
     own = callee.blocks[min(callee.blocks)].scope.localvars._con
     renamed = {name: scope.redefine(name, variable.loc) for name, variable in own.items()}
     ir_utils.visit_vars(callee.blocks, lambda variable, _: renamed[variable.name], None)
@@ -226,7 +228,7 @@ def _body_of(code: CodeType, names: Any, scope: Any, arguments: Any, captured: A
     return callee.blocks
 
 
-def _splice(function: Any, block: Any, statement: Any, body: Any) -> None:
+def _splice(function: ir.FunctionIR, block: ir.Block, statement: ir.Assign, body: Blocks) -> None:
     """Put the blocks of a function in the place of its call."""
     body = ir_utils.add_offset_to_labels(body, max(function.blocks) + 1)
     place = next(index for index, each in enumerate(block.body) if each is statement)
@@ -241,7 +243,7 @@ def _splice(function: Any, block: Any, statement: Any, body: Any) -> None:
     function.blocks |= body | {after: rest}
 
 
-def _consumer(function: Any, generator: Any) -> str:
+def _consumer(function: ir.FunctionIR, generator: ir.Assign) -> str:
     """The function that a generator expression is written straight into."""
     for assignment in assignments(function):
         call = assignment.value
@@ -252,7 +254,7 @@ def _consumer(function: Any, generator: Any) -> str:
     raise unlisted("a generator in this place", generator)
 
 
-def _collect_yields(body: Any, scope: Any, consumer: str, loc: Any) -> None:
+def _collect_yields(body: Blocks, scope: ir.Scope, consumer: str, loc: ir.Loc) -> None:
     """Make a generator return a list. For `any` and `all`, it ends at the item that decides."""
     items, end = scope.redefine("$items", loc), max(body) + 1
     for block in list(body.values()):
@@ -277,41 +279,39 @@ def _collect_yields(body: Any, scope: Any, consumer: str, loc: Any) -> None:
     body[end].append(ir.Return(items, loc))
 
 
-def _remove_unused(function: Any) -> None:
-    """Remove what only named a function that has since been pasted in or replaced."""
+def _remove_unused(function: ir.FunctionIR) -> None:
+    """Remove names that nothing reads, such as that of a function that has been pasted in."""
 
-    def only_names(value: Any) -> bool:
+    def only_names(value: ir.Expr) -> bool:
         if op_of(value) == "getattr":
             return f".{value.attr}" in ROWS or named_value(function, value) is not ir.UNDEFINED
         if isinstance(value, ir.Global):
             return value.value is not ir.UNDEFINED
-        is_local = op_of(value) in ("make_function", "build_tuple")
+        is_local = op_of(value) in ("make_function", "build_tuple", "phi", "undef")
         return is_local or isinstance(value, ir.Var | ir.FreeVar | ir.Const)
 
-    while True:
-        function._definitions = ir_utils.build_definitions(function.blocks)
-        used = set()
-        for block in function.blocks.values():
-            for statement in block.body:
-                read = statement.list_vars()
-                if isinstance(statement, ir.Assign):
-                    read.remove(statement.target)
-                used.update(variable.name for variable in read)
-        unused = {
-            id(assignment)
-            for assignment in assignments(function)
-            if assignment.target.name not in used and only_names(assignment.value)
-        }
-        if not unused:
-            return
-        for block in function.blocks.values():
-            block.body = [statement for statement in block.body if id(statement) not in unused]
+    function._definitions = ir_utils.build_definitions(function.blocks)
+    statements = [statement for block in function.blocks.values() for statement in block.body]
+    optional = defaultdict(list)  # by the variable that they set
+    waiting, kept = [], set()
+    for statement in statements:
+        if isinstance(statement, ir.Assign) and only_names(statement.value):
+            optional[statement.target.name].append(statement)
+        else:
+            waiting.append(statement)
+    while waiting:
+        kept.add(id(statement := waiting.pop()))
+        for variable in statement.list_vars():
+            waiting += optional.pop(variable.name, [])
+    for block in function.blocks.values():
+        block.body = [statement for statement in block.body if id(statement) in kept]
+    function._definitions = ir_utils.build_definitions(function.blocks)
 
 
 # Operators, calls and names
 
 
-def call_listed(function: Any, resolve: Callable[[Any], Any]) -> None:
+def call_listed(function: ir.FunctionIR, resolve: Callable[[object], object]) -> None:
     """Send operators and listed functions through the list, and other names through `resolve`,
     which gives what to compile for a global's value, or UNDEFINED to refuse it."""
     function._definitions = ir_utils.build_definitions(function.blocks)
@@ -339,7 +339,7 @@ def call_listed(function: Any, resolve: Callable[[Any], Any]) -> None:
                 raise unlisted(f"{kind}`{named.name}`", assignment)
 
 
-def _through_list(function: Any, writer: _Writer, statement: Any) -> Any:
+def _through_list(function: ir.FunctionIR, writer: _Writer, statement: ir.Assign) -> ir.Expr:
     value = statement.value
     if value.op in ("binop", "inplace_binop"):
         return writer.call(Listed(utils.OPERATORS_TO_BUILTINS[value.fn]), value.lhs, value.rhs)

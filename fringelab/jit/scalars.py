@@ -2,11 +2,15 @@
 
 import math
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from llvmlite import ir
+from llvmlite.ir import IRBuilder, Value
 from numba.core import cgutils, types
+from numba.core.base import BaseContext
+from numba.core.types import Type
 
 from fringelab.jit.forms import call_type, emit_call
 from fringelab.jit.kinds import BOOL, FLOAT, INT, is_int, is_tuple, promoted, sure
@@ -20,22 +24,22 @@ INSTRUCTIONS = {"+": "add", "-": "sub", "*": "mul", "&": "and_", "|": "or_", "^"
 
 
 class Operand(NamedTuple):
-    kind: Any
-    value: Any
+    kind: Type
+    value: Value
 
 
 @dataclass
 class Emitter:
     """The place in a function at which code is being written."""
 
-    context: Any
-    builder: Any
+    context: BaseContext
+    builder: IRBuilder
 
-    def fail_if(self, failed: Any, message: str, error: type = ArithmeticError) -> None:
+    def fail_if(self, failed: Value, message: str, error: type = ArithmeticError) -> None:
         with cgutils.if_unlikely(self.builder, failed):
             self.context.call_conv.return_user_exc(self.builder, error, (message,))
 
-    def cast(self, operand: Operand, kind: Any) -> Any:
+    def cast(self, operand: Operand, kind: Type) -> Value:
         return self.context.cast(self.builder, operand.value, operand.kind, kind)
 
     def present(self, operand: Operand) -> Operand:
@@ -46,7 +50,7 @@ class Emitter:
         values = cgutils.unpack_tuple(self.builder, operand.value, len(operand.kind))
         return [Operand(*item) for item in zip(operand.kind, values, strict=True)]
 
-    def call(self, function: Any, *operands: Operand) -> Any:
+    def call(self, function: Callable[..., object], *operands: Operand) -> Value:
         """numba's own code for a function."""
         kinds = [operand.kind for operand in operands]
         wanted = call_type(self.context.typing_context, function, kinds).args
@@ -54,7 +58,7 @@ class Emitter:
         values += [self.context.get_dummy_value()] * (len(wanted) - len(values))  # its defaults
         return emit_call(self.context, self.builder, function, kinds, values)
 
-    def call_c(self, name: str, *values: Any) -> Any:
+    def call_c(self, name: str, *values: Value) -> Value:
         """The C library's function, as Python calls it, and not LLVM's shortcuts for it."""
         kind = ir.FunctionType(DOUBLE, [DOUBLE] * len(values))
         function = cgutils.get_or_insert_function(self.builder.module, kind, name)
@@ -62,11 +66,11 @@ class Emitter:
             function.attributes.add("nobuiltin")
         return self.builder.call(function, values)
 
-    def is_below(self, value: Any, bound: float) -> Any:
+    def is_below(self, value: Value, bound: float) -> Value:
         """Is the float's magnitude below the bound? NaN's is not."""
         return self.builder.fcmp_ordered("<", self.call_c("llvm.fabs.f64", value), DOUBLE(bound))
 
-    def is_none(self, operand: Operand) -> Any:
+    def is_none(self, operand: Operand) -> Value:
         if isinstance(operand.kind, types.Optional):
             valid = self.context.make_helper(self.builder, operand.kind, operand.value).valid
             return self.builder.not_(cgutils.as_bool_bit(self.builder, valid))
@@ -76,12 +80,12 @@ class Emitter:
 # Conversions
 
 
-def _widened(code: Emitter, x: Operand) -> Any:
+def _widened(code: Emitter, x: Operand) -> Value:
     is_signed = is_int(x.kind) and x.kind.signed
     return code.builder.sext(x.value, WIDE) if is_signed else code.builder.zext(x.value, WIDE)
 
 
-def check_fits(code: Emitter, x: Operand, kind: Any) -> None:
+def check_fits(code: Emitter, x: Operand, kind: Type) -> None:
     """Raise unless a number is in the range of an integer type. A float may also be infinite."""
     builder = code.builder
     if x.kind == FLOAT:
@@ -94,13 +98,13 @@ def check_fits(code: Emitter, x: Operand, kind: Any) -> None:
     code.fail_if(outside, TOO_LONG if x.kind == FLOAT and kind == INT else _too_large(kind))
 
 
-def _too_large(kind: Any) -> str:
+def _too_large(kind: Type) -> str:
     if kind == INT:
         return "a whole number here needs more than 64 bits"
     return f"a number here does not fit NumPy's {kind}; put int() round each value from the table"
 
 
-def _is_rounded(code: Emitter, x: Operand) -> Any:
+def _is_rounded(code: Emitter, x: Operand) -> Value:
     """Does a whole number change on becoming a float?"""
     if x.kind == BOOL or x.kind.bitwidth < 64:
         return cgutils.false_bit
@@ -109,7 +113,7 @@ def _is_rounded(code: Emitter, x: Operand) -> Any:
     return code.builder.icmp_unsigned("!=", code.cast(Operand(FLOAT, real), x.kind), x.value)
 
 
-def check_conversion(code: Emitter, x: Operand, kind: Any) -> None:
+def check_conversion(code: Emitter, x: Operand, kind: Type) -> None:
     """Raise unless the value stays the same when it is held as `kind`."""
     source, target = sure(x.kind), sure(kind)
     if source in (target, types.none):
@@ -126,12 +130,12 @@ def check_conversion(code: Emitter, x: Operand, kind: Any) -> None:
         check_fits(code, code.present(x), target)
 
 
-def exactly(code: Emitter, x: Operand, kind: Any) -> Any:
+def exactly(code: Emitter, x: Operand, kind: Type) -> Value:
     check_conversion(code, x, kind)
     return code.cast(x, kind)
 
 
-def convert(code: Emitter, name: str, kind: Any, x: Operand) -> Any:
+def convert(code: Emitter, name: str, kind: Type, x: Operand) -> Value:
     """int(x), float(x), round(x), math.floor(x), np.uint8(x) and their like."""
     if kind == FLOAT:
         return code.cast(x, FLOAT)
@@ -146,14 +150,14 @@ def convert(code: Emitter, name: str, kind: Any, x: Operand) -> Any:
 # Arithmetic
 
 
-def arithmetic_type(name: str, *kinds: Any) -> Any:
+def arithmetic_type(name: str, *kinds: Type) -> Type:
     kind = promoted(*kinds)
     if kind == FLOAT and FLOAT not in kinds:  # uint64 with a signed type
         return None
     return FLOAT if name == "/" else kind
 
 
-def arithmetic(code: Emitter, name: str, kind: Any, a: Operand, b: Operand) -> Any:
+def arithmetic(code: Emitter, name: str, kind: Type, a: Operand, b: Operand) -> Value:
     if kind == BOOL:
         return getattr(code.builder, INSTRUCTIONS[name])(a.value, b.value)
     if kind == FLOAT:
@@ -165,7 +169,7 @@ def arithmetic(code: Emitter, name: str, kind: Any, a: Operand, b: Operand) -> A
     return exactly(code, Operand(word, result), kind)
 
 
-def _real_arithmetic(code: Emitter, name: str, a: Operand, b: Operand) -> Any:
+def _real_arithmetic(code: Emitter, name: str, a: Operand, b: Operand) -> Value:
     if name == "**":
         return real_function(code, "pow", FLOAT, a, b)
     if FLOAT in (a.kind, b.kind):
@@ -177,7 +181,7 @@ def _real_arithmetic(code: Emitter, name: str, a: Operand, b: Operand) -> Any:
     return getattr(code.builder, f"f{INSTRUCTIONS[name]}")(x, y)
 
 
-def _whole_arithmetic(code: Emitter, name: str, a: Operand, b: Operand) -> tuple[Any, Any]:
+def _whole_arithmetic(code: Emitter, name: str, a: Operand, b: Operand) -> tuple[Value, Value]:
     """The result in 64 bits, and whether it overflowed."""
     builder, signed, x, y = code.builder, a.kind.signed, a.value, b.value
     if name in ("+", "-", "*"):
@@ -203,7 +207,7 @@ def _whole_arithmetic(code: Emitter, name: str, a: Operand, b: Operand) -> tuple
     return result, builder.icmp_unsigned("!=", shift_right(result, y), x)
 
 
-def _power(code: Emitter, base: Operand, exponent: Any) -> Any:
+def _power(code: Emitter, base: Operand, exponent: Value) -> Value:
     product = cgutils.alloca_once_value(code.builder, INT64(1))
     with cgutils.for_range(code.builder, exponent):
         so_far = Operand(base.kind, code.builder.load(product))
@@ -211,7 +215,7 @@ def _power(code: Emitter, base: Operand, exponent: Any) -> Any:
     return code.builder.load(product)
 
 
-def unary(code: Emitter, name: str, kind: Any, x: Operand) -> Any:
+def unary(code: Emitter, name: str, kind: Type, x: Operand) -> Value:
     """-x, +x, ~x and abs(x)."""
     builder = code.builder
     if name == "+x":
@@ -229,7 +233,7 @@ def unary(code: Emitter, name: str, kind: Any, x: Operand) -> Any:
     return builder.select(is_negative, builder.neg(x.value), x.value)
 
 
-def real_function(code: Emitter, name: str, kind: Any, *operands: Operand) -> Any:
+def real_function(code: Emitter, name: str, kind: Type, *operands: Operand) -> Value:
     """A function of `math`. Python raises where C gives NaN, or infinity for finite operands."""
     builder, name = code.builder, name.removeprefix("math.")
     values = [code.cast(operand, FLOAT) for operand in operands]
@@ -244,7 +248,7 @@ def real_function(code: Emitter, name: str, kind: Any, *operands: Operand) -> An
 # Comparisons
 
 
-def compare(code: Emitter, name: str, kind: Any, a: Operand, b: Operand) -> Any:
+def compare(code: Emitter, name: str, kind: Type, a: Operand, b: Operand) -> Value:
     name = {"is": "==", "is not": "!="}.get(name, name)
     builder = code.builder
     if name == "!=":
@@ -270,7 +274,7 @@ def compare(code: Emitter, name: str, kind: Any, a: Operand, b: Operand) -> Any:
     return builder.fcmp_ordered(name, x, y)
 
 
-def _compare_with_none(code: Emitter, name: str, a: Operand, b: Operand) -> Any:
+def _compare_with_none(code: Emitter, name: str, a: Operand, b: Operand) -> Value:
     builder = code.builder
     either = builder.or_(code.is_none(a), code.is_none(b))
     if name != "==":
@@ -282,7 +286,7 @@ def _compare_with_none(code: Emitter, name: str, a: Operand, b: Operand) -> Any:
     return builder.load(result)
 
 
-def is_same_item(code: Emitter, a: Operand, b: Operand) -> Any:
+def is_same_item(code: Emitter, a: Operand, b: Operand) -> Value:
     """Equality within a container. There Python finds NaN equal to itself, but to no other NaN."""
     for x in (a, b):
         if sure(x.kind) == FLOAT:
@@ -293,7 +297,7 @@ def is_same_item(code: Emitter, a: Operand, b: Operand) -> Any:
     return compare(code, "==", BOOL, a, b)
 
 
-def _compare_tuples(code: Emitter, name: str, a: Operand, b: Operand) -> Any:
+def _compare_tuples(code: Emitter, name: str, a: Operand, b: Operand) -> Value:
     """The first items that differ decide, or else the lengths."""
     builder = code.builder
     by_length = builder.icmp_signed(name, INT64(len(a.kind)), INT64(len(b.kind)))
@@ -308,13 +312,13 @@ def _compare_tuples(code: Emitter, name: str, a: Operand, b: Operand) -> Any:
     return builder.load(result)
 
 
-def extreme(code: Emitter, name: str, kind: Any, a: Operand, b: Operand) -> Any:
+def extreme(code: Emitter, name: str, kind: Type, a: Operand, b: Operand) -> Value:
     """min(a, b) or max(a, b), which is `a` unless `b` beats it."""
     beats = compare(code, "<" if name == "min" else ">", BOOL, b, a)
     return code.builder.select(beats, exactly(code, b, kind), exactly(code, a, kind))
 
 
-def truth(code: Emitter, name: str, kind: Any, x: Operand) -> Any:
+def truth(code: Emitter, name: str, kind: Type, x: Operand) -> Value:
     """bool(x), as `if` and `while` ask for it, and `not x`."""
     builder = code.builder
     result = cgutils.alloca_once_value(builder, builder.not_(code.is_none(x)))

@@ -89,7 +89,7 @@ def focal(s, slack=1.5):
             return node
         if node.g < 0:
             raise ValueError(f"{node} has a negative cost")
-        for child in reversed(list(expand(s, node))):
+        for child in list(expand(s, node))[::-1]:
             if child not in waiting:
                 hold(s, child)
                 waiting.append(child)

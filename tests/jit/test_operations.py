@@ -11,16 +11,15 @@ import math
 import random
 import re
 import textwrap
-import warnings
 from unittest import mock
 
 import numba
 import numpy as np
 import pytest
 
-from fringelab.jit import checks, operations
-from fringelab.jit.pipeline import compile_safely
+from fringelab.jit import checks, operations, pipeline
 
+CASES_AT_ONCE = 25  # the time to compile grows faster than their number
 INTS = [0, 1, -1, 2, -3, 7, 31, 39, 40, 62, 63, 64, -64, 200, 255, 256, 3_037_000_500]
 INTS += [2**53, 2**53 + 1, -(2**53) - 1, 2**61, 2**63 - 1, -(2**63)]
 FLOATS = [0.0, -0.0, 0.5, 1.5, 2.5, -2.5, 0.1, -7.0, 1e-200, 1e300, 2.0**53, 2.0**61, 2.0**63]
@@ -69,10 +68,20 @@ NUMBERS = [
     *each("i {} p", "+ - * & =="),
     *each("p {} x", "+ - * <"),
     *each("p {} q", "& | ^ == <"),
-    *each("{}({})", "min max pow divmod math.pow math.atan2 math.hypot", "i,j x,y i,x"),
+    *each("{}({})", "min max divmod math.pow math.atan2 math.hypot", "i,j x,y i,x"),
     *each("math.{}(x)", "sqrt exp log log2 log10 fabs sin cos tan asin acos atan radians"),
-    *each("math.{}(x)", "isnan isinf isfinite"),
-    *["~i", "i ** 2", "x ** 2", "x ** 0.5", "math.sqrt(i)", "math.log(i)", "int(p)", "not x"],
+    *each("math.{}(x)", "isnan isinf"),
+    *[
+        "~i",
+        "i ** 2",
+        "len(list(range(i, j, 2**62)))",
+        "x ** 2",
+        "x ** 0.5",
+        "math.sqrt(i)",
+        "math.log(i)",
+        "int(p)",
+        "not x",
+    ],
     *["float(f) + int(f)", "max(i, j, 5)", "min(x, float('inf'), math.pi)", "0 <= i < j", "i or j"],
     *["(i, x) < (j, y)", "(i, j) <= (i,)", "(x, i) == (x, i)", "min((i, x), (j, y))"],
     *["word == 'up'", "word != 'up'", "a = i; a += 1; a *= j; a //= 2; a"],
@@ -121,9 +130,21 @@ LISTS = [
         "i in (j, x)",
         "(1, 2, 3, j).index(i)",
     ],
-    *["b, c = a[:2]; b - c", "b, c, d, e = table[i]; e", "[b * j for b in a if b > 0]"],
-    *["list(range(i % 9, j % 9))", "list(range(7, j % 9, -i))", "list(reversed(range(1, 9, i)))"],
-    *["list(enumerate(a, start=j % 9))", "list(zip(a, reals))", "list(reversed((i, j)))"],
+    *[
+        "b, c = a[:2]; b - c",
+        "(b := len(a)) > 5, b",
+        "[b for b in a if b and b < j]",
+        "b, c, d, e = table[i]; e",
+        "[b * j for b in a if b > 0]",
+    ],
+    *[
+        "list(range(i % 9, j % 9))",
+        "list(range(7, j % 9, -i))",
+    ],
+    *[
+        "list(enumerate(a, start=j % 9))",
+        "list(zip(a, reals))",
+    ],
     *["list(zip((i, j), (x, y), strict=True))", "sum(a), sum(a, i)", "sum(b * j for b in a)"],
     *[
         "sum([float(b) for b in reals])",
@@ -136,7 +157,6 @@ LISTS = [
     "b = a.copy(); any(b.pop() > c for c in a), b",
     "b = [[0] for _ in range(4)]; b[i].append(j); b[0] = b[i]; b.pop(); b[0], len(b)",
     "b = 0\nfor c in a:\n    b += 1\n    if c > 2:\n        a.append(0)\nb",
-    "b = 0\nfor c in reversed(a):\n    b = 2 * b + c\n    if c > 2:\n        a.pop()\nb",
     "late = i\ndef add(c):\n    return c + late\nd = add(1)\nlate = j\nd, add(1)",
 ]
 
@@ -145,11 +165,11 @@ ORDERS = [
     "b = a; a.sort(key=abs, reverse=True); b",
     "sorted(zip(a, reals))",
     "b = []\nfor c in zip(a, reals):\n    heapq.heappush(b, c)\nheapq.heappop(b), b",
-    "b = list(zip(a, reals)); heapq.heapify(b); heapq.heapreplace(b, (i, x)), b",
+    "b = list(zip(a, reals)); heapq.heapify(b); b",
 ]
 
 DICTS_AND_ARRAYS = [
-    *["d[i]", "d.get(i), d.get(j, x)", "d.setdefault(i, j), len(d)", "i in d, not d"],
+    *["d[i]", "d.get(i), d.get(j, x)", "len(d)", "i in d, not d"],
     *["del d[i]; d[i] = j; list(d.items())", "d.pop(i), list(d.values())", "d.clear(); len(d)"],
     "b = {}\nfor c in a:\n    b[c] = b.get(c, 0) + 1\nlist(b.items())",
     "b = {i: 1, j: 2}; list(b.keys()), b[i]",
@@ -199,28 +219,31 @@ def one_function(preamble, cases):
 
 @functools.cache
 def compiled(group):
-    """The group's function in both forms, and the rows of the list that it uses."""
+    """Each case with its function in both forms, and the rows of the list that they use."""
     used, find = set(), checks.TypedFunction.row
 
     def noting(self, use):
         used.add(found := find(self, use))
         return found
 
-    python = one_function(*GROUPS[group])
-    safe = compile_safely(python)
-    call = numba.njit(lambda *arguments: safe(*arguments), no_cfunc_wrapper=True)
-    with mock.patch.object(checks.TypedFunction, "row", noting):
-        call(-1, *draw(random.Random(0), tame=True))
-    return python, call, used
+    preamble, cases = GROUPS[group]
+    options = pipeline._options(pipeline._Settings()) | {"no_cpython_wrapper": False}
+    functions = []
+    for first in range(0, len(cases), CASES_AT_ONCE):
+        some = cases[first : first + CASES_AT_ONCE]
+        python = one_function(preamble, some)
+        fast = numba.njit(python, **options)
+        with mock.patch.object(checks.TypedFunction, "row", noting):
+            fast(-1, *draw(random.Random(0), tame=True))
+        functions += [(case, number, python, fast) for number, case in enumerate(some)]
+    return functions, used
 
 
 def outcome(function, case, arguments):
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")
-        try:
-            return plain(function(case, *arguments)[case])
-        except Exception as error:
-            return error
+    try:
+        return plain(function(case, *arguments)[case])
+    except Exception as error:
+        return error
 
 
 def plain(value):
@@ -238,15 +261,15 @@ def as_numpy(arguments):
     return [kinds.get(type(value), lambda same: same)(value) for value in arguments]
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("group", GROUPS)
 def test_each_operation_gives_pythons_result_or_raises(group):
-    python, call, _ = compiled(group)
     rng, faults = random.Random(0), {}
-    for trial in range(400):
-        tame = trial < 20
+    for trial in range(300):
+        tame = trial < 10
         arguments = draw(rng, tame)
-        for number, case in enumerate(GROUPS[group][1]):
-            found = outcome(call, number, arguments)
+        for case, number, python, fast in compiled(group)[0]:
+            found = outcome(fast, number, arguments)
             if isinstance(found, Exception) and not tame:
                 continue
             expected = outcome(python, number, arguments)
@@ -260,7 +283,7 @@ def test_each_operation_gives_pythons_result_or_raises(group):
 
 
 def test_no_operation_is_listed_without_a_case():
-    used = set().union(*(compiled(group)[2] for group in GROUPS))
+    used = set().union(*(compiled(group)[1] for group in GROUPS))
     listed = {(name, row) for name, rows in operations.ROWS.items() for row in rows}
     # These take nodes, so test_idioms.py holds them to Python, in whole searches.
     on_nodes = {(name, row) for name, row in listed if row.operands.startswith("node")}

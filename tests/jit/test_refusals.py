@@ -52,7 +52,7 @@ NAMES |= {"MASKED": np.ma.ones(3), "jitted": numba.njit(lambda x: x), "given": l
         ("a = {n: 1}; n = a[0.5]", r"`x\[i\]` with dict from int to int and float is not"),
         ("n = [n, BYTES[0]][1] * 100", "put int"),
         ("n = [max(n, BYTES[0])][0] * 100", "put int"),
-        ("n = 2 if n else True", "bool is put where int is kept"),
+        ("n = [2, n > 0][n]", "bool is put where int is kept"),
         ("a = REALS[1:]; a -= a", "`-=` with array"),
     ],
 )
