@@ -38,7 +38,7 @@ STEP = np.dtype(
 
 @compiled_methods
 class Form(Protocol):
-    def estimate(self, node: int, goal: int) -> Cost:
+    def estimate(self, node: Any, goal: Any) -> Cost:
         """h, for the numbers of two nodes."""
 
 

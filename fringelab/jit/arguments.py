@@ -54,7 +54,7 @@ class Separated:
         helpers = tuple((name, helper.code) for name, helper in self.helpers.items())
         self.code: Hashable = user_code.compile_key(function, self.names), self.names, helpers
 
-    def compile(self) -> Callable[..., object]:
+    def compile(self) -> Callable[..., float]:
         """What compiled code calls, with ``(first, data)`` for its first argument."""
         return compile_safely(self.function, self._rewrite)
 
