@@ -2,14 +2,16 @@
 
 import dis
 import functools
+import inspect
 import os
 import site
 import sys
 import sysconfig
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from traceback import clear_frames
-from types import TracebackType
+from types import CodeType, TracebackType
 from typing import ParamSpec, TypeVar
 
 Parameters = ParamSpec("Parameters")
@@ -78,6 +80,13 @@ def _is_refusal(entry: TracebackType) -> bool:
 
 def traceback_at(file: str, line: int, name: str) -> TracebackType:
     """A traceback that shows a line of the function `name`, which Python is not running."""
-    code = compile("\n" * (line - 1) + "frame()", file, "eval").replace(co_name=name)
+
+    def starting_at(first: int) -> CodeType:
+        code = compile("\n" * (line - first) + "frame()", file, "eval")
+        return code.replace(co_name=name, co_qualname=name, co_firstlineno=first)
+
+    code = starting_at(line)
+    with suppress(OSError):  # IPython counts the lines of a cell's function from its `def`
+        code = starting_at(inspect.findsource(code)[1] + 1)
     frame = eval(code, {"frame": sys._getframe})
     return TracebackType(None, frame, frame.f_lasti, line)
