@@ -80,7 +80,7 @@ class TypedFunction:
         return kind.this if isinstance(kind, types.BoundFunction) else kind
 
     def _is_known(self, *variables: ir.Var) -> bool:
-        found = [self.kind(variable) for variable in variables]
+        found = [sure(self.kind(variable)) for variable in variables]
         return all(kind != types.unknown and kind.is_precise() for kind in found)
 
     def use(self, statement: ir.Stmt) -> Use | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from llvmlite.ir import IRBuilder, Value
-from numba.core import types
+from numba.core import compiler, compiler_machinery, typed_passes, types
 from numba.core.base import BaseContext
 from numba.core.types import Type
 from numba.core.typing import Context, Signature
@@ -14,10 +14,42 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 Intrinsic = tuple[Signature, Callable[..., Value]] | None  # its types, and what writes its code
 
+
+@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
+class SkipMachineCode(compiler_machinery.FunctionPass):
+    """A function that Python cannot call is only ever inlined, and is optimised there. To do that
+    for it alone as well, and to make its machine code, would be wasted time."""
+
+    _name = "fringelab_skip_machine_code"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: compiler.StateDict) -> bool:
+        if state.flags.no_cpython_wrapper:
+            library = state.library = state.targetctx.codegen().create_library(
+                state.func_id.func_name
+            )
+            library._optimize_final_module = lambda: None
+            library._finalize_final_module = lambda: setattr(library, "_finalized", True)
+            state.targetctx = state.targetctx.subtarget()
+            state.targetctx.get_executable = lambda *compiled: [].copy  # any built-in, as its key
+        return False
+
+
+class _InlinedPipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[compiler_machinery.PassManager]:
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(SkipMachineCode, typed_passes.PreLowerStripPhis)
+        passes.finalize()
+        return [passes]
+
+
 # The engine allocates nothing, so it can do without reference counts (_nrt), which would cost
 # an atomic operation each time that an array is handed to a function.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
-INLINED = {**OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
+INLINED = {**OPTIONS, "forceinline": True, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+INLINED["pipeline_class"] = _InlinedPipeline
 
 
 def both_speeds(function: Function) -> Function:

@@ -1,12 +1,11 @@
 """Writing a checked function as machine code, with polls and one way out for errors."""
 
 import math
-from contextlib import suppress
 
 from llvmlite import binding
 from llvmlite import ir as llvm
 from llvmlite.ir import Module, Value
-from numba.core import analysis, callconv, cgutils, ir, lowering, types
+from numba.core import analysis, callconv, cgutils, ir, ir_utils, lowering, types
 from numba.core.codegen import CodeLibrary
 from numba.core.types import Type
 
@@ -16,11 +15,11 @@ from fringelab.jit.checks import TypedFunction
 from fringelab.jit.kinds import FLOAT, INT, is_int, is_number, sure
 from fringelab.jit.operations import ARITHMETIC, COMPARE, UNARY, Computed, Native, Pasted
 from fringelab.jit.records import EdgesType
-from fringelab.jit.rewriting import assigned, op_of
+from fringelab.jit.rewriting import ListedType, assigned, op_of
 from fringelab.jit.scalars import INT64, Emitter, Operand
 
 SHORT_LOOP = 64  # an innermost loop of this many steps does not poll, so that it can be unrolled
-UNROLLED_LOOP = 16  # and one that is known to have no more steps than this is always unrolled
+UNROLLED_LOOP = 16  # one of this many always is, and reads a puzzle's tiles from registers
 BULK_TICKS = 256
 SUCCESSES = callconv.RETCODE_OK, callconv.RETCODE_NONE
 
@@ -32,41 +31,38 @@ class CheckedLower(lowering.Lower):
         self.typed = TypedFunction(self.func_ir, self.fndesc.typemap)
         self.possible = self.metadata["possible types"]
         self.lines: dict[llvm.Block, int] = {}  # for each block of machine code, its line of Python
+        self.loops: dict[int, bool] = {}  # by the id of its first block: is it an innermost loop?
+        self.unrolled: dict[int, Value] = {}  # by the id of a jump back: the request to LLVM
         loops = analysis.compute_cfg_from_blocks(self.blocks).loops()
-        self.loops = {  # for the first block of each: is it an innermost loop?
-            id(self.blocks[header]): len(loop.body & loops.keys()) == 1
-            for header, loop in loops.items()
-        }
-        self.unrolled: dict[
-            int, Value
-        ] = {}  # for each jump back to the start of such a loop, its request to LLVM
         for header, loop in loops.items():
-            if self.loops[id(self.blocks[header])] and self._has_few_steps(self.blocks[header]):
+            is_innermost = self.loops[id(self.blocks[header])] = len(loop.body & loops.keys()) == 1
+            if is_innermost and self._most_steps(self.blocks[header]) <= UNROLLED_LOOP:
                 request = _request_to_unroll(self.module, f"{self.fndesc.unique_name} {header}")
                 for jump in (self.blocks[label].terminator for label in loop.body):
                     if header in jump.get_targets():
                         self.unrolled[id(jump)] = request
 
-    def _has_few_steps(self, header: ir.Block) -> bool:
-        """Unrolled, a loop over a puzzle's board reads each tile from a register."""
+    def _most_steps(self, header: ir.Block) -> float:
+        """Of a loop over a tuple, `range(constant)` or `range(len(tuple))`. Else infinity."""
         step = next(header.find_exprs("iternext"), None)
         if step is None:
-            return False
-        kind = self.typeof(step.value.name)
-        if not isinstance(kind, types.RangeIteratorType):
-            return _is_over_tuple(kind, longest=UNROLLED_LOOP)
-        with suppress(KeyError, AttributeError):  # unless it is written as `range(...)`
-            call = self.func_ir.get_definition(self.func_ir.get_definition(step.value).value)
-            return all(0 <= self._constant(limit) <= UNROLLED_LOOP for limit in call.args)
-        return False
+            return math.inf
+        start = self._source(step.value)
+        limit = self._argument_of("range", start.value) if op_of(start) == "getiter" else None
+        if limit is None:
+            return _tuple_length(self.typeof(step.value.name))
+        if measured := self._argument_of("len", limit):
+            return _tuple_length(self.typeof(measured.name))
+        return getattr(self.typeof(limit.name), "literal_value", math.inf)
 
-    def _constant(self, variable: ir.Var) -> int:
-        """The value of a literal, or of `len` of a tuple. Anything else is an AttributeError."""
-        kind, source = self.typeof(variable.name), self.func_ir.get_definition(variable)
-        use = op_of(source) == "call" and self.typed.use(ir.Assign(source, variable, source.loc))
-        if use and use.name == "len":
-            return self.typeof(use.operands[0].name).count
-        return kind.literal_value
+    def _source(self, variable: ir.Var) -> ir.Expr:
+        return ir_utils.guard(ir_utils.get_definition, self.func_ir, variable)
+
+    def _argument_of(self, name: str, variable: ir.Var) -> ir.Var | None:
+        """If the variable is `name(x)`, then x."""
+        call = self._source(variable)
+        is_one = op_of(call) == "call" and self.typeof(call.func.name) == ListedType(name)
+        return call.args[0] if is_one and len(call.args) == 1 else None
 
     def _find_singly_assigned_variable(self) -> None:
         """numba keeps these in registers, where `post_lower` could not find them."""
@@ -104,7 +100,7 @@ class CheckedLower(lowering.Lower):
         if isinstance(iterator.kind, types.RangeIteratorType):
             left = self.builder.load(self.context.make_helper(self.builder, *iterator).count)
             return self.builder.icmp_signed(">", left, left.type(SHORT_LOOP))
-        return cgutils.false_bit if _is_over_tuple(iterator.kind) else cgutils.true_bit
+        return cgutils.true_bit if _tuple_length(iterator.kind) > SHORT_LOOP else cgutils.false_bit
 
     def lower_inst(self, statement: ir.Stmt) -> None:
         for variable, kind, _ in self.typed.conversions(statement):
@@ -214,12 +210,15 @@ class CheckedLower(lowering.Lower):
             _keep_counts_on_errors(self.library)
 
 
-def _is_over_tuple(iterator: Type, longest: float = math.inf) -> bool:
-    if isinstance(iterator, types.EnumerateType):
-        return _is_over_tuple(iterator.source_type, longest)
-    if isinstance(iterator, types.ZipType):
-        return any(_is_over_tuple(each, longest) for each in iterator.source_types)
-    return isinstance(iterator, types.UniTupleIter) and iterator.container.count <= longest
+def _tuple_length(kind: Type) -> float:
+    """Of a tuple, or of the shortest that an iterator goes through. Else infinity."""
+    if isinstance(kind, types.EnumerateType):
+        return _tuple_length(kind.source_type)
+    if isinstance(kind, types.ZipType):
+        return min(map(_tuple_length, kind.source_types))
+    if isinstance(kind, types.UniTupleIter):
+        return len(kind.container)
+    return len(kind) if isinstance(kind, types.BaseTuple) else math.inf
 
 
 def _request_to_unroll(module: Module, name: str) -> Value:
@@ -231,13 +230,12 @@ def _request_to_unroll(module: Module, name: str) -> Value:
 def _keep_counts_on_errors(library: CodeLibrary) -> None:
     """numba's optimiser drops reference counts on the way to a `raise`, trusting that nothing is
     freed after one. Here that would free a list twice, so hide the sign that it goes by."""
-    optimize = library._optimize_final_module
 
     def hide_and_optimize() -> None:
         module = library._final_module
         text = str(module).replace("!numba_exception_output", "!fringelab_exception_output")
         library._final_module = binding.parse_assembly(text)
         library._final_module.name = module.name
-        optimize()
+        type(library)._optimize_final_module(library)  # now, while no step bears the sign
 
     library._optimize_final_module = hide_and_optimize

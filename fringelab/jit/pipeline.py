@@ -24,7 +24,7 @@ from numba.extending import _Intrinsic, overload, overload_method
 from fringelab.errors import OURS, is_users
 from fringelab.jit import checks, plain, rewriting
 from fringelab.jit.failures import NotCompilable, not_compilable
-from fringelab.jit.forms import INLINED
+from fringelab.jit.forms import INLINED, SkipMachineCode
 from fringelab.jit.kernels import compiling
 from fringelab.jit.lowering import CheckedLower
 from fringelab.jit.translation import translate
@@ -49,7 +49,6 @@ def _options(settings: _Settings) -> dict[str, object]:
         "_nrt": True,
         "boundscheck": True,
         "error_model": "python",
-        "no_cpython_wrapper": True,
     }
 
 
@@ -119,6 +118,7 @@ class _Pipeline(compiler.CompilerBase):
             _CallListed,
             _TypeAndCheck,
             typed.PreLowerStripPhis,
+            SkipMachineCode,
             typed.IRLegalization,
             typed.AnnotateTypes,
             _Lower,
