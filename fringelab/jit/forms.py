@@ -27,9 +27,8 @@ class SkipMachineCode(compiler_machinery.FunctionPass):
 
     def run_pass(self, state: compiler.StateDict) -> bool:
         if state.flags.no_cpython_wrapper:
-            library = state.library = state.targetctx.codegen().create_library(
-                state.func_id.func_name
-            )
+            codegen = state.targetctx.codegen()
+            library = state.library = codegen.create_library(state.func_id.func_name)
             library._optimize_final_module = lambda: None
             library._finalize_final_module = lambda: setattr(library, "_finalized", True)
             state.targetctx = state.targetctx.subtarget()

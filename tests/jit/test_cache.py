@@ -13,10 +13,16 @@ import fringelab as fl
 from fringelab.jit.kernels import _has_our_methods
 
 SEARCH = "import fringelab as fl; r = fl.fringe(fl.Grid('...'), (0, 0), (2, 0));"
+SMALL = """
+from fringelab import jit
+from fringelab.engine.rounding import loosened
+kernel = jit.entry_point(lambda x: loosened(x), "small")
+"""
 
 
 def run(program, folder, **environment):
-    command, environment = [sys.executable, "-c", program], os.environ | environment
+    command = [sys.executable, "-c", program]
+    environment = os.environ | {"PYTHONPATH": str(folder)} | environment
     return subprocess.check_output(command, cwd=folder, env=environment, text=True).split()
 
 
@@ -24,28 +30,36 @@ def test_a_damaged_or_stale_cache_costs_only_a_compilation(tmp_path):
     package, cache = tmp_path / "fringelab", tmp_path / "cache"
     shutil.copytree(ROOT / "fringelab", package, ignore=shutil.ignore_patterns("__pycache__"))
 
-    def visits(before=""):
-        program = f"from fringelab import fringe; {before} {SEARCH} print(r.counters.visited)"
-        return int(*run(program, tmp_path, NUMBA_CACHE_DIR=str(cache)))
+    # A kernel far smaller than a search, which is compiled and cached in the same way.
+    (tmp_path / "small.py").write_text(SMALL)
 
-    assert visits() == 3
+    def value(before=""):
+        program = f"import small; {before} print(small.kernel(1.0))"
+        return round(float(*run(program, tmp_path, NUMBA_CACHE_DIR=str(cache))))
+
+    assert value() == 1
     files = sorted(cache.glob("*/*"))
     assert len(files) == 2 and all(len(file.name) < 60 for file in files)
-    sizes = [file.stat().st_size for file in files]
     for file in files:
         file.write_bytes(file.read_bytes()[:20])
-    assert visits() == 3 and [file.stat().st_size > 20 for file in files] == [True] * len(sizes)
+    assert value() == 1 and all(file.stat().st_size > 20 for file in files)
 
     # An edit after import waits for a restart, and does not enter the cache under the new name.
-    edit = "import pathlib; p = pathlib.Path('fringelab/kit.py');"
-    edit += "p.write_text(p.read_text().replace('visited += 1', 'visited += 100'));"
-    assert [visits(edit), visits()] == [3, 300]
+    edit = "import pathlib; p = pathlib.Path('fringelab/engine/rounding.py');"
+    edit += "p.write_text(p.read_text().replace('TOLERANCE = 1e-12', 'TOLERANCE = 2'));"
+    assert [value(edit), value()] == [1, 3]
     assert len(list(cache.glob("*/*"))) == 2 and not any(file.exists() for file in files)
 
     for file in cache.glob("*/*"):  # a folder in its place stops even root from writing it
         file.unlink()
         file.mkdir()
-    assert visits() == 300
+    assert value() == 3
+
+
+def test_a_built_in_search_is_compiled_once_for_all_processes():
+    assert fl.fringe(fl.Grid("..."), (0, 0), (2, 0)).engine == "compiled"
+    refuse = "import numba; numba.core.compiler.compile_extra = None;"
+    assert run(f"{refuse} {SEARCH} print(r.engine)", ROOT) == ["compiled"]
 
 
 def test_a_users_own_rules_stay_out_of_the_cache():
