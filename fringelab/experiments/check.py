@@ -114,8 +114,8 @@ def check_algorithm(
 
     The problems are small grids and directed graphs, with whole and real costs, under admissible
     heuristics that need not be consistent. One in thirty is a grid large enough to show ties.
-    Both engines must give the same path and counters, and each step of a path needs an expansion.
-    Where networkx's Dijkstra finds a path, the search must not say that there is none.
+    Both engines must give the same path and counters, and a loop needs an expansion for each step
+    of its path. Where networkx's Dijkstra finds a path, the search must not say that there is none.
 
     Parameters
     ----------
@@ -220,7 +220,9 @@ class _Checker:
         if optimal is None:
             optimal = contestant.plan is not None and contestant.plan.optimal
         trial = _judged(answer, problem, optimal)
-        fault = _disagreement(interpreted, answer) or _uncounted(answer) or trial.fault
+        # A function may have other ways to a path, such as a search of the jump points.
+        uncounted = _uncounted(answer) if contestant.plan else ""
+        fault = _disagreement(interpreted, answer) or uncounted or trial.fault
         return trial._replace(fault=fault, compared=answer.compiled)
 
     def _contestant(self, problem: Problem) -> Contestant:
@@ -260,7 +262,7 @@ def _disagreement(interpreted: Answer, compiled: Answer) -> str:
 
 
 def _uncounted(answer: Answer) -> str:
-    expanded, edges = answer.counters.get("expanded", math.inf), len(answer.path) - 1
+    expanded, edges = answer.counters["expanded"], len(answer.path) - 1
     if expanded >= edges:
         return ""
     return (

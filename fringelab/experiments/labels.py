@@ -102,7 +102,7 @@ def identify(runs: pd.DataFrame) -> pd.DataFrame:
     two kinds of moves.
     """
     runs = runs.reset_index(drop=True)
-    space, name = _space_ids(runs), runs["space"].fillna("").astype(str)
+    space, name = _space_ids(runs), runs["space"].astype(object).fillna("").astype(str)
     unnamed = [text for text in name.unique() if re.fullmatch(r"(#\d+)?", text)]  # as sweep calls
     first_name = name.mask(name.isin(unnamed)).groupby(space).transform("first")
     maps = first_name.astype(object).where(first_name.notna(), space)

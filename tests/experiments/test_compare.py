@@ -116,6 +116,7 @@ def test_bad_requests():
         ({"algorithms": []}, "no algorithms"),
         ({"algorithms": partial(fl.astar, cutoff=3)}, "to compare itself"),
         ({"repeats": 0}, "repeats"),
+        ({"algorithms": lambda *ends: None, "max_seconds": -1}, "max_seconds"),
         ({"engine": "fast"}, "engine"),
     ]:
         with pytest.raises(ValueError, match=message):
