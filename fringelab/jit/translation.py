@@ -30,6 +30,8 @@ def translate(function: FunctionType) -> ir.FunctionIR:
     for block in translated.blocks.values():
         if isinstance(block.terminator, ir.Raise):
             block.body = [_plain_raise(translated, block.terminator)]
+        for call in block.find_exprs("call"):
+            call.func = _first_holder(translated, call.func)
         _prefer_call(block)
     for label in analysis.compute_cfg_from_blocks(translated.blocks).dead_nodes():
         del translated.blocks[label]
@@ -43,6 +45,19 @@ def _plain_raise(function: ir.FunctionIR, statement: ir.Raise) -> ir.StaticRaise
         if isinstance(error, Exception) and all(type(each) is str for each in error.args):
             return ir.StaticRaise(type(error), error.args, statement.loc)
     return ir.StaticRaise(RuntimeError, ("it raises an error",), statement.loc)
+
+
+def _first_holder(function: ir.FunctionIR, callee: ir.Var) -> ir.Var:
+    """In `f(a if b else c)`, f is handed from one temporary to the next along each branch."""
+    holders, waiting, seen = [], [callee], {callee.name}
+    while waiting:
+        sources = function._definitions[(variable := waiting.pop()).name]
+        if variable.name.startswith("$phi") and all(isinstance(s, ir.Var) for s in sources):
+            waiting += [source for source in sources if source.name not in seen]
+            seen.update(source.name for source in sources)
+        else:
+            holders.append(variable)
+    return holders[0] if len(holders) == 1 else callee
 
 
 def _prefer_call(block: ir.Block) -> None:

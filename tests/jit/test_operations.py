@@ -131,6 +131,9 @@ LISTS = [
         "(1, 2, 3, j).index(i)",
     ],
     *[
+        "b = []; b.append(i if p else j or 1); b",
+        "max(i, j if p else sum([b for b in a if b]))",
+        "a.count(i and j)",
         "b, c = a[:2]; b - c",
         "(b := len(a)) > 5, b",
         "[b for b in a if b and b < j]",
