@@ -207,7 +207,7 @@ class CheckedLower(lowering.Lower):
             intrinsics.emit_line_of_error(self.context, builder, code, line)
         builder.ret(status)
         if owners:
-            _keep_counts_on_errors(self.library)
+            _keep_counts_on_errors(self.function, self.library)
 
 
 def _tuple_length(kind: Type) -> float:
@@ -227,9 +227,13 @@ def _request_to_unroll(module: Module, name: str) -> Value:
     return request
 
 
-def _keep_counts_on_errors(library: CodeLibrary) -> None:
+def _keep_counts_on_errors(function: llvm.Function, library: CodeLibrary) -> None:
     """numba's optimiser drops reference counts on the way to a `raise`, trusting that nothing is
-    freed after one. Here that would free a list twice, so hide the sign that it goes by."""
+    freed after one. Here that would free a list twice, so hide the sign that it goes by, in
+    the function and in those that are linked to it."""
+    for block in function.blocks:
+        for instruction in block.instructions:
+            instruction.metadata.pop("numba_exception_output", None)
 
     def hide_and_optimize() -> None:
         module = library._final_module
