@@ -13,7 +13,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from fringelab import search
-from fringelab.experiments.columns import NO_HEURISTIC, By, names, varies
+from fringelab.experiments.columns import NO_HEURISTIC, By, group_numbers, names, varies
 from fringelab.heuristics.choice import as_heuristic
 from fringelab.heuristics.heuristic import Heuristic
 from fringelab.heuristics.own import name_of
@@ -39,15 +39,15 @@ def _hashes(thing: object) -> str:
     return f"{identity(thing, data=False)}:{identity(thing)}"
 
 
-def tell_apart(runs: pd.DataFrame) -> pd.DataFrame:
-    """The runs, with "#1", "#2" and so on after any name that stands for several things.
+def tell_apart(runs: pd.DataFrame, by: By = None) -> pd.DataFrame:
+    """The runs, with "#1", "#2" and so on after any name that has several things in a group.
 
     The numbers follow the order of the rows, so call this on a whole table before selecting
     from it. A second call changes nothing.
     """
     for column in ("algorithm", "heuristic"):
-        if varies(runs, f"{column}_id", [column]):
-            runs = runs.assign(**{column: _numbered(runs[column], _things(runs, column))})
+        if varies(runs, f"{column}_id", [*names(by), column]):
+            runs = _numbered(runs, column, _things(runs, column), names(by))
     if "space_kind" in runs and runs["space_kind"].hasnans:
         kinds = runs["space_kind"].astype(object)
         known = kinds.groupby(_space_ids(runs).to_numpy()).transform("first")
@@ -60,7 +60,7 @@ def split(runs: pd.DataFrame, by: By, timed: bool) -> tuple[pd.DataFrame, list[s
 
     With `timed`, the engine is among them whenever the runs have more than one.
     """
-    runs, by = tell_apart(runs), names(by)
+    runs, by = tell_apart(runs, by), names(by)
     searched = runs[runs["status"] != "blocked"]
     keys = [*by, "algorithm"]
     keys += [name for name in ("heuristic", "space_kind") if varies(searched, name, by)]
@@ -73,7 +73,7 @@ def split(runs: pd.DataFrame, by: By, timed: bool) -> tuple[pd.DataFrame, list[s
 def tell_spaces_apart(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """Where groups go by the space's name, number those spaces that would still share a group."""
     if "space" in keys and varies(runs, "space_id", keys):
-        return runs.assign(space=_numbered(runs["space"], _space_ids(runs)))
+        return _numbered(runs, "space", _space_ids(runs), keys)
     return runs
 
 
@@ -102,7 +102,7 @@ def identify(runs: pd.DataFrame) -> pd.DataFrame:
     two kinds of moves.
     """
     runs = runs.reset_index(drop=True)
-    space, name = _space_ids(runs), runs["space"].astype(object).fillna("").astype(str)
+    space, name = _space_ids(runs), runs["space"].astype("string").fillna("")
     unnamed = [text for text in name.unique() if re.fullmatch(r"(#\d+)?", text)]  # as sweep calls
     first_name = name.mask(name.isin(unnamed)).groupby(space).transform("first")
     maps = first_name.astype(object).where(first_name.notna(), space)
@@ -147,16 +147,18 @@ def _things(runs: pd.DataFrame, column: str) -> pd.Series:
     return ids.map(things)
 
 
-def _numbered(labels: pd.Series, things: pd.Series) -> pd.Series:
-    table = pd.DataFrame({"label": labels.to_numpy(), "thing": things.to_numpy()})
+def _numbered(runs: pd.DataFrame, column: str, things: pd.Series, by: list[str]) -> pd.DataFrame:
+    table = pd.DataFrame({"label": runs[column], "thing": things, "group": group_numbers(runs, by)})
     distinct = table.drop_duplicates()
-    shared = distinct[distinct["label"].duplicated(keep=False)]
+    ambiguous = distinct.loc[distinct.duplicated(["label", "group"]), "label"]
+    shared = distinct.loc[distinct["label"].isin(ambiguous), ["label", "thing"]].drop_duplicates()
     if shared.empty:
-        return labels
+        return runs
+    shared = shared.astype(object)
     numbers = shared.groupby("label", dropna=False).cumcount() + 1
-    shared = shared.assign(new=shared["label"].map(str) + " #" + numbers.map(str))
-    table = table.merge(shared, how="left")
-    return table["new"].fillna(table["label"]).set_axis(labels.index)
+    shared["new"] = shared["label"].map(str) + " #" + numbers.map(str)
+    table = table.astype(object).merge(shared, how="left")
+    return runs.assign(**{column: table["new"].fillna(table["label"]).set_axis(runs.index)})
 
 
 def _labels_of_function(runs: pd.DataFrame, thing: Named, name: str) -> list[str]:

@@ -39,7 +39,7 @@ def pair(
 ) -> Pairing:
     by = names(by)
     check_columns(runs, [measure, *by])
-    runs = identify(tell_apart(runs))
+    runs = identify(tell_apart(runs, by))
     runs = runs.assign(**{name: runs.get(name) for name in MANNER})
     first, second = _side(runs, contender), _side(runs, baseline)
     free = sorted(first.free | second.free)

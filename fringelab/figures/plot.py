@@ -297,7 +297,7 @@ def scaling(
     """
     check_columns(runs, [x, measure])
     title = _source(runs)
-    runs = identify(tell_apart(runs))
+    runs = identify(tell_apart(runs, x))
     baseline = None if baseline is None else label_of(runs, baseline)
     runs, x_label = placed(runs, x, bins, baseline)
     runs, _ = split(runs, x, timed=False)  # this numbers spaces of one name

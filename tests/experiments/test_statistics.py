@@ -173,6 +173,14 @@ def test_a_name_for_two_things_is_refused_as_a_side():
     assert fl.ratio(runs, "mine #2", fl.astar).ratio[0] == 3
 
 
+def test_things_that_never_meet_in_a_group_keep_their_name():
+    mine = [rows("mine", [n], algorithm_id=f"{n}:0", step=n) for n in (2, 3)]
+    runs = pd.concat([*mine, rows("astar", [1, 1], source=0, step=[2, 3])])
+    assert fl.ratio(runs, "mine", by="step").ratio.tolist() == [2, 3]
+    assert set(fl.summarize(runs, "step").algorithm) == {"mine", "astar"}
+    assert [2, 3] in [list(line.get_ydata()) for line in fl.plot.scaling(runs, "step").lines]
+
+
 def test_runs_without_a_space_id_go_by_name_and_meet_no_others():
     fringe, astar = rows("fringe", [1, 2]), rows("astar", [2, 4])
     assert fl.ratio(pd.concat([fringe, astar]).drop(columns="space_id")).ratio[0] == 0.5
