@@ -159,6 +159,8 @@ def is_goal(s: Search, node: Node) -> bool:
     >>> is_goal(s, s.start)
     False
     """
+    if s.one_target and node._state != s.goal:  # nearly always, and this spares Python a call
+        return False
     if not finish.at_goal(s, node):
         return False
     s.count._saw_goal = True

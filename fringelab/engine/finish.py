@@ -11,9 +11,9 @@ from fringelab.spaces import Goal, Label
 
 
 def at_goal(s: Search, node: Node) -> bool:
-    if type(s.goal) is Goal:
-        return node is not s.head and node._state in s.goal
-    return node._state == s.goal and node is not s.head
+    if node is s.head:
+        return False
+    return node._state in s.goal if isinstance(s.goal, Goal) else node._state == s.goal
 
 
 compiled_form(at_goal)(lambda s, node: node._state == s.goal and node != s.head)

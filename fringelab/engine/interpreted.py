@@ -68,6 +68,7 @@ def new_search(plan: Plan, source: Label, target: Label | Goal, trace: bool) -> 
         space=plan.space,
         heuristic=None if plan.heuristic.is_zero else in_python(plan.heuristic, target),
         goal=target,
+        one_target=not isinstance(target, Goal),
         memory=MEMORIES[plan.memory],
         cutoff=min(cutoff, sys.float_info.max),  # so that an infinite f is pruned
         hashed=True,

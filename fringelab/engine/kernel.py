@@ -44,6 +44,7 @@ class Particulars(NamedTuple):
     space: Any
     heuristic: Any
     goal: Any
+    one_target: bool
     memory: int
     hashed: bool
     stamp: np.uint16
@@ -91,6 +92,7 @@ def compile_kernel(loop: Loop, memory: int, tracing: bool, hashed: bool) -> Call
                 space=space,
                 heuristic=form,
                 goal=target,
+                one_target=True,
                 memory=memory,
                 hashed=hashed,
                 stamp=np.uint16(buffers.last_stamp[0]),

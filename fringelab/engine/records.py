@@ -183,6 +183,7 @@ class Search:
     space: StateSpace
     heuristic: Callable[[Label, Label | Goal], Cost] | None
     goal: Label | Goal
+    one_target: bool  # or is it a set of them, or a test?
     memory: int
     cutoff: Cost
     hashed: bool  # are nodes made as it goes? Only then can they pass `max_stored`
