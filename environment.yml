@@ -12,7 +12,7 @@ dependencies:
   - networkx>=3.3,<4
   - numba>=0.61,<0.69
   - numpy>=2.0
-  - pandas>=2.2
+  - pandas>=2.2.2
   - pillow>=10.1
   - platformdirs>=4
   - psutil>=5.9

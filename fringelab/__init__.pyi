@@ -9,8 +9,8 @@ from .datasets.maps import read_map as read_map
 from .datasets.scenarios import read_scenario as read_scenario
 from .engine.algorithm import Algorithm as Algorithm
 from .engine.algorithm import algorithm as algorithm
-from .engine.records import AlgorithmError as AlgorithmError
 from .engine.counters import Counters as Counters
+from .engine.records import AlgorithmError as AlgorithmError
 from .engine.result import Result as Result
 from .experiments.check import check_algorithm as check_algorithm
 from .experiments.cig05 import reproduce as reproduce

@@ -75,7 +75,7 @@ def _insert(s: Any, node: Any, key: Cost, by_g: int, by_age: int) -> None:
     count._tickets += 1
     ticket = node._ticket = np.uint32(2**31 + by_age * count._tickets)
     tie = np.uint64(by_g * sort_key(node.g)) ^ MIDDLE
-    entry = sort_word(key), tie, np.uint64(ticket) << HALF | node._number
+    entry: Any = sort_word(key), tie, np.uint64(ticket) << HALF | node._number
     if count._front:
         front = _read(heap, 0)
         if precedes(entry, front):
