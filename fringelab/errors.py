@@ -1,5 +1,6 @@
 """Showing an error as the user needs it: with their own lines, and none of ours."""
 
+import ast
 import dis
 import functools
 import inspect
@@ -11,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from traceback import clear_frames
-from types import CodeType, TracebackType
+from types import CodeType, FrameType, FunctionType, TracebackType
 from typing import ParamSpec, TypeVar
 
 Parameters = ParamSpec("Parameters")
@@ -24,6 +25,20 @@ INSTALLED = OURS, sysconfig.get_path("stdlib"), site.getusersitepackages(), *sit
 def is_users(file: str) -> bool:
     """Is this a cell or a file of the user's, and no part of this package or a library?"""
     return not file.startswith((*INSTALLED, "<frozen "))
+
+
+def runs_users_code(runner: FunctionType | FrameType) -> bool:
+    """Is this function or frame the user's? Code that a library generates has a made-up file
+    name, so the module that it runs in decides."""
+    if isinstance(runner, FrameType):
+        code, variables = runner.f_code, runner.f_globals
+    else:
+        code, variables = runner.__code__, runner.__globals__
+    name = variables.get("__name__", "__main__")
+    # A cell runs in `__main__`, whatever started Python, and a doctest in a copy of a module.
+    in_module = name != "__main__" and getattr(sys.modules.get(name), "__dict__", None) is variables
+    module_file = variables.get("__file__") if in_module else None
+    return is_users(code.co_filename) and is_users(module_file or "")
 
 
 def short_traceback(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
@@ -50,9 +65,9 @@ def shortened(error: BaseException) -> TracebackType | None:
     entries, interrupted = entries_of(error), isinstance(error, KeyboardInterrupt)
     kept: list[TracebackType] = []
     for entry in entries:
-        file = entry.tb_frame.f_code.co_filename
+        is_ours = entry.tb_frame.f_code.co_filename.startswith(OURS)
         # A library that the user called may say what went wrong, but not where Stop was pressed.
-        if is_users(file) or (kept and not interrupted and not file.startswith(OURS)):
+        if runs_users_code(entry.tb_frame) or (kept and not interrupted and not is_ours):
             kept.append(entry)
     if entries and not (kept or interrupted or _is_refusal(entries[-1])):
         return error.__traceback__
@@ -82,7 +97,11 @@ def traceback_at(file: str, line: int, name: str) -> TracebackType:
     """A traceback that shows a line of the function `name`, which Python is not running."""
 
     def starting_at(first: int) -> CodeType:
-        code = compile("\n" * (line - first) + "frame()", file, "eval")
+        call = ast.parse("\n" * (line - first) + "frame()", mode="eval")
+        for node in ast.walk(call):
+            if isinstance(node, ast.expr):  # with no columns, Python underlines nothing
+                node.col_offset = node.end_col_offset = -1
+        code = compile(call, file, "eval")
         return code.replace(co_name=name, co_qualname=name, co_firstlineno=first)
 
     code = starting_at(line)

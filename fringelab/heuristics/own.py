@@ -10,7 +10,7 @@ from types import BuiltinFunctionType, FunctionType, ModuleType
 
 import numpy as np
 
-from fringelab.errors import OURS, is_users
+from fringelab.errors import OURS, is_users, runs_users_code
 from fringelab.heuristics.heuristic import Estimator, Heuristic
 from fringelab.heuristics.values import FACTORY_RULE
 from fringelab.jit import user_code
@@ -88,7 +88,7 @@ def bytes_read(function: Callable[..., object], space: Encoded | None) -> int | 
             total += value.nbytes
         elif isinstance(value, Heuristic) and value.bytes is not None:
             total += value.bytes
-        elif isinstance(value, FunctionType) and is_users(value.__code__.co_filename):
+        elif isinstance(value, FunctionType) and runs_users_code(value):
             found += [*user_code.variables_of(value).values(), *vars(value).values()]
         elif isinstance(value, functools.partial):
             found += [value.func, *value.args, *value.keywords.values()]
@@ -105,7 +105,7 @@ def _holds_no_data(value: object) -> bool:
     if isinstance(value, ModuleType):
         return not is_users(getattr(value, "__file__", None) or OURS)
     if isinstance(value, FunctionType):
-        return not is_users(value.__code__.co_filename) and not value.__closure__
+        return not runs_users_code(value) and not value.__closure__
     if isinstance(value, BuiltinFunctionType):
         return isinstance(value.__self__, ModuleType)  # and not a dict, whose method it is
     return value is None or isinstance(value, Number | str | np.generic | np.ufunc)

@@ -17,7 +17,7 @@ from numba.core.base import BaseContext
 from numba.core.compiler import StateDict
 from numba.extending import intrinsic
 
-from fringelab.errors import is_users
+from fringelab.errors import runs_users_code
 from fringelab.jit import user_code
 from fringelab.jit.pipeline import compile_safely
 
@@ -50,7 +50,8 @@ class Separated:
                 helper = Separated(value, (*callers, function))
                 if helper.data and value.__code__.co_argcount:
                     self.helpers[name], data[name] = helper, helper.data
-        self.names, self.data = tuple(data), tuple(data.values())
+        self.names = tuple(data)
+        self.data: tuple[object, ...] = tuple(data.values())
         helpers = tuple((name, helper.code) for name, helper in self.helpers.items())
         self.code: Hashable = user_code.compile_key(function, self.names), self.names, helpers
 
@@ -106,7 +107,7 @@ class Separated:
                     called[id(call)] = name
         return called
 
-    def _variable(self, source: object, state: StateDict) -> str | None:
+    def _variable(self, source: ir.Inst, state: StateDict) -> str | None:
         """The name of the data that an expression reads, if it reads any."""
         if isinstance(source, ir.Arg):
             is_own = isinstance(state.args[source.index], types.Omitted)
@@ -118,7 +119,7 @@ class Separated:
 
 
 def _is_helper(value: object) -> bool:
-    return isinstance(value, FunctionType) and is_users(value.__code__.co_filename)
+    return isinstance(value, FunctionType) and runs_users_code(value)
 
 
 def _is_data(value: object) -> bool:

@@ -21,7 +21,7 @@ from numba.core.types import Type
 from numba.core.typing import Context
 from numba.extending import _Intrinsic, overload, overload_method
 
-from fringelab.errors import OURS, is_users
+from fringelab.errors import OURS, runs_users_code
 from fringelab.jit import checks, plain, rewriting
 from fringelab.jit.failures import NotCompilable, not_compilable
 from fringelab.jit.forms import INLINED, SkipMachineCode
@@ -192,7 +192,7 @@ def _CallListed(state: StateDict) -> None:
             return _compile_once(value)
         packages = {str(f.__module__).partition(".")[0] for f in (value, state.func_id.func)}
         file = value.__code__.co_filename
-        is_helper = is_users(file) or file.startswith(OURS) or len(packages) == 1
+        is_helper = runs_users_code(value) or file.startswith(OURS) or len(packages) == 1
         return helper(value) if is_helper else ir.UNDEFINED
 
     rewriting.call_listed(state.func_ir, resolve)

@@ -21,7 +21,7 @@ from weakref import WeakKeyDictionary
 import cloudpickle
 import numpy as np
 
-from fringelab.errors import INSTALLED, OURS, is_users, traceback_at
+from fringelab.errors import OURS, is_users, runs_users_code, traceback_at
 
 _CACHED = type(functools.cache(len))
 _INTERPRETER = uuid.uuid4().hex
@@ -82,7 +82,7 @@ class _ByValue(cloudpickle.Pickler):
             return object.__new__, (type(value),), arguments, None, None, _initialise
         if isinstance(value, _CACHED) and _is_users(sys.modules.get(value.__module__)):
             return _cached, (value.__wrapped__, value.cache_parameters())
-        if isinstance(value, FunctionType) and is_users(value.__code__.co_filename):
+        if isinstance(value, FunctionType) and runs_users_code(value):
             self._note_words(value)
         if not isinstance(value, FunctionType | type):
             return NotImplemented
@@ -188,7 +188,7 @@ def check_names(function: Any) -> None:
     """Raise Python's NameError now for a global that the user's function, or a helper, lacks."""
     functions = [unwrapped(function)]
     for each in functions:  # it grows as helpers are found
-        if not isinstance(each, FunctionType) or each.__code__.co_filename.startswith(INSTALLED):
+        if not isinstance(each, FunctionType) or not runs_users_code(each):
             continue
         for name in _names(each.__code__, "LOAD_GLOBAL"):
             if name not in each.__globals__ and not hasattr(builtins, name):
@@ -245,7 +245,7 @@ def _frozen(
         code = value.__code__
         if value in within:
             return within.index(value)
-        if code.co_filename.startswith(INSTALLED) and not value.__closure__:
+        if not runs_users_code(value) and not value.__closure__:
             return value
         attributes, within = _names(code, "LOAD_ATTR", "LOAD_METHOD"), (*within, value)
         read = [each for name, each in variables_of(value).items() if name not in without]

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from fringelab.errors import is_users
+from fringelab.errors import runs_users_code
 from fringelab.jit.user_code import unwrapped, variables_of
 
 # The id of an object, and a key or an attribute's name. A function's globals and cells are objects.
@@ -65,7 +65,7 @@ class Accesses:
             self.call(called.func, (*called.args, *arguments), called.keywords | keywords)
         elif isinstance(called, MethodType):
             self.call(called.__func__, (called.__self__, *arguments), keywords)
-        elif isinstance(called, FunctionType) and is_users(called.__code__.co_filename):
+        elif isinstance(called, FunctionType) and runs_users_code(called):
             code = called.__code__
             given = dict(zip(code.co_varnames[: code.co_argcount], arguments, strict=False))
             given = {name: value for name, value in given.items() if value is not UNKNOWN}

@@ -3,6 +3,7 @@
 import collections
 import math
 import re
+import traceback
 import warnings
 
 import networkx as nx
@@ -13,7 +14,7 @@ from helpers import ROOT
 from test_kit import GRID, PAIRS
 
 import fringelab as fl
-from fringelab import jit
+from fringelab import errors, jit
 from fringelab.jit.operations import ROWS
 from fringelab.jit.pipeline import compile_safely, number_returned
 from fringelab.kit import algorithm, expand, hold, is_goal, push, remove
@@ -62,6 +63,18 @@ def test_what_is_not_on_the_list_is_refused_at_its_line(line, cause):
     with pytest.raises(jit.NotCompilable, match=cause) as caught:
         number_returned(compile_safely(names["mine"]), 1)
     assert (caught.value.file, caught.value.line) == ("cell", 3)
+
+
+def test_code_that_a_library_generates_is_not_the_users():
+    nx.path_graph(2)  # its first call swaps in code with a made-up file name
+    assert not errors.runs_users_code(nx.path_graph)
+    assert errors.runs_users_code(catches)
+
+
+def test_a_line_that_python_is_not_running_is_shown_with_nothing_underlined():
+    entry = errors.traceback_at(__file__, catches.__code__.co_firstlineno + 2, "catches")
+    (shown,) = traceback.format_tb(entry)
+    assert [line.strip() for line in shown.splitlines()[1:]] == ["return 1 // n"]
 
 
 def catches(n):
