@@ -186,3 +186,9 @@ def test_runs_without_a_space_id_go_by_name_and_meet_no_others():
     assert fl.ratio(pd.concat([fringe, astar]).drop(columns="space_id")).ratio[0] == 0.5
     with pytest.raises(ValueError, match="no problem in common"):
         fl.ratio(pd.concat([fringe.drop(columns="space_id"), astar]))
+
+
+def test_a_problem_that_one_row_ran_twice_weighs_no_more_there():
+    limited = rows("astar", [1, 2, 2], status=["found", "limit", "limit"])
+    runs = pd.concat([limited, rows("astar", [1, 3, 20]), rows("fringe", [1, 3, 20])])
+    assert fl.summarize(runs)[["averaged", "seconds"]].values.tolist() == [[3, 8], [3, 8]]
