@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fringelab.experiments import statistics
-from fringelab.experiments.columns import groups
+from fringelab.experiments.columns import OF_PATH, group_numbers, groups
 from fringelab.experiments.intervals import total_ratio
 from fringelab.experiments.labels import split
 from fringelab.figures.quantities import axis_label, describe
@@ -45,10 +45,26 @@ def run_series(runs: pd.DataFrame, measure: str, x: str | None = None) -> Iterat
 
 def mean_series(runs: pd.DataFrame, measure: str, x: str) -> list[Series]:
     """Each algorithm's mean at each x. The runs are as `identify` returns them."""
+    counted = statistics.counted(runs, measure, count_unsolved=True) & runs[measure].notna()
+    if measure in OF_PATH:
+        counted &= ~_failed_by_a_rival(runs, counted, x)
     return [
-        series._replace(table=_means(series.table, measure, x))
+        series._replace(table=_means(series.table, counted, measure, x))
         for series in run_series(runs, measure, x)
     ]
+
+
+def _failed_by_a_rival(runs: pd.DataFrame, counted: pd.Series, x: str) -> pd.Series:
+    """Which runs are of a problem that some mean at the same x leaves out.
+
+    If they counted, an algorithm that solves only the easy problems would seem to find cheap paths.
+    """
+    runs, keys = split(runs, x, timed=False)
+    has_mean = counted.groupby(group_numbers(runs, keys)).transform("any")
+    rivals = [key for key in keys if key in (x, "space_kind") and key != "algorithm"]
+    return (
+        (has_mean & ~counted).groupby(group_numbers(runs, [*rivals, "_problem"])).transform("any")
+    )
 
 
 def ratio_series(
@@ -131,10 +147,9 @@ def _bin_numbers(values: pd.Series, bins: int | Sequence[float]) -> pd.Series:
     return numbers
 
 
-def _means(runs: pd.DataFrame, measure: str, x: str) -> pd.DataFrame:
+def _means(runs: pd.DataFrame, counted: pd.Series, measure: str, x: str) -> pd.DataFrame:
     """A mean is a ratio with a one below the line for each run."""
     rows = []
-    counted = statistics.counted(runs, measure, count_unsolved=True) & runs[measure].notna()
     for group, some in groups(runs, [x]):
         used = some[counted[some.index]]
         values = used[measure].astype(float)

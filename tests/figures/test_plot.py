@@ -325,3 +325,10 @@ def test_tab_offers_public_names_only():
 def test_each_algorithm_has_its_own_colour_and_marker():
     assert len({look.color for look in LOOKS.values()}) == len(LOOKS)
     assert len({look.marker for look in LOOKS.values()}) == len(LOOKS)
+
+
+@pytest.mark.parametrize("x", ["size", "algorithm"])
+def test_solving_only_the_easy_problems_does_not_make_paths_look_cheap(x):
+    ax = fl.plot.scaling(TILES.assign(size=1), x, "cost")
+    means = [y for line in ax.lines for y in line.get_ydata()]
+    assert len(means) >= 3 and np.allclose(means, fl.summarize(TILES).cost[0])
