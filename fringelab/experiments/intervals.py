@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-# Below these, no method that we tried covered a ratio of totals 90% of the time.
+# Below these, an interval covers a ratio of totals less than 90% of the time.
 ENOUGH_SPACES, ENOUGH_PROBLEMS = 40, 10
 RESAMPLES = 1000
 # Either estimate is an average of the problems' own ratios, so an interval stays within their

@@ -78,7 +78,14 @@ class History:
             expanded += sum(event.event == "expand" for event in step.before + step.after)
             generated = (step.next_visit or self._result.counters).generated
             yield Step(
-                visit.iteration, limit, visit.node, visit.g, visit.f, action, expanded, generated
+                iteration=visit.iteration,
+                limit=limit,
+                node=visit.node,
+                g=visit.g,
+                f=visit.f,
+                action=action,
+                expanded=expanded,
+                generated=generated,
             )
 
     def _goal_visit(self) -> int | None:

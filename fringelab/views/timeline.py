@@ -49,7 +49,17 @@ class Timeline:
         history = History(result)
         steps = list(history)
         limit = steps[0].limit if steps else math.inf
-        steps.insert(0, Step(0, limit, result.source, 0, 0, Action.EXPANDED, 0, 0))
+        before_the_first = Step(
+            iteration=0,
+            limit=limit,
+            node=result.source,
+            g=0,
+            f=0,
+            action=Action.EXPANDED,
+            expanded=0,
+            generated=0,
+        )
+        steps.insert(0, before_the_first)
 
         positions: dict[Label, int] = {}
 
