@@ -43,6 +43,7 @@ from fringelab.engine.frontier import link, measure, move
 from fringelab.engine.limits import start_clock, stop_clock
 from fringelab.engine.records import AlgorithmError, Node, Search
 from fringelab.engine.rounding import loosened
+from fringelab.engine.solve import note_users_search
 from fringelab.engine.trace import note, note_add, note_values
 from fringelab.engine.work import current_work
 from fringelab.heuristics.choice import Choice, choose
@@ -675,6 +676,7 @@ def start_search(
         space = nx.DiGraph([("s", "a"), ("a", "t"), ("s", "b", {"weight": 2})])
     states, h = state_space(space, weight), choose(heuristic, space, weight)
     plan = _STEPPED.plan(states, h)
+    note_users_search()
     if work := current_work():
         plan = work.limited(plan)
     s = interpreted.new_search(plan, *states.checked_pair(source, target), trace=False)

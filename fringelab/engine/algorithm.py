@@ -19,7 +19,7 @@ from fringelab.engine.limits import NO_LIMIT
 from fringelab.engine.pairs import Pairs
 from fringelab.engine.plan import MEMORIES, TIES, Loop, Plan
 from fringelab.engine.result import Result
-from fringelab.engine.solve import solve
+from fringelab.engine.solve import note_users_search, solve
 from fringelab.engine.tally import NAMES, STATUSES, UNREACHABLE
 from fringelab.errors import short_traceback
 from fringelab.heuristics.choice import Choice, choose
@@ -158,6 +158,7 @@ class Algorithm(user_code.Wrapper):
         states, h = state_space(space, weight), choose(heuristic, space, weight)
         plan = self.plan(states, h, cutoff, max_expansions, max_seconds, **options)
         pairs = Pairs.of(states, [(source, target)])
+        note_users_search()
         outcomes = solve(plan, pairs, trace=bool(trace), engine=engine)
         tally, (source, target) = outcomes.tally(0), pairs.ends[0]
         return Result(

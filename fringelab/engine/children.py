@@ -13,7 +13,7 @@ import numpy as np
 from fringelab.engine import records
 from fringelab.engine.events import EXPAND
 from fringelab.engine.frontier import NOT_A_NODE, measure
-from fringelab.engine.limits import check_limits, stop
+from fringelab.engine.limits import check_limits, check_time, stop
 from fringelab.engine.records import NOWHERE, PATH, TREE, WHOLE_INFINITY, Edges, Node, Search
 from fringelab.engine.rounding import is_rounding, loosened
 from fringelab.engine.table import delete_last, exchange, new_node, node_for
@@ -24,6 +24,7 @@ from fringelab.spaces import Cost, Label
 
 # How far a loop is through a node's edges. It has the state, since the node may get forgotten.
 Cursor = tuple[Label, Edges]
+LOOKS_BETWEEN_CHECKS = 32
 
 
 def first_edge(s: Search, node: Node) -> Edges:
@@ -179,6 +180,9 @@ def next_improved(s: Search, node: Node, cursor: Cursor) -> tuple[bool, Node, Cu
 
 @both_speeds
 def first_neighbour(s: Search, node: Node) -> Cursor:
+    s.count._looks += 1
+    if s.count._looks % LOOKS_BETWEEN_CHECKS == 0:  # a loop need never count an expansion
+        check_time(s)
     return node._state, edges_of(s, node)
 
 

@@ -14,7 +14,7 @@ from fringelab.engine.outcomes import Outcomes
 from fringelab.engine.pairs import Pairs
 from fringelab.engine.plan import Plan
 from fringelab.engine.records import CostsTooLargeError
-from fringelab.engine.work import current_work
+from fringelab.engine.work import current_work, doubt_all_work
 from fringelab.jit import user_code
 
 _interpreting = ContextVar("interpreting", default=False)
@@ -34,6 +34,13 @@ def solve(plan: Plan, pairs: Pairs, trace: bool = False, engine: str | None = No
         for row in range(len(pairs)):
             work.add(outcomes.tally(row), plan.own_counters)
     return outcomes
+
+
+def note_users_search() -> None:
+    """For each search that a user starts, since a thread of theirs does not inherit `measured`."""
+    in_a_comparison = _interpreting.get(None) is not None
+    if not in_a_comparison and current_work() is None:
+        doubt_all_work()
 
 
 def is_compiled(plan: Plan, pairs: Pairs) -> bool:

@@ -60,6 +60,7 @@ class Tally:
     _mask: int = 0  # its size, less one
 
     _next_check: int = 0  # the count of expansions at which to look at the limits
+    _looks: int = 0  # at a node's neighbours
     _events: int = 0
 
     # The outcome

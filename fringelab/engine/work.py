@@ -17,6 +17,7 @@ from fringelab.engine.records import LimitReached, Search
 from fringelab.engine.tally import LIMIT, RUNNING, Tally
 
 _current: ContextVar[Work | None] = ContextVar("work", default=None)
+_under_way: set[Work] = set()  # in any thread
 
 
 class Work:
@@ -26,6 +27,7 @@ class Work:
         self.deadline = None if max_seconds is None else jit.clock() + max_seconds
         self.compiled = False  # was any of them?
         self.stopped = False  # did any of them reach a limit?
+        self.complete = True  # or may there have been others, which were not counted?
         self._ended: list[Counters] = []
         self._stepped: dict[int, tuple[Tally, int]] = {}  # each one's tally and memory
         self._peak_frontier = self._stored = 0
@@ -57,12 +59,14 @@ class Work:
             self.add(_as_if_ended(*self._stepped.pop(key)))
 
     def counters(self) -> Counters | None:
-        """Their totals and joint peaks, or None if there was no search."""
+        """Their totals and joint peaks, or None if those are not known."""
         for key in list(self._stepped):
             self._let_go(key)
         searches = self._ended
-        if len(searches) < 2:
-            return searches[0] if searches else None
+        if not searches or not self.complete:
+            return None
+        if len(searches) == 1:
+            return searches[0]
         repeats = [each.reexpanded for each in searches if each.reexpanded is not None]
         own: Counter[str] = Counter()
         for each in searches:
@@ -93,13 +97,21 @@ def measured(max_seconds: float | None = None) -> Iterator[Work]:
     """Count the searches in the block. A step that reaches a limit ends the block."""
     work = Work(max_seconds)
     token = _current.set(work)
+    _under_way.add(work)
     try:
         yield work
     except LimitReached:
         work.stopped = True
     finally:
         _current.reset(token)
+        _under_way.discard(work)
 
 
 def current_work() -> Work | None:
     return _current.get()
+
+
+def doubt_all_work() -> None:
+    """A search has begun outside any `measured`. Its thread may belong to any that is under way."""
+    for work in _under_way.copy():
+        work.complete = False

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from fringelab.engine.pairs import Pairs
 from fringelab.engine.records import AlgorithmError
 from fringelab.engine.rounding import SAME_COST
@@ -17,13 +19,13 @@ from fringelab.errors import entries_of, is_users, short_traceback
 from fringelab.experiments.check_problems import Problem, random_problems, shrunk
 from fringelab.experiments.contestants import Contestant, HeuristicEntry, algorithm_entry
 from fringelab.experiments.labels import Named
-from fringelab.experiments.own_search import OwnOutcome, OwnSearch, Settings
+from fringelab.experiments.own_search import OwnSearch, Settings
 from fringelab.heuristics.choice import choose
 from fringelab.progress import Task
 from fringelab.spaces import Cost, Grid, Label
 
 MAX_EXPANSIONS = 5000  # far more than any of the small problems needs
-MAX_SECONDS = 5  # for a function that takes no `max_expansions`
+MAX_SECONDS = 5  # for a search that counts no expansions, or takes no limit on them
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ class Answer(NamedTuple):
     counters: Mapping[str, float]
     cost: Cost
     compiled: bool
+    seconds: float
 
 
 class Trial(NamedTuple):
@@ -98,6 +101,7 @@ class Trial(NamedTuple):
     compared: bool = False
     excess: float | None = None  # if it found a path
     missed: bool = False  # did it find none, although there is one?
+    timed_out: bool = False
 
 
 @short_traceback
@@ -193,11 +197,11 @@ class _Checker:
 
         plain = Problem(Grid("...", "tiles"), (0, 0), (2, 0))
         anywhere = first.error is NameError or bool(first.error and fails_alike(plain))
-        if not anywhere:
+        if not anywhere and not first.timed_out:  # or each smaller problem could take as long
             problem = shrunk(problem, fails_alike)
-        reason = (self.trial(problem) or first).fault or first.fault
+            first = self.trial(problem) or first
         return replace(
-            self.summary(trials), failure=problem, reason=reason, fails_anywhere=anywhere
+            self.summary(trials), failure=problem, reason=first.fault, fails_anywhere=anywhere
         )
 
     def trial(self, problem: Problem) -> Trial | None:
@@ -223,7 +227,8 @@ class _Checker:
         # A function may have other ways to a path, such as a search of the jump points.
         uncounted = _uncounted(answer) if contestant.plan else ""
         fault = _disagreement(interpreted, answer) or uncounted or trial.fault
-        return trial._replace(fault=fault, compared=answer.compiled)
+        timed_out = interpreted.seconds >= MAX_SECONDS
+        return trial._replace(fault=fault, compared=answer.compiled, timed_out=timed_out)
 
     def _contestant(self, problem: Problem) -> Contestant:
         space, _, _, h = problem.arguments
@@ -233,7 +238,7 @@ class _Checker:
         if isinstance(search, OwnSearch) and not search.takes("max_expansions"):
             settings = Settings(space, max_seconds=MAX_SECONDS)
         else:
-            settings = Settings(space, max_expansions=MAX_EXPANSIONS)
+            settings = Settings(space, max_expansions=MAX_EXPANSIONS, max_seconds=MAX_SECONDS)
         chosen = choose(h if search.takes_heuristic else "zero", space, "weight")
         return Contestant(self.entry, HeuristicEntry(chosen.name, "", chosen), settings)
 
@@ -241,14 +246,20 @@ class _Checker:
 def _answer(contestant: Contestant, pairs: Pairs, engine: str | None) -> Answer:
     with using(engine):
         found = contestant.run(pairs, contestant.heuristic.h)
-    compiled = found.engine != "interpreted"
-    if isinstance(found, OwnOutcome):
-        return Answer(STATUSES[found.status], found.path, found.counters, found.cost, compiled)
-    counters = {name: values.item() for name, values in found.counters.items()}
-    return Answer(STATUSES[found.status.item()], found.path, counters, found.cost.item(), compiled)
+    # A loop's outcome has a column of one value where a function's has the value.
+    return Answer(
+        status=STATUSES[np.asarray(found.status).item()],
+        path=found.path,
+        counters={name: np.asarray(count).item() for name, count in found.counters.items()},
+        cost=np.asarray(found.cost).item(),
+        compiled=found.engine != "interpreted",
+        seconds=np.asarray(found.seconds).item(),
+    )
 
 
 def _disagreement(interpreted: Answer, compiled: Answer) -> str:
+    if interpreted.seconds >= MAX_SECONDS:  # the two need not have got equally far
+        return ""
     parts = {
         "status": (interpreted.status, compiled.status),
         "path": (interpreted.path, compiled.path),
@@ -263,11 +274,15 @@ def _disagreement(interpreted: Answer, compiled: Answer) -> str:
 
 def _uncounted(answer: Answer) -> str:
     expanded, edges = answer.counters["expanded"], len(answer.path) - 1
-    if expanded >= edges:
+    if expanded < edges:
+        evidence = f"it has {expanded} for the path {answer.path}"
+    elif not expanded and answer.counters["stored"] > 1:
+        evidence = f"it has none, but stores {answer.counters['stored']} nodes"
+    else:
         return ""
     return (
-        f"it reaches nodes without counting an expansion: it has {expanded} for the path "
-        f"{answer.path}. Reach children through `expand`, and `forget` any that it should not keep"
+        f"it reaches nodes without counting an expansion: {evidence}. Reach children through "
+        "`expand`, and `forget` any that it should not keep"
     )
 
 

@@ -41,7 +41,7 @@ def fringe_path(
     >>> fringe_path(nx.cycle_graph(5), 0, 3)
     [0, 4, 3]
     """
-    return _found(G, source, target, heuristic, weight, cutoff).path or []
+    return _found(G, source, target, heuristic, weight=weight, cutoff=cutoff).path or []
 
 
 def fringe_path_length(
@@ -74,7 +74,7 @@ def fringe_path_length(
     >>> fringe_path_length(nx.cycle_graph(5), 0, 3)
     2
     """
-    return _found(G, source, target, heuristic, weight, cutoff).cost
+    return _found(G, source, target, heuristic, weight=weight, cutoff=cutoff).cost
 
 
 def _found(

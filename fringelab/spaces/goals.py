@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Hashable, Iterable
 
 SHOWN_TARGETS = 6
@@ -31,6 +32,7 @@ class Goal:
         self.nodes: tuple[Hashable, ...] | None = None
         self._members: frozenset[Hashable] = frozenset()
         if callable(targets):
+            _check_parameters(targets)
             self.test = targets
         else:
             self._members = frozenset(targets)
@@ -57,6 +59,18 @@ class Goal:
         if len(self.nodes) > SHOWN_TARGETS:
             return f"<{len(self.nodes)} targets>"
         return "{" + ", ".join(map(repr, self.nodes)) + "}"
+
+
+def _check_parameters(test: Callable[..., object]) -> None:
+    try:
+        inspect.signature(test).bind("a node")
+    except ValueError:  # some built-in functions have no signature
+        pass
+    except TypeError:
+        raise TypeError(
+            f"the target is the function {function_name(test)}, but a goal test takes one "
+            "argument, the node. A heuristic goes after the target"
+        ) from None
 
 
 def function_name(function: object) -> str:

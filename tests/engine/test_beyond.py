@@ -3,6 +3,7 @@
 import math
 import pickle
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import networkx as nx
@@ -284,6 +285,13 @@ def test_all_the_searches_of_a_function_are_counted():
     total = work.counters()
     assert total.expanded == sum(c.expanded for c in each) and total.visited_last is None
     assert total.stored == max(c.stored for c in each) and work.compiled
+
+
+def test_counters_are_missing_if_another_thread_may_have_searched_too():
+    with measured() as work, ThreadPoolExecutor(1) as pool:
+        fl.astar(GRAPH, *PAIRS[0])
+        pool.submit(fl.astar, GRAPH, *PAIRS[1]).result()
+    assert work.counters() is None
 
 
 def test_stepped_searches_share_memory_only_while_both_are_held():

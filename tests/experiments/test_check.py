@@ -99,6 +99,16 @@ def test_nodes_must_not_be_reached_without_an_expansion():
     assert "without counting an expansion" in check(uncounted).reason
 
 
+def test_a_loop_that_walks_for_ever_without_an_expansion_fails_too(monkeypatch):
+    @algorithm
+    def walks(s):
+        while True:
+            list(neighbours(s, s.start))
+
+    monkeypatch.setattr("fringelab.experiments.check.MAX_SECONDS", 0.02)
+    assert "it has none, but stores" in check(walks).reason
+
+
 def test_an_anytime_loop_is_judged_by_its_best_path():
     @algorithm(optimal=True)
     def never_done(s):

@@ -109,3 +109,8 @@ def test_with_no_goal_on_them_walked_jumps_are_the_tables(corners):
     for cell in jumps:
         for node in [cell, *dict(jumps.children(cell, cell, cell))]:
             assert [*jumps.children(node, cell, nowhere)] == jumps.children(node, cell, node)
+
+
+def test_a_heuristic_in_the_place_of_the_target_is_refused():
+    with pytest.raises(TypeError, match="a goal test takes one argument"):
+        fl.astar(GRID, (0, 0), lambda node, target: 0)
