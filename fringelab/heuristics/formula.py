@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from fringelab import jit
+from fringelab.errors import short_traceback
 from fringelab.heuristics.distances import places_of
 from fringelab.heuristics.forms import Form
 from fringelab.heuristics.heuristic import Estimator, Heuristic
@@ -107,6 +108,7 @@ class Formula(user_code.Wrapper, Own):
         return space.kept[self.by]
 
 
+@short_traceback
 def compiled(function: Estimator | None = None, by: str = "label") -> Callable[..., Any]:
     """Your own formula for h, compiled into the search. It can be a decorator.
 

@@ -186,8 +186,10 @@ def _CallListed(state: StateDict) -> None:
     def resolve(value: object) -> object:
         if _is_data(value) or _is_checked(value) or _is_step(value, state.typingctx):
             return value
-        if not isinstance(value, FunctionType) or value in _under_way:
+        if not isinstance(value, FunctionType):
             return ir.UNDEFINED
+        if value in _under_way:
+            return rewriting.RECURSIVE
         if value.__module__ == plain.__name__:
             return _compile_once(value)
         packages = {str(f.__module__).partition(".")[0] for f in (value, state.func_id.func)}

@@ -26,6 +26,7 @@ from fringelab.jit.user_code import Wrapper, unwrapped
 Blocks = dict[int, ir.Block]  # by their labels
 
 MAX_PASTES = 500  # a local function that calls itself would be pasted for ever
+RECURSIVE = object()  # stands for a function that is named while it is being compiled
 UNARY = {operator.neg: "-x", operator.pos: "+x", operator.invert: "~x"}
 DTYPES = {"int": np.int64, "float": np.float64, "bool": np.bool_}
 # These take all of a generator expression at once, so a list can stand for it.
@@ -313,7 +314,7 @@ def _remove_unused(function: ir.FunctionIR) -> None:
 
 def call_listed(function: ir.FunctionIR, resolve: Callable[[object], object]) -> None:
     """Send operators and listed functions through the list, and other names through `resolve`,
-    which gives what to compile for a global's value, or UNDEFINED to refuse it."""
+    which gives what to compile for a global's value, or UNDEFINED or RECURSIVE to refuse it."""
     function._definitions = ir_utils.build_definitions(function.blocks)
     for block in function.blocks.values():
         statements, block.body = block.body, []
@@ -334,6 +335,8 @@ def call_listed(function: ir.FunctionIR, resolve: Callable[[object], object]) ->
                 raise refusal(f"`{named.name}` is not defined", assignment)
             value = DTYPES.get(FUNCTION_NAMES.get(id(named.value), ""), unwrapped(named.value))
             named.value = resolve(value)
+            if named.value is RECURSIVE:
+                raise unlisted(f"a recursive call of `{named.name}`", assignment)
             if named.value is ir.UNDEFINED:
                 kind = "" if callable(value) else f"the {type(value).__name__} "
                 raise unlisted(f"{kind}`{named.name}`", assignment)

@@ -35,7 +35,7 @@ NAMES |= {"MASKED": np.ma.ones(3), "jitted": numba.njit(lambda x: x), "given": l
         ("np.random.seed(n)", "`seed` is not"),
         ("n = REALS.flat[n]", "`x.flat` with array of float is not"),
         ("n = REALS.argmax()", r"`\.argmax\(\)` is not"),
-        ("n = mine(n - 1)", "`mine` is not"),
+        ("n = mine(n - 1)", "a recursive call of `mine` is not"),
         ("n = jitted(n)", "`jitted` is not"),
         ("n = getattr(math, 'pi')", "`getattr` is not"),
         ("n = MOVES[n]", "the list `MOVES` is not"),
