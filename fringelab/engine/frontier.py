@@ -3,7 +3,7 @@
 from fringelab.engine.records import HEAD, LINKED, NO_NODE, OPEN, AlgorithmError, Node, Search
 from fringelab.jit import both_speeds
 
-NOT_A_NODE = "it is no node, but s.head, which marks the ends of the list, or a forgotten one"
+NOT_A_NODE = "that is no node: it has been forgotten, or it is s.head, which ends the list"
 
 
 @both_speeds

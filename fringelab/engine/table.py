@@ -151,14 +151,16 @@ def _empty(s: Any, hole: np.uint64) -> None:
 def _enlarge(s: Any) -> None:
     """Each search starts with a small table, so that its time does not depend on earlier ones."""
     s.count._mask = 2 * s.count._mask + 1
-    for first in range(0, s.count._mask, BETWEEN_CHECKS):
+    slots, rows = s.count._mask + 1, s.count._rows
+    for first in range(0, slots, BETWEEN_CHECKS):
         check_time(s)
-        for slot in range(first, min(first + BETWEEN_CHECKS, s.count._mask + 1)):
-            s.slots[slot] = 0
+        part = s.slots[first:slots][:BETWEEN_CHECKS]
+        for slot in range(len(part)):
+            part[slot] = 0
     # The table grows only when no row is free, so each of these is in use.
-    for row in range(s.start._number, s.count._rows):
-        if row % BETWEEN_CHECKS == 0:
-            check_time(s)
-        node = node_at(s.nodes, row)
-        if s.memory == TABLE or (node._stamp and node.expanded):
-            s.slots[_slot(s, node._state)] = row
+    for first in range(s.start._number, rows, BETWEEN_CHECKS):
+        check_time(s)
+        for row in range(first, min(first + BETWEEN_CHECKS, rows)):
+            node = node_at(s.nodes, row)
+            if s.memory == TABLE or (node._stamp and node.expanded):
+                s.slots[_slot(s, node._state)] = row
