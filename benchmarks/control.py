@@ -15,13 +15,12 @@ def run(maps: int = 40, pairs: int = 100) -> pd.DataFrame:
     for listed in LISTS:
         algorithms = {name: "fringe" if name == "Fringe" else "astar" for name in listed}
         runs = fl.sweep(grids, algorithms, HEURISTICS, pairs=pairs, progress=False)
-        control, fringe = (fl.ratio(runs, name, "A*") for name in ("A* again", "Fringe"))
+        control = fl.ratio(runs, "A* again", "A*")
         columns = {
             "listed as": ", ".join(listed),
             "heuristic": control["heuristic"],
             "A* again / A*": control["ratio"],
             "within 3% of 1": (control["ratio"] - 1).abs() <= 0.03,
-            "Fringe / A*": fringe["ratio"],
         }
         tables.append(pd.DataFrame(columns))
     return pd.concat(tables, ignore_index=True)
