@@ -1,9 +1,8 @@
 """A search's clock, its limits, and its end."""
 
-from fringelab import progress
 from fringelab.engine.records import PATH, LimitReached, Search
 from fringelab.engine.tally import LIMIT, MISSING, Tally
-from fringelab.jit import both_speeds, compiled_form, nanoseconds, poll
+from fringelab.jit import both_speeds, clock, compiled_form, nanoseconds, poll
 from fringelab.spaces.base import LARGEST_INTEGER
 
 NO_LIMIT = LARGEST_INTEGER
@@ -13,8 +12,8 @@ MOST_UNCHECKED = 128  # or after this many expansions, in case they have become 
 
 
 def _now(s: Search) -> int:
-    """Nanoseconds, on a clock that stands still while a progress bar is drawn."""
-    return progress.nanoseconds()
+    """Nanoseconds, on a clock that stands still for a compilation or a progress bar."""
+    return int(clock() * 1e9)
 
 
 compiled_form(_now)(lambda s: nanoseconds() - s.paused[0])

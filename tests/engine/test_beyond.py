@@ -13,6 +13,7 @@ import pytest
 from helpers import DATA, EVERY, graph, walked_cost
 
 import fringelab as fl
+from fringelab import jit
 from fringelab.engine.work import measured
 from fringelab.kit import (
     algorithm,
@@ -246,6 +247,15 @@ def test_a_time_limit_is_looked_at_after_each_slow_expansion():
         return 0
 
     assert fl.astar(nx.path_graph(99), 0, 98, slow, max_seconds=0.1).counters.expanded <= 5
+
+
+def test_a_compilation_inside_an_interpreted_search_is_not_timed():
+    def compiles(node, target):
+        with jit.untimed():
+            time.sleep(0.3 if node == 1 else 0)
+        return 0
+
+    assert fl.astar(nx.path_graph(4), 0, 3, compiles, max_seconds=0.25).status == "found"
 
 
 def test_a_time_limit_that_is_not_reached_changes_nothing():

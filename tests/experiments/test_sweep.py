@@ -94,10 +94,10 @@ def test_forms_of_one_space_get_the_same_pairs():
 
 
 def test_dask_workers_need_no_files(tmp_path):
-    from distributed import LocalCluster
+    distributed = pytest.importorskip("distributed")
 
     scenarios, out = fl.Scenarios(DATA / "keep.map.scen"), tmp_path / "runs.csv"
-    with LocalCluster(n_workers=1, threads_per_worker=2, **LOCAL) as cluster:
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **LOCAL) as cluster:
         with cluster.get_client() as client:
             own = cell_code(engine="interpreted")
             same(own(), own(executor=client.get_executor(pure=False)))
