@@ -11,7 +11,7 @@ import pandas as pd
 
 import fringelab as fl
 from benchmarks.overheads import Row, overhead
-from fringelab.engine.algorithm import Algorithm
+from fringelab.core.algorithm import Algorithm
 
 
 def run() -> pd.DataFrame:

@@ -27,7 +27,8 @@ from collections.abc import Iterator
 
 import networkx as nx
 
-from fringelab.engine import (
+from fringelab.compiled import both_speeds, compiled_iterator
+from fringelab.core import (
     arrays,
     buckets,
     children,
@@ -38,16 +39,15 @@ from fringelab.engine import (
     records,
     table,
 )
-from fringelab.engine.algorithm import algorithm
-from fringelab.engine.frontier import link, measure, move
-from fringelab.engine.limits import start_clock, stop_clock
-from fringelab.engine.records import AlgorithmError, Node, Search
-from fringelab.engine.rounding import loosened
-from fringelab.engine.solve import note_users_search
-from fringelab.engine.trace import note, note_add, note_values
-from fringelab.engine.work import current_work
+from fringelab.core.algorithm import algorithm
+from fringelab.core.frontier import link, measure, move
+from fringelab.core.limits import start_clock, stop_clock
+from fringelab.core.records import AlgorithmError, Node, Search
+from fringelab.core.rounding import loosened
+from fringelab.core.solve import note_users_search
+from fringelab.core.trace import note, note_add, note_values
+from fringelab.core.work import current_work
 from fringelab.heuristics.choice import Choice, choose
-from fringelab.jit import both_speeds, compiled_iterator
 from fringelab.spaces import Cost, Label, Space, Weight, state_space
 
 __all__ = [

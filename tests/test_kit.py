@@ -11,7 +11,7 @@ import pytest
 from helpers import cell, graph
 
 import fringelab as fl
-from fringelab.engine import compiled
+from fringelab.core import batch as compiled
 from fringelab.kit import (
     after,
     algorithm,

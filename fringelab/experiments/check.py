@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fringelab.engine.pairs import Pairs
-from fringelab.engine.records import AlgorithmError
-from fringelab.engine.rounding import SAME_COST
-from fringelab.engine.solve import using
-from fringelab.engine.tally import STATUSES
+from fringelab.core.pairs import Pairs
+from fringelab.core.records import AlgorithmError
+from fringelab.core.rounding import SAME_COST
+from fringelab.core.solve import using
+from fringelab.core.tally import STATUSES
 from fringelab.errors import entries_of, is_users, short_traceback
 from fringelab.experiments.check_problems import Problem, random_problems, shrunk
 from fringelab.experiments.contestants import Contestant, HeuristicEntry, algorithm_entry

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 
 from fringelab import kit
-from fringelab.engine.algorithm import Algorithm
+from fringelab.core.algorithm import Algorithm
 from fringelab.search.best_first import astar
 from fringelab.search.fringe import fringe
 from fringelab.search.ida import ida_star

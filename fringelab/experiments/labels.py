@@ -13,11 +13,11 @@ from typing import TypeAlias
 import pandas as pd
 
 from fringelab import search
+from fringelab.compiled.identity import identity
 from fringelab.experiments.columns import NO_HEURISTIC, By, group_numbers, names, varies
 from fringelab.heuristics.choice import as_heuristic
 from fringelab.heuristics.heuristic import Heuristic
 from fringelab.heuristics.own import name_of
-from fringelab.jit.identity import identity
 
 # An algorithm or a heuristic, or its name.
 Named: TypeAlias = str | Callable[..., object]

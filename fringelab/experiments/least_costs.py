@@ -8,13 +8,13 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from fringelab.engine.pairs import Pairs
-from fringelab.engine.rounding import SAME_COST
-from fringelab.engine.tally import FOUND, LIMIT, UNREACHABLE
+from fringelab.compiled import poll
+from fringelab.core.pairs import Pairs
+from fringelab.core.rounding import SAME_COST
+from fringelab.core.tally import FOUND, LIMIT, UNREACHABLE
 from fringelab.experiments.contestants import Contestant, contestants
 from fringelab.experiments.measurements import Measurements, needs_all_digits
 from fringelab.experiments.own_search import Settings
-from fringelab.jit import poll
 from fringelab.progress import Task
 from fringelab.spaces import Cost, Prepared
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from fringelab.engine.outcomes import Outcomes
-from fringelab.engine.tally import MISSING
+from fringelab.core.outcomes import Outcomes
+from fringelab.core.tally import MISSING
 from fringelab.experiments.columns import COUNTS
 from fringelab.experiments.own_search import OwnOutcome
 

@@ -10,11 +10,11 @@ from typing import ClassVar, NamedTuple
 
 import networkx as nx
 
-from fringelab import jit
+from fringelab import compiled as jit
 from fringelab.collector import collections_deferred
-from fringelab.engine.result import Result
-from fringelab.engine.tally import FOUND, GAVE_UP, LIMIT, MISSING, STATUSES, UNREACHABLE
-from fringelab.engine.work import Work, measured
+from fringelab.core.result import Result
+from fringelab.core.tally import FOUND, GAVE_UP, LIMIT, MISSING, STATUSES, UNREACHABLE
+from fringelab.core.work import Work, measured
 from fringelab.heuristics.choice import in_python
 from fringelab.heuristics.heuristic import Heuristic
 from fringelab.heuristics.values import checked_estimate

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from fringelab.engine.rounding import SAME_COST
-from fringelab.engine.tally import GAVE_UP, MISSING, STATUSES, UNREACHABLE
+from fringelab.compiled.identity import identity
+from fringelab.core.rounding import SAME_COST
+from fringelab.core.tally import GAVE_UP, MISSING, STATUSES, UNREACHABLE
 from fringelab.experiments.columns import NO_HEURISTIC
 from fringelab.experiments.contestants import Contestant
 from fringelab.experiments.measurements import ENGINES, Measurements
 from fringelab.experiments.own_search import Settings
-from fringelab.jit.identity import identity
 from fringelab.spaces import FrozenGraph, Goal, Grid, Label, Space, Weight
 from fringelab.spaces.content import content_id
 from fringelab.spaces.goals import function_name

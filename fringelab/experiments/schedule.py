@@ -13,12 +13,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fringelab import progress
-from fringelab.engine.pairs import Pairs
-from fringelab.engine.tally import LIMIT
+from fringelab.compiled import poll
+from fringelab.core.pairs import Pairs
+from fringelab.core.tally import LIMIT
 from fringelab.experiments.contestants import Contestant
 from fringelab.experiments.measurements import Measurements
 from fringelab.heuristics.heuristic import Heuristic
-from fringelab.jit import poll
 
 # Batches are long, since in short ones the processor would learn the repeated searches by heart.
 BATCH = 1000

@@ -17,13 +17,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from fringelab import errors, jit, progress
+from fringelab import compiled as jit
+from fringelab import errors, progress
+from fringelab.compiled.identity import has_user_code
+from fringelab.compiled.user_code import dumps
 from fringelab.experiments.cases import BATCH, Case
 from fringelab.experiments.compare import Comparison
 from fringelab.experiments.contestants import Algorithms, Heuristics
 from fringelab.experiments.store import machine
-from fringelab.jit.identity import has_user_code
-from fringelab.jit.user_code import dumps
 from fringelab.spaces.base import Encoded
 
 # A piece is sized to take about PIECE_SECONDS. One of several pairs that takes over MOST_SECONDS is

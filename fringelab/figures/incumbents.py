@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fringelab.engine.result import Result
-from fringelab.engine.rounding import SAME_COST
+from fringelab.core.result import Result
+from fringelab.core.rounding import SAME_COST
 from fringelab.figures.series import Series
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from fringelab.engine.result import Result
+from fringelab.core.result import Result
 from fringelab.errors import short_traceback
 from fringelab.experiments import statistics
 from fringelab.experiments.columns import By, check_columns, groups

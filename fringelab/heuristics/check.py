@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fringelab import jit
+from fringelab import compiled as jit
 from fringelab.errors import short_traceback
 from fringelab.heuristics import forms
 from fringelab.heuristics.choice import Choice, choose, in_python

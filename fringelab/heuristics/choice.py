@@ -14,12 +14,12 @@ from typing import TypeAlias
 import networkx as nx
 import numpy as np
 
+from fringelab.compiled import clock
 from fringelab.errors import OURS
 from fringelab.heuristics import distances, tables
 from fringelab.heuristics.heuristic import Estimator, Heuristic, Zero
 from fringelab.heuristics.own import Own, name_of
 from fringelab.heuristics.values import FACTORY_RULE
-from fringelab.jit import clock
 from fringelab.spaces import Goal, Label, Space, Weight
 from fringelab.spaces.base import Encoded
 from fringelab.spaces.content import snapshot

@@ -10,13 +10,13 @@ from numbers import Integral
 
 import numpy as np
 
+from fringelab.compiled import entry_point
 from fringelab.heuristics import forms
 from fringelab.heuristics.choice import Choice, as_heuristic
 from fringelab.heuristics.forms import Change, ProgramWriter
 from fringelab.heuristics.heuristic import Estimator, Heuristic
 from fringelab.heuristics.tables import perfect
 from fringelab.heuristics.values import checked_estimate
-from fringelab.jit import entry_point
 from fringelab.spaces import Cost, Goal, Label, Space, Weight
 from fringelab.spaces.base import Target
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from fringelab.compiled import clock, entry_point
 from fringelab.heuristics import forms
 from fringelab.heuristics.forms import NO_TABLE, Change, Form, GridDistance, Program, ProgramWriter
 from fringelab.heuristics.heuristic import Estimator, Heuristic, Zero
-from fringelab.jit import clock, entry_point
 from fringelab.spaces import Cost, FrozenGraph, Grid, Label, Space, Weight
 from fringelab.spaces.base import Encoded
 from fringelab.spaces.content import snapshot

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from fringelab.jit import both_speeds, by_type, compiled_methods, entry_point
+from fringelab.compiled import both_speeds, by_type, compiled_methods, entry_point
 from fringelab.spaces import Cost, Grid
 from fringelab.spaces.base import Encoded
 

@@ -13,14 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from fringelab import jit
+from fringelab import compiled as jit
+from fringelab.compiled import pipeline, user_code
+from fringelab.compiled.arguments import Separated, uncounted
 from fringelab.errors import short_traceback
 from fringelab.heuristics.distances import places_of
 from fringelab.heuristics.forms import Form
 from fringelab.heuristics.heuristic import Estimator, Heuristic
 from fringelab.heuristics.own import Own
-from fringelab.jit import pipeline, user_code
-from fringelab.jit.arguments import Separated, uncounted
 from fringelab.spaces import Cost, FrozenGraph, Label, Space, Weight
 from fringelab.spaces.base import Encoded, Naming, Target
 

@@ -10,10 +10,10 @@ from types import BuiltinFunctionType, FunctionType, ModuleType
 
 import numpy as np
 
+from fringelab.compiled import user_code
 from fringelab.errors import OURS, is_users, runs_users_code
 from fringelab.heuristics.heuristic import Estimator, Heuristic
 from fringelab.heuristics.values import FACTORY_RULE
-from fringelab.jit import user_code
 from fringelab.spaces import Cost, Goal, Label, Space, Weight
 from fringelab.spaces.base import Encoded, Target
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from fringelab.engine.algorithm import Algorithm
+from fringelab.core.algorithm import Algorithm
 from fringelab.search import bands, best_first, fringe, ida
 
 _DEFINED = [each for family in (fringe, best_first, bands, ida) for each in vars(family).values()]

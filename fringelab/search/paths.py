@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import networkx as nx
 
-from fringelab.engine.result import Result
+from fringelab.core.result import Result
 from fringelab.heuristics.choice import Choice
 from fringelab.search.fringe import fringe
 from fringelab.spaces import Cost, Label, Space, Weight

@@ -13,7 +13,7 @@ from typing import Any, Protocol, Self, TypeAlias
 import networkx as nx
 import numpy as np
 
-from fringelab.jit import compiled_methods, entry_point
+from fringelab.compiled import compiled_methods, entry_point
 from fringelab.spaces.goals import Goal
 
 Label: TypeAlias = Hashable  # a node, as users name it

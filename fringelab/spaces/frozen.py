@@ -12,7 +12,7 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from fringelab.jit import with_item
+from fringelab.compiled import with_item
 from fringelab.spaces.base import LARGEST_INTEGER, Cost, Edge, Label, Naming, StateSpace, Weight
 from fringelab.spaces.positions import read_positions
 from fringelab.spaces.prepared import Prepared, common_divisor

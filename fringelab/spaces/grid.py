@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fringelab.jit import lowest_bit
+from fringelab.compiled import lowest_bit
 from fringelab.spaces.base import LARGEST_COST, LARGEST_INTEGER, Cost, Edge, Label, NodeError
 from fringelab.spaces.moves import FREE_SIDES_NEEDED, PRESETS, Moves
 from fringelab.spaces.prepared import Prepared, common_divisor

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from itertools import islice
 
-from fringelab.jit.identity import identity
+from fringelab.compiled.identity import identity
 from fringelab.spaces.base import Cost, Label, NodeError, StateSpace, Target
 from fringelab.spaces.goals import Goal, function_name
 from fringelab.spaces.weights import SMALL_INTEGER, checked_cost

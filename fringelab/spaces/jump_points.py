@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fringelab.jit import both_speeds, clock, entry_point, lowest_bit
+from fringelab.compiled import both_speeds, clock, entry_point, lowest_bit
 from fringelab.spaces.base import Cost, Edge, Label
 from fringelab.spaces.goals import Goal
 from fringelab.spaces.grid import Grid

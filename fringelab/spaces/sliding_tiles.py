@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fringelab.jit import both_speeds, by_type, lowest_bit
+from fringelab.compiled import both_speeds, by_type, lowest_bit
 from fringelab.spaces.base import Cost, Edge, Encoded, Label, NodeError
 from fringelab.spaces.goals import Goal
 

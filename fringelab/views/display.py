@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from fringelab.engine.result import Result
+from fringelab.core.result import Result
 from fringelab.spaces import FrozenGraph, Goal, Grid, Label, Space
 from fringelab.spaces.positions import read_positions
 from fringelab.spaces.sliding_tiles import SlidingTiles

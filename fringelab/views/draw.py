@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from fringelab.engine.result import Result
+from fringelab.core.result import Result
 from fringelab.errors import short_traceback
 from fringelab.heuristics.check import HeuristicCheck
 from fringelab.spaces import Grid, Space

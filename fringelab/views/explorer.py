@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from fringelab.core.algorithm import Algorithm
+from fringelab.core.result import Result
 from fringelab.datasets import generate
-from fringelab.engine.algorithm import Algorithm
-from fringelab.engine.result import Result
 from fringelab.errors import short_traceback
 from fringelab.experiments.contestants import named
 from fringelab.heuristics import landmarks, noisy, weighted

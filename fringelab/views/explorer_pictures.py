@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 from matplotlib.cm import ScalarMappable
 
-from fringelab.engine.result import Result
-from fringelab.engine.rounding import SAME_COST
+from fringelab.core.result import Result
+from fringelab.core.rounding import SAME_COST
 from fringelab.search.best_first import astar
 from fringelab.views import shading
 from fringelab.views.canvas import LegendEntry, rgb

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from fringelab.engine.result import Result
-from fringelab.engine.rounding import loosened
+from fringelab.core.result import Result
+from fringelab.core.rounding import loosened
 from fringelab.spaces import Cost, Label
 from fringelab.views.lists import Action, DepthFirstPath, Event, Frontier, StateChanges
 

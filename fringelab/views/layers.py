@@ -14,7 +14,7 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
 from fringelab import style
-from fringelab.engine.result import Result
+from fringelab.core.result import Result
 from fringelab.style import FONT, SMALL, WIDTHS, escape_math, figure_of
 from fringelab.views.labels import NodeLabel
 from fringelab.views.layout import (

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import networkx as nx
 import numpy as np
 
-from fringelab.engine.result import Result
+from fringelab.core.result import Result
 from fringelab.heuristics.choice import in_python
 from fringelab.spaces import Cost, FrozenGraph, Goal, Grid, Label, Space, Weight, state_space
 from fringelab.spaces.base import StateSpace

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 
-from fringelab.engine.result import Result
+from fringelab.core.result import Result
 from fringelab.style import FONT, SMALL, WIDTHS, escape_math, figure_of, panels, text_width
 from fringelab.views.history import History, Step, has_limit
 from fringelab.views.lists import Action, Listing, State

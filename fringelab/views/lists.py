@@ -12,9 +12,9 @@ from itertools import chain, islice
 from operator import attrgetter
 from typing import NamedTuple
 
-from fringelab.engine.algorithm import TIES
-from fringelab.engine.result import Result
-from fringelab.engine.rounding import loosened, sort_key
+from fringelab.core.algorithm import TIES
+from fringelab.core.result import Result
+from fringelab.core.rounding import loosened, sort_key
 from fringelab.spaces import Cost, Label
 
 

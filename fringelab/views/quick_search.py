@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fringelab.engine.result import Result
+from fringelab.core.result import Result
 
 MAX_EVENTS = 600_000  # in a trace that is drawn
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
+from fringelab.core.result import Result
 from fringelab.datasets.files import PathLike
-from fringelab.engine.result import Result
 from fringelab.errors import short_traceback
 from fringelab.style import TEMPLATES, data_uri, figure_of, picture
 from fringelab.views.canvas import LegendEntry, canvas_layout, rgb

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, LogNorm, Normalize
 
-from fringelab.engine.result import Result
+from fringelab.core.result import Result
 from fringelab.views.history import trace_of
 from fringelab.views.layout import Layout
 

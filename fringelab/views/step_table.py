@@ -7,7 +7,7 @@ from numbers import Integral
 
 import pandas as pd
 
-from fringelab.engine.result import Result
+from fringelab.core.result import Result
 from fringelab.spaces import Cost
 from fringelab.views.history import History, has_limit
 from fringelab.views.lists import Listing, State

@@ -1,6 +1,6 @@
 """Numbers, nodes and outcomes, as the views write them."""
 
-from fringelab.engine.result import Result
+from fringelab.core.result import Result
 from fringelab.spaces import Cost, Goal, Label
 from fringelab.style import title_of
 

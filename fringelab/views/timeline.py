@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from fringelab.engine.result import Result
+from fringelab.core.result import Result
 from fringelab.spaces import Label
 from fringelab.views.history import History, Step
 from fringelab.views.lists import Action, State

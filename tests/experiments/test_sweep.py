@@ -18,12 +18,12 @@ import pytest
 from helpers import DATA
 
 import fringelab as fl
-from fringelab import jit
+from fringelab import compiled as jit
 from fringelab.cli import main
+from fringelab.compiled.identity import identity
+from fringelab.compiled.user_code import dumps
 from fringelab.experiments import cases, recheck, workers
 from fringelab.experiments.journal import Journal
-from fringelab.jit.identity import identity
-from fringelab.jit.user_code import dumps
 from fringelab.kit import algorithm, expand, incumbent, is_goal, pop, push, visit
 
 SPACES = {

@@ -12,8 +12,8 @@ import pytest
 
 import fringelab as fl
 from fringelab import heuristics as hs
+from fringelab.compiled.identity import identity
 from fringelab.heuristics.choice import choose, in_python
-from fringelab.jit.identity import identity
 
 pytestmark = pytest.mark.filterwarnings("error")
 

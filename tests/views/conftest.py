@@ -1,6 +1,6 @@
 import pytest
 
-from fringelab.engine.solve import using
+from fringelab.core.solve import using
 
 
 @pytest.fixture

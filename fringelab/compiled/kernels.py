@@ -1,0 +1,133 @@
+"""Functions that Python calls into, and the cache of their machine code on disk."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core.base import BaseContext
+from numba.core.caching import FunctionCache
+from numba.core.codegen import Codegen
+from numba.core.compiler import CompileResult
+from numba.core.types import Type
+from numba.core.typing import Signature
+
+from fringelab import progress
+from fringelab.compiled.failures import compiled_traceback, not_compilable
+from fringelab.compiled.forms import OPTIONS
+from fringelab.compiled.memory import MemoryGuard
+from fringelab.compiled.polling import this_thread
+
+ENABLED = not numba.config.DISABLE_JIT
+PACKAGE = Path(__file__).parents[1]
+
+
+def _source_digest() -> str:
+    files = [PACKAGE / "kit.py"]
+    for folder in ("compiled", "spaces", "heuristics", "core", "search"):
+        files += sorted((PACKAGE / folder).glob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
+
+
+SOURCE_DIGEST = _source_digest()  # now, since the files may be edited while this code runs
+
+
+class _Cache(FunctionCache):
+    """A cache that is damaged, or cannot be written, costs a compilation and nothing more."""
+
+    def _index_key(self, signature: Signature, codegen: Codegen) -> object:
+        return signature, codegen.magic_tuple()  # the file's name says the rest
+
+    def load_overload(self, signature: Signature, context: BaseContext) -> CompileResult | None:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Signature, compiled: CompileResult) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+            for file in Path(self.cache_path).glob("*.nb[ic]"):
+                if SOURCE_DIGEST not in file.name:  # from an earlier state of the source
+                    file.unlink()
+
+
+def entry_point(
+    function: Callable[..., Any],
+    name: str | None,
+    blame: Callable[..., object] | None = None,
+    **options: object,
+) -> Callable[..., Any]:
+    """Compile `function` on its first call, to run without the GIL.
+
+    With a `name`, which must say what it closes over, it is cached on disk. numba's cache
+    notices edits to one file only, so the entry is also named after all that a loop draws on.
+
+    Any failure to compile is a `NotCompilable`. If no line is at fault, it names `blame`.
+    """
+    if not ENABLED:
+        return np.errstate(all="ignore")(function)  # sums of bits wrap on purpose
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS | options)(function)
+
+    def build(signature: tuple[Type, ...]) -> None:
+        unedited = _source_digest() == SOURCE_DIGEST  # or the files are not what was imported
+        if name and unedited and _has_our_methods(numba.types.Tuple(signature)):
+            # A file for each signature keeps processes out of each other's index.
+            own = hashlib.sha256(f"{name}{signature}".encode()).hexdigest()[:12]
+            function.__qualname__ = f"k{own}_{SOURCE_DIGEST}"
+            with suppress(RuntimeError):  # no folder can be written to
+                compiled._cache = _Cache(function)
+        compiled.compile(signature)
+
+    def call(*arguments: object) -> Any:
+        if not compiled.overloads:
+            try:
+                compiling(build, tuple(map(numba.typeof, arguments)))
+            except Exception as error:
+                raise not_compilable(error, (blame or function).__code__) from error
+        try:
+            with MemoryGuard():
+                return compiled(*arguments)
+        except BaseException as error:
+            error.__traceback__ = compiled_traceback() or error.__traceback__
+            raise
+
+    return call
+
+
+def _has_our_methods(kind: Type) -> bool:
+    """A named tuple from outside the package brings code that no digest covers."""
+    module = getattr(kind, "instance_class", _Cache).__module__
+    return module.startswith("fringelab.") and all(
+        map(_has_our_methods, getattr(kind, "types", ()))
+    )
+
+
+def compiling(work: Callable[..., Any], *arguments: object) -> Any:
+    """Run the compiler on another thread, since LLVM's callbacks swallow Ctrl-C."""
+    with untimed():
+        job = ThreadPoolExecutor(1).submit(work, *arguments)
+        while not wait([job], timeout=0.2).done:
+            progress.poll()
+    return job.result()
+
+
+@contextmanager
+def untimed() -> Iterator[None]:
+    """Hold `clock` still."""
+    started = clock()
+    try:
+        yield
+    finally:
+        this_thread.compiling += clock() - started
+
+
+def clock() -> float:
+    """Seconds, on a clock that stands still while this thread compiles or draws a bar."""
+    return progress.nanoseconds() / 1e9 - this_thread.compiling

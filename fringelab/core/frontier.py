@@ -1,0 +1,40 @@
+"""Putting nodes on the frontier and taking them off, whichever structure holds them."""
+
+from fringelab.compiled import both_speeds
+from fringelab.core.records import HEAD, LINKED, NO_NODE, OPEN, AlgorithmError, Node, Search
+
+NOT_A_NODE = "that is no node: it has been forgotten, or it is s.head, which ends the list"
+
+
+@both_speeds
+def make_head(head: Node) -> None:
+    head.g, head.h, head.expanded, head._place = 0, 0, False, HEAD
+    head._parent = head._next = head._prev = head
+
+
+@both_speeds
+def move(s: Search, node: Node, place: int) -> None:
+    """Take a node from wherever it is, and count it as being in `place`."""
+    old = node._place
+    if old & LINKED:
+        left, right = node._prev, node._next
+        left._next, right._prev = right, left
+    elif old & NO_NODE:
+        raise AlgorithmError(NOT_A_NODE)
+    s.count.frontier += (place & OPEN) - (old & OPEN)
+    node._place = place
+
+
+@both_speeds
+def link(left: Node, node: Node) -> None:
+    right = left._next
+    node._prev, node._next = left, right
+    left._next = right._prev = node
+
+
+@both_speeds
+def measure(s: Search, node: Node) -> None:
+    """Keep the peak size of the frontier, with the node that is in hand."""
+    size = s.count.frontier + (~node._place & OPEN)
+    if size > s.count.peak_frontier:
+        s.count.peak_frontier = size
