@@ -15,11 +15,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from tqdm import tqdm
+    from fringelab.progress_bar import Bar
 
 FIRST_DRAWING, BETWEEN_DRAWINGS = 2.0, 0.5  # seconds
-WITH_TOTAL = "{desc}: {percentage:3.0f}%|{bar}| [{elapsed}<{remaining}{postfix}]"
-WITHOUT_TOTAL = "{desc}: [{elapsed}{postfix}]"
 
 
 class _ThreadState(threading.local):
@@ -43,6 +41,8 @@ def nanoseconds() -> int:
 class Task:
     """Work that may take long, for a `with` statement. Nested tasks share the outermost's bar.
 
+    The time in a task named "compiling" is left out of the bar's estimate.
+
     Attributes
     ----------
     total, done : int
@@ -55,7 +55,7 @@ class Task:
 
     done, step, note = 0, 0, ""
     refresh: Callable[[Task], None] | None = None
-    _bar: tqdm | None = None
+    bar: Bar | None = None
 
     def __init__(
         self, name: str, total: int | None = None, unit: str = "", show: bool = True
@@ -63,53 +63,19 @@ class Task:
         self.name, self.total, self.unit, self.show = name, total, unit, show
 
     def __enter__(self) -> Task:
-        self._started = time.perf_counter()
+        self.started = time.perf_counter()
         self._tasks = this_thread.tasks
         self._tasks.append(self)
         return self
 
     def __exit__(self, *error: object) -> None:
         self._tasks.pop()
-        if self._bar is not None:
-            self._bar.n = self._bar.total or 0  # or a notebook would keep the bar, in red
-            self._bar.close()
+        if self.bar is not None:
+            self.bar.close()
 
     def advance(self, amount: int = 1) -> None:
         self.done += amount
         poll()
-
-    def _text(self) -> str:
-        count = f"{self.done:,}/{self.total:,}" if self.total else f"{self.done:,}"
-        parts = [f"{count} {self.unit}" if self.unit else "", self.note]
-        return ", ".join(part for part in parts if part)
-
-    def _draw(self, inner: list[Task]) -> None:
-        for task in (self, *inner):
-            if task.refresh:
-                task.refresh(task)
-        if self._bar is None:
-            from tqdm.auto import tqdm
-
-            layout = WITH_TOTAL if self.total else WITHOUT_TOTAL
-            self._bar = tqdm(
-                desc=self.name, total=self.total, bar_format=layout, leave=False, smoothing=0
-            )
-            if not self._bar.disable:
-                self._bar.start_t -= time.perf_counter() - self._started
-        self._bar.total = self.total
-        self._bar.n = (self.total or 0) * _share_done([self, *inner])
-        texts = [self._text()]
-        for task in inner:
-            if time.perf_counter() - task._started > FIRST_DRAWING:
-                texts.append(f"{task.name} {task._text()}".strip())
-        self._bar.set_postfix_str("; ".join(text for text in texts if text))
-
-
-def _share_done(tasks: list[Task]) -> float:
-    share = 0.0
-    for task in reversed(tasks):
-        share = min(1, (task.done + task.step * share) / task.total) if task.total else 0
-    return share
 
 
 def poll() -> None:
@@ -118,9 +84,13 @@ def poll() -> None:
     if not tasks or not tasks[0].show:
         return
     now = time.perf_counter()
-    if now < this_thread.next_drawing or now < tasks[0]._started + FIRST_DRAWING:
+    if now < this_thread.next_drawing or now < tasks[0].started + FIRST_DRAWING:
         return
     this_thread.next_drawing = now + BETWEEN_DRAWINGS
     if os.environ.get("FRINGELAB_PROGRESS") != "0":
-        tasks[0]._draw(tasks[1:])
+        from fringelab.progress_bar import Bar
+
+        if tasks[0].bar is None:
+            tasks[0].bar = Bar(tasks[0])
+        tasks[0].bar.draw(tasks[1:])
         this_thread.paused += round((time.perf_counter() - now) * 1e9)

@@ -1,10 +1,13 @@
 """Progress bars: when they show, and that they take nothing from a search's time."""
 
+import re
+import threading
 import time
 
 import pytest
 
 from fringelab import progress
+from fringelab.compiled.kernels import compiling
 from fringelab.progress import Task
 
 
@@ -46,3 +49,39 @@ def test_the_clock_stands_still_while_a_bar_is_drawn():
         progress.poll()
         counted = progress.nanoseconds() - ours
         assert time.perf_counter_ns() - started - counted >= 50_000_000
+
+
+def test_a_bar_never_runs_backwards(capsys):
+    with Task("Outer", 2) as outer:
+        outer.step = 1
+        for _ in range(2):
+            with Task("Inner", 5) as inner:
+                for _ in range(5):
+                    inner.advance()
+    shown = [int(share) for share in re.findall(r"Outer: +(\d+)%", capsys.readouterr().err)]
+    assert shown == sorted(shown) and shown[-1] == 50
+
+
+def test_a_bar_says_that_it_waits_for_the_compiler(capsys):
+    drawn = threading.Event()
+    with Task("Outer", 3, "maps") as outer:
+        outer.refresh = lambda task: drawn.set()
+        compiling(drawn.wait)
+        assert "0/3 maps; compiling" in capsys.readouterr().err
+        outer.advance()
+        assert "compiling" not in capsys.readouterr().err
+
+
+def test_the_estimate_leaves_out_compiling(capsys, monkeypatch):
+    now = [time.perf_counter()]
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(progress.this_thread, "next_drawing", 0)
+    with Task("Outer", 8) as outer:
+        for _ in range(2):
+            with Task("compiling"):
+                now[0] += 600.1
+                progress.poll()
+            for _ in range(2):
+                now[0] += 10.1
+                outer.advance()
+    assert "[20:40<00:40]" in capsys.readouterr().err

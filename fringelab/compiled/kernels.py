@@ -111,7 +111,7 @@ def _has_our_methods(kind: Type) -> bool:
 
 def compiling(work: Callable[..., Any], *arguments: object) -> Any:
     """Run the compiler on another thread, since LLVM's callbacks swallow Ctrl-C."""
-    with untimed():
+    with untimed(), progress.Task("compiling"):
         job = ThreadPoolExecutor(1).submit(work, *arguments)
         while not wait([job], timeout=0.2).done:
             progress.poll()
