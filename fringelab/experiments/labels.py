@@ -31,7 +31,8 @@ def algorithm_id(algorithm: object) -> str:
 
 def heuristic_id(h: Heuristic) -> str:
     if h.is_built_in and h.factory is None:
-        return h.name if len(h.recipe) == 1 else f"{h.name}:{identity(h.recipe)}"
+        name, *settings = h.recipe
+        return f"{name}:{identity(h.recipe)}" if settings else str(name)
     return _hashes(h.recipe)
 
 
@@ -82,7 +83,8 @@ def label_of(runs: pd.DataFrame, thing: Named) -> str:
     known = list(dict.fromkeys([*runs["algorithm"].unique(), *runs["heuristic"].unique()]))
     if isinstance(thing, str):
         name = thing
-        labels = [name] if name in known else []
+        by_id = runs.loc[_ids(runs, "heuristic") == name, "heuristic"]  # a shrunk distance
+        labels = [name] if name in known else list(by_id.unique())
     else:
         name = getattr(thing, "name", None) or name_of(thing)
         labels = _labels_of_function(runs, thing, name)

@@ -142,6 +142,9 @@ def default(space: Space, weight: Weight = "weight") -> Heuristic:
 def manhattan(space: Space, weight: Weight = "weight", *, scale: float | None = None) -> Heuristic:
     """The Manhattan distance, |dx| + |dy|; on sliding tiles, its sum over the tiles.
 
+    Where diagonal moves would make it overestimate, it is shrunk, and its name says so. For the
+    textbook's inadmissible heuristic, give the cost of a straight move as `scale`.
+
     A graph's positions come from the node attribute `pos`, or `x` and `y`, or from labels that are
     tuples of numbers.
 
@@ -163,6 +166,8 @@ def manhattan(space: Space, weight: Weight = "weight", *, scale: float | None = 
     >>> from fringelab import Grid
     >>> manhattan(Grid(".../...", "tiles"))((0, 0), (2, 1))
     300
+    >>> manhattan(Grid(".../...", "octiles")).name
+    'manhattan (shrunk to 0.75)'
     """
     if isinstance(space, SlidingTiles) and scale is None:
         return TileDistance(name="manhattan", space=space)
@@ -372,6 +377,7 @@ def _scaled(raw: Distance, scale: float | None) -> Distance:
     seconds = clock() - started
     if scale is None:
         scale = safe if safe < math.inf else 0.0
+        raw = replace(raw, name=raw.name + _shrinkage(raw, safe))
     else:
         raw = replace(raw, name=f"{raw.name}(scale={scale:g})", details=(float(scale),))
     return replace(
@@ -381,6 +387,24 @@ def _scaled(raw: Distance, scale: float | None) -> Distance:
         admissible=bool(scale <= safe),
         seconds=seconds,
     )
+
+
+def _shrinkage(raw: Distance, scale: float) -> str:
+    """What to add to the name of a distance that `scale` makes less than the textbook's.
+
+    A change of units is no shrinking. The textbook's counts a straight move's cost for each cell,
+    or, where there are no cells, the least cost for a unit of straight-line distance.
+    """
+    if raw.metric == forms.SPHERE:
+        return ""
+    straight, _ = _cheapest_moves(raw.space)
+    if isinstance(raw.space, Grid):
+        straight *= raw.space.cheapest_terrain
+    if straight < math.inf:
+        return f" (shrunk to {scale / straight:.2g})" if scale < 0.995 * straight else ""
+    # This factor differs from graph to graph, so in a name it would split a sweep into many rows.
+    straight = _greatest_safe_scale(replace(raw, metric=forms.EUCLID))
+    return " (shrunk)" if scale < 0.995 * straight else ""
 
 
 def _greatest_safe_scale(raw: Distance) -> float:

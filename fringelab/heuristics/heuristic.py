@@ -7,6 +7,7 @@ search calls, and `form` is what a compiled one evaluates.
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable, Set
 from dataclasses import dataclass, fields
 from typing import TypeAlias
@@ -85,7 +86,9 @@ class Heuristic:
         """What it was made from, apart from the space. Equal recipes make the same heuristic."""
         if self.factory is not None:
             return (self.factory,)
-        return self.name, *self.details, *(part.recipe for part in self.parts)
+        # How far a distance is shrunk follows from the space.
+        name = re.sub(r" \(shrunk.*?\)", "", self.name)
+        return name, *self.details, *(part.recipe for part in self.parts)
 
     @property
     def bytes(self) -> int | None:

@@ -135,10 +135,10 @@ def table(
     Parameters
     ----------
     space : networkx graph, Grid or FrozenGraph
-    values : dict or array
-        A value for every node: a dict by node; on a grid, an array indexed [y, x]; or, where the
-        nodes are 0, 1, 2 and so on, an array indexed by node. They are copied. Infinity rules a
-        node out, and a value below zero counts as zero.
+    values : dict, pandas Series or array
+        A value for every node: a dict or a Series, indexed by node; on a grid, an array indexed
+        [y, x]; or, where the nodes are 0, 1, 2 and so on, an array indexed by node. They are
+        copied. Infinity rules a node out, and a value below zero counts as zero.
     target : node, set of nodes or goal test
     weight : str, function or False
         The edge costs of a networkx graph, as for a search.
@@ -153,6 +153,16 @@ def table(
     >>> table(nx.path_graph("abc"), {"a": 2, "b": 1, "c": 0}, "c")("a", "c")
     2.0
     """
+    import pandas as pd
+
+    if isinstance(values, pd.DataFrame):
+        raise TypeError("give one column of the DataFrame, indexed by node, or its to_numpy()")
+    if isinstance(values, pd.Series):
+        if values.index.has_duplicates:
+            raise ValueError("the Series has a node more than once in its index")
+        if isinstance(space, Grid) and values.index.names == ["y", "x"]:
+            values = values.swaplevel()
+        values = values.astype(float).to_dict()
     prepared = snapshot(space, weight)
     column, members = np.zeros(prepared.size), prepared.members()
     if isinstance(values, Mapping):

@@ -2,6 +2,7 @@ import math
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import graph, visible
 from hypothesis import given
@@ -113,3 +114,60 @@ def test_eight_landmarks_halve_the_expansions_on_den520d(public_data):
     grid = fl.read_map(public_data / "movingai/den520d.map")
     runs = fl.compare(grid, fl.sample_pairs(grid, 200), "astar", [None, "landmarks"])
     assert fl.ratio(runs, "landmarks(8)", "octile", "expanded").high[0] < 0.5
+
+
+@pytest.mark.parametrize(
+    ("moves", "distance", "name"),
+    [
+        ("tiles", "manhattan", "manhattan"),
+        ("tiles", "octile", "octile"),
+        ("movingai", "manhattan", "manhattan (shrunk to 0.71)"),
+        ("octiles", "manhattan", "manhattan (shrunk to 0.75)"),
+        ("octiles", "euclidean", "euclidean"),
+        (fl.Moves(1, 1), "euclidean", "euclidean (shrunk to 0.71)"),
+    ],
+)
+def test_a_shrunk_distance_says_so(moves, distance, name):
+    grid = fl.Grid(".../...", moves, costs=[[3, 3, 3], [3, 3, 7]])
+    for space in grid, grid.to_networkx():
+        assert getattr(heuristics, distance)(space).name == name
+
+
+def test_a_change_of_units_is_no_shrinking():
+    roads = nx.Graph([((0, 0), (30, 40), {"weight": 5}), ((0, 0), (50, 0), {"weight": 6})])
+    assert heuristics.euclidean(roads).name == "euclidean"
+    assert heuristics.manhattan(roads).name == "manhattan (shrunk)"
+
+
+def test_a_shrunk_distance_is_one_heuristic_on_every_map():
+    choices = ["zero", "manhattan", heuristics.maximum("manhattan", "zero")]
+    plain, shrunk = (
+        fl.compare(fl.Grid("../..", m), [((0, 0), (1, 1))], "astar", choices, engine="interpreted")
+        for m in ("tiles", "octiles")
+    )
+    assert shrunk.heuristic[2] == "max(manhattan (shrunk to 0.75), zero)"
+    assert shrunk.heuristic_id.tolist() == plain.heuristic_id.tolist()
+    assert len(fl.ratio(shrunk, "manhattan", "zero", "expanded")) == 1
+
+
+def test_a_series_is_read_by_its_index():
+    exact = pd.Series({3: 0, 2: 2, 0: 4, 1: 4})
+    graph = nx.Graph()
+    graph.add_weighted_edges_from([(0, 1, 1), (1, 3, 4), (0, 2, 2), (2, 3, 2)])
+    h = heuristics.table(graph, exact, 3)
+    assert [h(node, 3) for node in range(4)] == [4, 4, 2, 0]
+    for values, cause in [
+        (exact.iloc[:3], "lacks 1 node"),
+        (pd.concat([exact, exact]), "more than once"),
+        (exact.astype("Int64").where(exact > 0), "no number for node 3"),
+        (exact.to_frame(), "one column"),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=cause):
+            heuristics.table(graph, values, 3)
+
+
+@pytest.mark.parametrize("levels", [["x", "y"], ["y", "x"]])
+def test_a_series_of_cells_is_read_by_its_index(levels):
+    cells = pd.DataFrame({"x": [1, 0, 1, 0], "y": [0, 1, 1, 0], "h": [5, 7, 9, 0]})
+    h = heuristics.table(fl.Grid("../.."), cells.set_index(levels).h, (0, 0))
+    assert (h((1, 0), (0, 0)), h((0, 1), (0, 0))) == (5, 7)
