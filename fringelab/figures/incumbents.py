@@ -42,7 +42,7 @@ def anytime_series(
         table = pd.DataFrame({"x": [*steps.index, end], "value": [*steps, np.nan]})
         mixed = measure == "seconds" and len(engines) > 1
         variant = " and ".join(sorted({result.engine for result in own})) if mixed else ""
-        series.append(Series(name, variant, table))
+        series.append(Series(name, {"engine": variant} if variant else {}, table))
     names = {str(result.space.name) for own in lists.values() for result in own}
     problems = "one problem" if len(least) == 1 else f"{len(least):,} problems"
     title = f"{min(names)}, {problems}" if len(names) == 1 and all(names) else problems

@@ -2,9 +2,12 @@
 
 import itertools
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
+from matplotlib.typing import ColorType
+
+Palette: TypeAlias = Mapping[Hashable, ColorType]
 Dashes: TypeAlias = str | tuple[int, tuple[int, ...]]
 
 GREY = "0.3"

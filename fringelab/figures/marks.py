@@ -44,8 +44,11 @@ SHORTFALLS = {
 def series_looks(panel: Panel, series: Sequence[Series]) -> list[Look]:
     """Colour tells the algorithms apart; or, if there is only one, its variants."""
     if len({each.algorithm for each in series}) == 1 < len(series):
-        return [panel.look(each.label, each.label) for each in series]
-    return [panel.look(each.label, each.algorithm) for each in series]
+        return [
+            panel.look(each.label, each.label, [*each.group.values(), each.algorithm])
+            for each in series
+        ]
+    return [panel.look(each.label, each.algorithm, each.group.values()) for each in series]
 
 
 def draw_curves(panel: Panel, series: Sequence[Series], unit: str, *, joined: bool) -> list[Row]:

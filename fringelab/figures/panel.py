@@ -7,19 +7,20 @@ All lengths are in inches.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpecBase
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
-from fringelab.figures.looks import GREY, NO_LINE, Look, new_look, variant
+from fringelab.figures.looks import GREY, NO_LINE, Look, Palette, new_look, variant
 from fringelab.style import (
     FONT,
     SMALL,
@@ -29,6 +30,7 @@ from fringelab.style import (
     legend_below,
     panels,
     text_width,
+    title_of,
     wrap,
 )
 
@@ -78,7 +80,10 @@ _SHARED: WeakKeyDictionary[Figure | Axes, _Shared] = WeakKeyDictionary()
 class Panel:
     """The axes of one plot. Draw the data, then call `label`, and end with `finish`."""
 
-    def __init__(self, ax: Axes | None, height: float = 2.5) -> None:
+    def __init__(self, ax: Axes | None, palette: Palette | None, height: float = 2.5) -> None:
+        self._palette = {
+            title_of(str(name)): to_hex(color) for name, color in (palette or {}).items()
+        }
         self.ax: Axes = panels(height=height) if ax is None else ax
         figure = figure_of(self.ax)
         spec = self.ax.get_subplotspec()
@@ -102,14 +107,16 @@ class Panel:
         self._axes_width = self.width - SIDES
         self._overhang = 0.05  # how far a title or a label may reach beyond the axes on each side
 
-    def look(self, label: str, name: str) -> Look:
+    def look(self, label: str, name: str, others: Iterable[object] = ()) -> Look:
         """The look of a series: in the colour of this name, and like no other in the legend."""
         algorithms, series = self._shared.algorithms, self._shared.series
         if name not in algorithms:
             algorithms[name] = new_look(name, algorithms.values())
         if label not in series:
             series[label] = variant(algorithms[name], series.values())
-        return series[label]
+        titles = [title_of(str(each)) for each in (label, *others, name)]
+        colors = [self._palette[title] for title in titles if title in self._palette]
+        return series[label]._replace(color=colors[0]) if colors else series[label]
 
     def letter(self, name: str) -> str:
         """A letter that stands for a name, as the legend will say."""

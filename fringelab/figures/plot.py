@@ -16,12 +16,12 @@ from numpy.typing import ArrayLike
 from fringelab.core.result import Result
 from fringelab.errors import short_traceback
 from fringelab.experiments import statistics
-from fringelab.experiments.columns import By, check_columns, groups
+from fringelab.experiments.columns import By, check_columns, groups, names
 from fringelab.experiments.labels import Named, identify, label_of, split, tell_apart
 from fringelab.experiments.pairing import Contender, check_comparable, pair
 from fringelab.figures import marks
 from fringelab.figures.incumbents import anytime_series
-from fringelab.figures.looks import GREY, NO_LINE, Look
+from fringelab.figures.looks import GREY, NO_LINE, Look, Palette
 from fringelab.figures.panel import Panel, Row
 from fringelab.figures.quantities import (
     ENDINGS,
@@ -65,6 +65,7 @@ def scatter(
     measure: str = "expanded",
     *,
     ax: Axes | None = None,
+    palette: Palette | None = None,
     mixed_engines: bool = False,
 ) -> Axes:
     """Plot one algorithm against another, with a point for each problem.
@@ -82,6 +83,8 @@ def scatter(
         The column to show, such as "expanded", "seconds" or a loop's own counter.
     ax : Axes, optional
         Where to draw. By default, a new figure one column wide.
+    palette : dict, optional
+        Colours by the name of an algorithm, heuristic or group, as in ``{"astar": "black"}``.
     mixed_engines : bool
         Allow the times of compiled and interpreted searches to be compared.
 
@@ -101,11 +104,11 @@ def scatter(
     check_comparable(pairing, solved, measure, mixed_engines)
     titles = {"contender": title_of(pairing.contender), "baseline": title_of(pairing.baseline)}
 
-    panel = Panel(ax)
+    panel = Panel(ax, palette)
     many = len(pairs) > MANY_POINTS
     for group, some in groups(pairs[solved], pairing.keys):
         if name := describe(group):
-            look = panel.look(name, name)._replace(dashes=NO_LINE)
+            look = panel.look(name, name, group.values())._replace(dashes=NO_LINE)
             panel.name_series(name, look, _count_points(some, " solved by both"))
         else:
             look = Look(panel.look(titles["contender"], pairing.contender).color, "o")
@@ -147,6 +150,7 @@ def ratio(
     by: By = None,
     *,
     ax: Axes | None = None,
+    palette: Palette | None = None,
     mixed_engines: bool = False,
 ) -> Axes:
     """Plot each contender's total over the baseline's, with its 95% interval.
@@ -168,6 +172,8 @@ def ratio(
         Columns to group by. Each group gets a line of its own.
     ax : Axes, optional
         Where to draw. By default, a new figure one column wide.
+    palette : dict, optional
+        Colours by the name of an algorithm, heuristic or group, as in ``{"astar": "black"}``.
     mixed_engines : bool
         Allow the times of compiled and interpreted searches to be compared.
 
@@ -190,13 +196,13 @@ def ratio(
     rows = pd.concat(tables, ignore_index=True)
     rows = rows.iloc[np.argsort(pd.factorize(rows["_group"])[0], kind="stable")]
     titles = [title_of(name) for name in rows["contender"]]
-    names = []
+    labels = []
     for group, title in zip(rows["_group"], titles, strict=True):
-        names.append(f"{group}: {title}" if group and len(tables) > 1 else group or title)
+        labels.append(f"{group}: {title}" if group and len(tables) > 1 else group or title)
 
-    panel = Panel(ax, height=0.8 + 0.2 * len(rows))
+    panel = Panel(ax, palette, height=0.8 + 0.2 * len(rows))
     looks = [panel.look(title_of(name), name) for name in rows["contender"]]
-    panel.name_rows(names, marks.draw_ratios(panel, rows, looks))
+    panel.name_rows(labels, marks.draw_ratios(panel, rows, looks))
     marks.explain_estimates(panel, tables, runs, measure, "_")
     label = _ratio_label(measure, rows["baseline"].iloc[0])
     panel.label(_source(runs), f"{titles[0]}: {label}" if len(tables) == 1 else label, "")
@@ -204,7 +210,13 @@ def ratio(
 
 
 @short_traceback
-def distribution(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | None = None) -> Axes:
+def distribution(
+    runs: pd.DataFrame,
+    measure: str = "expanded",
+    *,
+    ax: Axes | None = None,
+    palette: Palette | None = None,
+) -> Axes:
     """Plot the share of problems that each algorithm solves within a given amount of work or time.
 
     Unsolved problems keep a curve below 100%. For runs with `max_seconds`, the measure "seconds"
@@ -218,6 +230,8 @@ def distribution(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | No
         The column to show, such as "expanded", "seconds" or a loop's own counter.
     ax : Axes, optional
         Where to draw. By default, a new figure one column wide.
+    palette : dict, optional
+        Colours by the name of an algorithm, heuristic or group, as in ``{"astar": "black"}``.
 
     Returns
     -------
@@ -232,7 +246,7 @@ def distribution(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | No
     check_columns(runs, [measure])
     series = list(run_series(runs, measure))
     reached = runs.loc[runs["status"].isin(["found", "limit"]), measure].astype(float)
-    panel = Panel(ax)
+    panel = Panel(ax, palette)
     for each, look in zip(series, marks.series_looks(panel, series), strict=True):
         solved = each.table.loc[each.table["status"] == "found", measure].astype(float)
         values = np.sort(solved.dropna())
@@ -256,9 +270,11 @@ def scaling(
     x: str,
     measure: str = "expanded",
     *,
+    by: By = None,
     baseline: Named | None = None,
     bins: int | Sequence[float] | None = None,
     ax: Axes | None = None,
+    palette: Palette | None = None,
     mixed_engines: bool = False,
 ) -> Axes:
     """Plot the mean of a measure against any column, with 95% intervals.
@@ -274,6 +290,8 @@ def scaling(
         The column for the x axis. A column of text gives categories.
     measure : str
         The column to show, such as "expanded", "seconds" or a loop's own counter.
+    by : str or list of str, optional
+        Columns to group by, such as the family of graphs. Each group gets its own curves.
     baseline : str or function, optional
         Plot each algorithm's total over this algorithm's, in place of the means.
     bins : int or list of numbers, optional
@@ -282,6 +300,8 @@ def scaling(
         problem and has more than 25 values gets 8 bins.
     ax : Axes, optional
         Where to draw. By default, a new figure one column wide.
+    palette : dict, optional
+        Colours by the name of an algorithm, heuristic or group, as in ``{"astar": "black"}``.
     mixed_engines : bool
         With a baseline, allow the times of compiled and interpreted searches to be compared.
 
@@ -293,22 +313,23 @@ def scaling(
     --------
     >>> import fringelab as fl
     >>> runs = fl.load_runs("data/sample_runs.csv")
-    >>> ax = fl.plot.scaling(runs[runs.moves == "tiles"], "length", "visited", bins=5)
+    >>> ax = fl.plot.scaling(runs, "length", "visited", by="moves", bins=5)
     """
-    check_columns(runs, [x, measure])
+    by = names(by)
+    check_columns(runs, [x, measure, *by])
     title = _source(runs)
-    runs = identify(tell_apart(runs, x))
+    runs = identify(tell_apart(runs, [*by, x]))
     baseline = None if baseline is None else label_of(runs, baseline)
     runs, x_label = placed(runs, x, bins, baseline)
-    runs, _ = split(runs, x, timed=False)  # this numbers spaces of one name
+    runs, _ = split(runs, [*by, x], timed=False)  # this numbers spaces of one name
     if baseline is None:
-        series = mean_series(runs, measure, x)
+        series = mean_series(runs, measure, x, by)
         y_label, unit = f"mean {axis_label(measure)}", quantity(measure).unit
     else:
-        series = ratio_series(runs, measure, x, baseline, mixed_engines)
+        series = ratio_series(runs, measure, x, by, baseline, mixed_engines)
         y_label, unit = _ratio_label(measure, baseline), ""
 
-    panel = Panel(ax)
+    panel = Panel(ax, palette)
     panel.label(title, x_label, y_label)
     if is_number(runs[x]):
         for each in series:
@@ -331,7 +352,13 @@ def scaling(
 
 
 @short_traceback
-def accuracy(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | None = None) -> Axes:
+def accuracy(
+    runs: pd.DataFrame,
+    measure: str = "expanded",
+    *,
+    ax: Axes | None = None,
+    palette: Palette | None = None,
+) -> Axes:
     """Plot mean work against each heuristic's accuracy: its mean of h(source) / least cost.
 
     A letter above the plot marks each heuristic, and the legend names it. Searches that hit a
@@ -345,6 +372,8 @@ def accuracy(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | None =
         The column to show, such as "expanded", "seconds" or a loop's own counter.
     ax : Axes, optional
         Where to draw. By default, a new figure one column wide.
+    palette : dict, optional
+        Colours by the name of an algorithm, heuristic or group, as in ``{"astar": "black"}``.
 
     Returns
     -------
@@ -364,14 +393,14 @@ def accuracy(runs: pd.DataFrame, measure: str = "expanded", *, ax: Axes | None =
     accuracies = (100 * runs["estimate"].astype(float) / least).groupby(runs["heuristic"]).mean()
     if accuracies.hasnans:
         raise ValueError(f"no least cost is known for the runs of {accuracies.isna().idxmax()}")
-    series = mean_series(runs, measure, "heuristic")
+    series = mean_series(runs, measure, "heuristic", [])
     for each in series:
         each.table["x"] = each.table["heuristic"].map(accuracies)
     x_label = "accuracy: h / least cost (%)"
     if least.hasnans:
         x_label += f"\n(over the {least.count():,} of {len(runs):,} runs with a least cost above 0)"
 
-    panel = Panel(ax)
+    panel = Panel(ax, palette)
     panel.label(_source(runs), x_label, f"mean {axis_label(measure)}")
     shares = marks.draw_curves(panel, series, quantity(measure).unit, joined=True)
     scale_setting(panel.ax, [0, 100])
@@ -388,6 +417,7 @@ def anytime(
     *,
     optimal_costs: Sequence[float] | None = None,
     ax: Axes | None = None,
+    palette: Palette | None = None,
 ) -> Axes:
     """Plot how good each search's best path is, against the work or time that it has taken.
 
@@ -405,6 +435,8 @@ def anytime(
         The least cost of each problem. By default, the least that any of these searches found.
     ax : Axes, optional
         Where to draw. By default, a new figure one column wide.
+    palette : dict, optional
+        Colours by the name of an algorithm, heuristic or group, as in ``{"astar": "black"}``.
 
     Returns
     -------
@@ -420,7 +452,7 @@ def anytime(
     >>> ax = fl.plot.anytime(results)
     """
     curves = anytime_series(results, measure, optimal_costs)
-    panel = Panel(ax)
+    panel = Panel(ax, palette)
     for each, look in zip(curves.series, marks.series_looks(panel, curves.series), strict=True):
         steps = each.table[each.table["value"].notna()]
         _draw_steps(panel, steps["x"], steps["value"], each.table["x"].max(), look)

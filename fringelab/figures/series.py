@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from fringelab.experiments import statistics
-from fringelab.experiments.columns import OF_PATH, group_numbers, groups
+from fringelab.experiments.columns import OF_PATH, group_numbers, groups, names
 from fringelab.experiments.intervals import total_ratio
 from fringelab.experiments.labels import split
 from fringelab.figures.quantities import axis_label, describe
-from fringelab.style import title_of
 
 MANY_VALUES, BINS = 25, 8
 
@@ -22,59 +21,60 @@ class Series(NamedTuple):
     """What one entry of a legend stands for."""
 
     algorithm: str
-    variant: str  # what sets it apart from others, such as its heuristic or its engine
+    group: Mapping[str, Hashable]  # what sets it apart from others, such as its heuristic
     # Its runs; or its points, in the columns of `ratio` with `count_unsolved`.
     table: pd.DataFrame
 
     @property
     def label(self) -> str:
-        title = title_of(self.algorithm)
-        return f"{title}, {self.variant}" if self.variant else title
+        return describe({"algorithm": self.algorithm, **self.group})
 
 
-def run_series(runs: pd.DataFrame, measure: str, x: str | None = None) -> Iterator[Series]:
+def run_series(
+    runs: pd.DataFrame, measure: str, x: str | None = None, by: Sequence[str] = ()
+) -> Iterator[Series]:
     """The runs of each algorithm, split further wherever different things would share a point."""
     if runs.empty:
         raise ValueError("there are no runs to plot")
-    runs, keys = split(runs, x, timed=measure == "seconds")
+    runs, keys = split(runs, [*by, *names(x)], timed=measure == "seconds")
     variants = [key for key in keys if key not in ("algorithm", x)]
     for group, some in groups(runs, ["algorithm", *variants]):
         algorithm = str(group.pop("algorithm"))
-        yield Series(algorithm, describe(group), some)
+        yield Series(algorithm, group, some)
 
 
-def mean_series(runs: pd.DataFrame, measure: str, x: str) -> list[Series]:
+def mean_series(runs: pd.DataFrame, measure: str, x: str, by: list[str]) -> list[Series]:
     """Each algorithm's mean at each x. The runs are as `identify` returns them."""
     counted = statistics.counted(runs, measure, count_unsolved=True) & runs[measure].notna()
     if measure in OF_PATH:
-        counted &= ~_failed_by_a_rival(runs, counted, x)
+        counted &= ~_failed_by_a_rival(runs, counted, [*by, x])
     return [
         series._replace(table=_means(series.table, counted, measure, x))
-        for series in run_series(runs, measure, x)
+        for series in run_series(runs, measure, x, by)
     ]
 
 
-def _failed_by_a_rival(runs: pd.DataFrame, counted: pd.Series, x: str) -> pd.Series:
-    """Which runs are of a problem that some mean at the same x leaves out.
+def _failed_by_a_rival(runs: pd.DataFrame, counted: pd.Series, by: list[str]) -> pd.Series:
+    """Which runs are of a problem that some mean in the same group leaves out.
 
     If they counted, an algorithm that solves only the easy problems would seem to find cheap paths.
     """
-    runs, keys = split(runs, x, timed=False)
+    runs, keys = split(runs, by, timed=False)
     has_mean = counted.groupby(group_numbers(runs, keys)).transform("any")
-    rivals = [key for key in keys if key in (x, "space_kind") and key != "algorithm"]
+    rivals = [key for key in keys if key in (*by, "space_kind") and key != "algorithm"]
     return (
         (has_mean & ~counted).groupby(group_numbers(runs, [*rivals, "_problem"])).transform("any")
     )
 
 
 def ratio_series(
-    runs: pd.DataFrame, measure: str, x: str, baseline: str, mixed_engines: bool
+    runs: pd.DataFrame, measure: str, x: str, by: list[str], baseline: str, mixed_engines: bool
 ) -> list[Series]:
     """Each other algorithm's total over the baseline's, at each x."""
     contenders = [name for name in runs["algorithm"].unique() if name != baseline]
     if len(contenders) in (0, runs["algorithm"].nunique()):
         raise ValueError(f"the baseline must be one of several algorithms, unlike {baseline!r}")
-    by = None if x == "algorithm" else x
+    by = [key for key in (*by, x) if key != "algorithm"]
     result = []
     for name in contenders:
         table = statistics.ratio(
@@ -82,7 +82,7 @@ def ratio_series(
         )
         variants = [key for key in group_columns(table) if key != x]
         for group, some in groups(table.assign(algorithm=name), variants):
-            result.append(Series(name, describe(group), some.copy()))
+            result.append(Series(name, group, some.copy()))
     return result
 
 

@@ -332,3 +332,16 @@ def test_solving_only_the_easy_problems_does_not_make_paths_look_cheap(x):
     ax = fl.plot.scaling(TILES.assign(size=1), x, "cost")
     means = [y for line in ax.lines for y in line.get_ydata()]
     assert len(means) >= 3 and np.allclose(means, fl.summarize(TILES).cost[0])
+
+
+def test_scaling_has_a_curve_for_each_group():
+    runs = SAMPLE[SAMPLE.algorithm != "me_ida_star"]
+    runs = runs.assign(family=runs.problem % 3, size=runs.problem % 2)
+    runs = runs[runs.moves == "tiles"]
+    totals = runs.pivot_table("visited", ["algorithm", "family"], "size", "sum").astype(float)
+    means = runs.pivot_table("visited", ["algorithm", "family"], "size").astype(float)
+    ax = fl.plot.scaling(runs, "size", "visited", by="family")
+    assert np.allclose(sorted(curves(ax)), sorted(means.to_numpy().tolist()))
+    assert "Fringe, family 2" in texts(ax)
+    ax = fl.plot.scaling(runs, "size", "visited", by="family", baseline="astar")
+    assert np.allclose(curves(ax), totals.loc["fringe"] / totals.loc["astar"])
