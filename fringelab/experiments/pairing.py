@@ -84,7 +84,8 @@ def check_comparable(pairing: Pairing, used: pd.Series, measure: str, mixed_engi
             if " against " in manner:
                 raise ValueError(
                     f"these times come from different {plural} ({manner}); run both in the same "
-                    "way, as with engine='interpreted', or pass mixed_engines=True"
+                    "way, as with engine='interpreted', or compare a counter such as 'expanded', "
+                    "or pass mixed_engines=True"
                 )
 
 

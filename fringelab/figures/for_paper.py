@@ -10,7 +10,7 @@ from collections.abc import Hashable
 
 import pandas as pd
 
-from fringelab.experiments.columns import OF_PATH
+from fringelab.experiments.columns import OF_PATH, WORK
 from fringelab.experiments.statistics import MEANS
 from fringelab.figures.cells import Cell, Column, PrintedTable, as_it_is, cell_text, plain_column
 from fringelab.figures.quantities import (
@@ -257,6 +257,8 @@ def runs_averaged(table: pd.DataFrame, measure: Hashable) -> pd.Series:
 
 def counts_unsolved(table: pd.DataFrame, name: Hashable) -> pd.Series:
     """Which values of a column are means that include the work of searches which found no path."""
+    if name in WORK and "algorithm" in table and not {"found", "averaged"} <= set(table):
+        return table["algorithm"].isin(table.attrs.get("limited", []))  # the user's own selection
     names = list(table)
     is_mean = "averaged" in names and name in names[names.index("averaged") + 1 :]
     if not is_mean or name in OF_PATH or "found" not in table:

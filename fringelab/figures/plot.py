@@ -187,7 +187,7 @@ def ratio(
     >>> runs = fl.load_runs("data/sample_runs.csv")
     >>> ax = fl.plot.ratio(runs, ["fringe", "me_ida_star"], "astar", by="moves")
     """
-    options = {"mixed_engines": mixed_engines, "count_unsolved": True}
+    options = {"mixed_engines": mixed_engines}
     if isinstance(contenders, str) or callable(contenders):
         contenders = [contenders]
     tables = [statistics.ratio(runs, each, baseline, measure, by, **options) for each in contenders]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fringelab.experiments import statistics
-from fringelab.experiments.columns import OF_PATH, group_numbers, groups, names
+from fringelab.experiments.columns import groups, names
 from fringelab.experiments.intervals import total_ratio
 from fringelab.experiments.labels import split
 from fringelab.figures.quantities import axis_label, describe
@@ -22,7 +22,7 @@ class Series(NamedTuple):
 
     algorithm: str
     group: Mapping[str, Hashable]  # what sets it apart from others, such as its heuristic
-    # Its runs; or its points, in the columns of `ratio` with `count_unsolved`.
+    # Its runs; or its points, in the columns of `ratio`.
     table: pd.DataFrame
 
     @property
@@ -45,26 +45,12 @@ def run_series(
 
 def mean_series(runs: pd.DataFrame, measure: str, x: str, by: list[str]) -> list[Series]:
     """Each algorithm's mean at each x. The runs are as `identify` returns them."""
-    counted = statistics.counted(runs, measure, count_unsolved=True) & runs[measure].notna()
-    if measure in OF_PATH:
-        counted &= ~_failed_by_a_rival(runs, counted, [*by, x])
+    told_apart, keys = split(runs, [*by, x], timed=False)
+    counted = statistics.averaged(told_apart, measure, keys, [*by, x])
     return [
         series._replace(table=_means(series.table, counted, measure, x))
         for series in run_series(runs, measure, x, by)
     ]
-
-
-def _failed_by_a_rival(runs: pd.DataFrame, counted: pd.Series, by: list[str]) -> pd.Series:
-    """Which runs are of a problem that some mean in the same group leaves out.
-
-    If they counted, an algorithm that solves only the easy problems would seem to find cheap paths.
-    """
-    runs, keys = split(runs, by, timed=False)
-    has_mean = counted.groupby(group_numbers(runs, keys)).transform("any")
-    rivals = [key for key in keys if key in (*by, "space_kind") and key != "algorithm"]
-    return (
-        (has_mean & ~counted).groupby(group_numbers(runs, [*rivals, "_problem"])).transform("any")
-    )
 
 
 def ratio_series(
@@ -77,9 +63,7 @@ def ratio_series(
     by = [key for key in (*by, x) if key != "algorithm"]
     result = []
     for name in contenders:
-        table = statistics.ratio(
-            runs, name, baseline, measure, by, mixed_engines=mixed_engines, count_unsolved=True
-        )
+        table = statistics.ratio(runs, name, baseline, measure, by, mixed_engines=mixed_engines)
         variants = [key for key in group_columns(table) if key != x]
         for group, some in groups(table.assign(algorithm=name), variants):
             result.append(Series(name, group, some.copy()))

@@ -58,14 +58,14 @@ def format_table(
     >>> import fringelab as fl
     >>> runs = fl.load_runs("data/sample_runs.csv").query("moves == 'tiles'")
     >>> means = fl.summarize(runs)[["algorithm", "expanded"]]
-    >>> print(fl.format_table(means, best=True), end="")
+    >>> print(fl.format_table(means, best=True), end="")  # doctest: +ELLIPSIS
     | Algorithm | Nodes expanded |
     | --- | ---: |
-    | A\* | **491** |
-    | Fringe | 498 |
-    | ME-IDA\* | 5,668 |
+    | A\* | **596** |
+    | Fringe | 603 |
+    | ME-IDA\* | ≥ 8,813 |
     <BLANKLINE>
-    Means are over the 174 problems that all solved.
+    Time and work include the unsolved problems. ...
     """
     if form not in SUFFIXES.values():
         raise ValueError(f"form is one of {list(SUFFIXES.values())}, not {form!r}")

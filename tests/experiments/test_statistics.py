@@ -1,5 +1,6 @@
 """Means and ratios, on tables that are made up so that the answers are known."""
 
+import functools
 import math
 
 import numpy as np
@@ -18,16 +19,16 @@ def made_up(seconds, spaces, status="found"):
     return pd.concat([fringe, fringe.assign(algorithm="astar", seconds=1.0, status="found")])
 
 
-def test_unsolved_runs_are_counted_but_not_averaged():
+def test_work_counts_every_run_and_is_a_bound():
     runs = made_up([1.0, 2.0, 99.0], "a", ["found", "found", "limit"])
     row = fl.ratio(runs).iloc[0]
-    assert (row.ratio, row.pairs, row.left_out) == (1.5, 2, 1)
-    row = fl.ratio(runs, count_unsolved=True).iloc[0]
     assert (row.ratio, row.pairs, row.limited, row.bound) == (34, 3, 1, "lower")
-    assert fl.ratio(runs, "astar", "fringe", count_unsolved=True).bound[0] == "upper"
-    assert fl.summarize(runs, count_unsolved=True).seconds[0] == 34
-    row = fl.summarize(runs, measures=["seconds"]).iloc[0]
-    assert (row.seconds, row.runs, row.found, row.limit) == (1.5, 3, 2, 1)
+    assert fl.ratio(runs, "astar", "fringe").bound[0] == "upper"
+    row = fl.summarize(runs).iloc[0]
+    assert (row.seconds, row.runs, row.found, row.limit, row.averaged) == (34, 3, 2, 1, 3)
+    row = fl.ratio(runs, common=True).iloc[0]
+    assert (row.ratio, row.pairs, row.left_out, row.bound) == (1.5, 2, 1, "exact")
+    assert fl.summarize(runs, common=True).seconds[0] == 1.5
 
 
 def test_the_interval_resamples_whole_maps():
@@ -53,30 +54,50 @@ def rows(algorithm, seconds, heuristic="h", **columns):
     return pd.DataFrame(usual | {"expanded": seconds} | columns)
 
 
-def test_means_are_over_the_problems_that_all_solved():
-    easy_only = rows("ida", [2, 4, 50], status=["found", "found", "limit"], cost=[1, 3, None])
-    runs = pd.concat([rows("astar", [1, 3, 20], cost=[1, 3, 80]), easy_only])
-    table = fl.summarize(runs)
-    assert table[["found", "averaged", "cost"]].values.tolist() == [[3, 2, 2], [2, 2, 2]]
-    assert table.attrs["note"] == "Means are over the 2 problems that all solved."
-    own = fl.summarize(runs, common=False)
-    assert own[["averaged", "cost"]].values.tolist() == [[3, 28], [2, 2]]
-    work = fl.summarize(runs, count_unsolved=True).iloc[0]
-    assert (work.averaged, work.seconds, work.cost, work.cost_runs) == (3, 8, 2, 2)
+@pytest.mark.parametrize("by", [None, "algorithm", "heuristic"])
+def test_no_contestant_changes_anothers_work_and_paths_are_of_common_problems(by):
+    astar = rows("astar", [1, 3, 20], cost=[1, 3, 80], visited_last=[1, 1, 4])
+    easy_only = rows("ida", [2, 4, 51], status=["found", "found", "limit"], cost=[1, 3, None])
+    runs = pd.concat([astar, easy_only])
+    table = fl.summarize(runs, by)
+    assert table[["expanded", "cost", "cost_runs"]].values.tolist() == [[8, 2, 2], [19, 2, 2]]
+    work = ["expanded", "visited_last", "seconds"]
+    assert table[work].iloc[0].equals(fl.summarize(astar)[work].iloc[0])
+    assert "paths are over the problems that all solved" in table.attrs["note"]
+    common = fl.summarize(runs, by, common=True)
+    assert common[["averaged", "expanded", "cost"]].values.tolist() == [[2, 2, 2], [2, 3, 2]]
+    assert common.attrs["note"].startswith("Means are over the problems that all solved.")
+
+
+@pytest.mark.parametrize("measure", ["expanded", "cost"])
+def test_plots_show_the_means_of_the_table(measure):
+    easy_only = rows("ida", [2, 4, 51], status=["found", "found", "limit"], cost=[1, 5, None])
+    runs = pd.concat([rows("astar", [1, 3, 20], cost=[1, 3, 80]), easy_only]).assign(nodes=9)
+    drawn = [list(line.get_ydata()) for line in fl.plot.scaling(runs, "nodes", measure).lines]
+    assert all([mean] in drawn for mean in fl.summarize(runs)[measure])
+
+
+def test_a_plot_against_a_measure_keeps_problems_whose_runs_lie_apart():
+    runs = pd.concat([rows("astar", [1, 1], cost=[2, 4]), rows("greedy", [1, 9], cost=[2, 8])])
+    drawn = [list(line.get_ydata()) for line in fl.plot.scaling(runs, "expanded", "cost").lines]
+    assert [3] in drawn and [2, 8] in drawn
 
 
 def test_what_is_common_when_rows_have_other_problems():
     astar = rows("astar", [1, 3, 20])
-    sample = fl.summarize(pd.concat([astar, rows("ida", [5, 7])]))
-    assert sample.seconds.tolist() == [2, 6]
-    hopeless = fl.summarize(pd.concat([astar, rows("ida", [5, 7, 9], status="gave_up")]))
+    sample = pd.concat([astar, rows("ida", [5, 7])])
+    assert fl.summarize(sample).seconds.tolist() == [8, 6]
+    assert "different problems" in fl.summarize(sample).attrs["note"]
+    summarize = functools.partial(fl.summarize, common=True)
+    assert summarize(sample).seconds.tolist() == [2, 6]
+    hopeless = summarize(pd.concat([astar, rows("ida", [5, 7, 9], status="gave_up")]))
     assert hopeless[["gave_up", "averaged"]].values.tolist() == [[0, 3], [3, 0]]
     assert hopeless.seconds[0] == 8 and math.isnan(hopeless.seconds[1])
-    apart = fl.summarize(pd.concat([astar, rows("astar", [5, 7], "other", space_id="2")]))
+    apart = summarize(pd.concat([astar, rows("astar", [5, 7], "other", space_id="2")]))
     assert apart.seconds.tolist() == [8, 6] and "different problems" in apart.attrs["note"]
     sides = [("a", ["found", "limit"]), ("b", ["limit", "found"])]
-    none = fl.summarize(pd.concat(rows(name, [1, 1], status=ended) for name, ended in sides))
-    assert none.seconds.isna().all() and "No problem" in none.attrs["note"]
+    none = summarize(pd.concat(rows(name, [1, 1], status=ended) for name, ended in sides))
+    assert none.seconds.isna().all() and not none.averaged.any()
 
 
 def test_a_mean_says_when_it_leaves_rows_out():
@@ -93,15 +114,15 @@ def test_a_stopped_search_keeps_the_cost_of_its_best_path():
     anytime = rows("anytime", [9, 9, 9], status="limit", cost=[12, 18, None])
     runs = pd.concat([anytime, rows("astar", [1, 1, 1], cost=[10, 10, 70])])
     assert fl.summarize(runs)[["cost", "cost_runs"]].values.tolist() == [[15, 2], [10, 2]]
-    row = fl.ratio(runs, "anytime", "astar", "cost", count_unsolved=True).iloc[0]
+    row = fl.ratio(runs, "anytime", "astar", "cost").iloc[0]
     assert (row.ratio, row.pairs, row.left_out, row.bound) == (1.5, 2, 1, "exact")
 
 
 def test_giving_up_is_no_bound():
     runs = pd.concat([rows("beam", [1, 1], status=["found", "gave_up"]), rows("astar", [2, 2])])
-    row = fl.ratio(runs, "beam", count_unsolved=True).iloc[0]
+    row = fl.ratio(runs, "beam").iloc[0]
     assert (row.pairs, row.gave_up, row.limited, row.bound) == (2, 1, 0, "exact")
-    assert fl.ratio(runs, "beam").left_out[0] == 1
+    assert fl.ratio(runs, "beam", common=True).left_out[0] == 1
 
 
 def test_a_ratio_differs_only_in_what_it_compares():
@@ -140,6 +161,29 @@ def test_engines_are_kept_apart_and_named():
     assert fl.ratio(runs.iloc[:2], measure="expanded").ratio[0] == 15
     apart = pd.concat([rows("astar", [1], "a"), rows("astar", [9], "b", **slow)])
     assert fl.summarize(apart, "heuristic").engine.tolist() == ["compiled", "interpreted"]
+
+
+@pytest.mark.parametrize("engine", ["interpreted", "compiled, Python heuristic", "mixed"])
+def test_a_time_that_is_not_plain_compiled_names_its_engine(engine):
+    plain = pd.concat([rows("astar", [2, 2]), rows("fringe", [1, 1])])
+    assert "engine" not in {*fl.summarize(plain), *fl.ratio(plain)}
+    # A problem that was not searched has no engine, and makes no row of its own.
+    searched = plain.source == 1
+    runs = plain.assign(engine=np.where(searched, engine, None))
+    runs["status"] = np.where(searched, "found", "blocked")
+    assert fl.summarize(runs).engine.tolist() == [engine] * 2
+    assert fl.ratio(runs)[["engine", "ratio"]].values.tolist() == [[engine, 0.5]]
+    assert "engine" not in fl.summarize(runs, measures="expanded")
+    assert "engine" not in fl.ratio(runs, measure="expanded")
+
+
+def test_a_python_heuristic_is_not_timed_against_a_compiled_one():
+    python = rows("astar", [6], "mine", engine="compiled, Python heuristic")
+    runs = pd.concat([rows("astar", [2]), python])
+    with pytest.raises(ValueError, match="different engines"):
+        fl.ratio(runs, "mine", "h")
+    row = fl.ratio(runs, "mine", "h", mixed_engines=True).iloc[0]
+    assert (row.ratio, row.engine) == (3, "compiled, Python heuristic against compiled")
 
 
 def test_spaces_of_one_name_do_not_share_a_row():
@@ -191,4 +235,5 @@ def test_runs_without_a_space_id_go_by_name_and_meet_no_others():
 def test_a_problem_that_one_row_ran_twice_weighs_no_more_there():
     limited = rows("astar", [1, 2, 2], status=["found", "limit", "limit"])
     runs = pd.concat([limited, rows("astar", [1, 3, 20]), rows("fringe", [1, 3, 20])])
-    assert fl.summarize(runs)[["averaged", "seconds"]].values.tolist() == [[3, 8], [3, 8]]
+    table = fl.summarize(runs, common=True)
+    assert table[["averaged", "seconds"]].values.tolist() == [[3, 8], [3, 8]]

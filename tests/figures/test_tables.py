@@ -83,14 +83,16 @@ def test_a_default_table_is_fit_for_a_paper():
     assert astar[:2] == [r"A\*", "180"]
     assert float(astar[-1]) == pytest.approx(1e6 * means.seconds[0], rel=0.005)
     assert len(set(column(means, "Path cost"))) == 1  # nobody gains by solving only the easy ones
-    for words in ("174 problems that all solved", "has 180 problems", "hit a limit"):
+    for words in ("problems that all solved", "(174)", "has 180 problems", "hit a limit"):
         assert words in fl.format_table(means)
-    assert "163 for octiles; 174 for tiles" in fl.format_table(fl.summarize(RUNS, "moves"))
+    assert "163 for octiles; 174 for tiles" in fl.format_table(
+        fl.summarize(RUNS, "moves", common=True)
+    )
     assert r"\multicolumn{2}{c}{Nodes}" in fl.format_table(means, "latex")
     assert cells(means, raw=True)[0] == [name.replace("_", r"\_") for name in means]
     assert fl.format_table(means, "csv").splitlines()[0] == ",".join(means)
     assert "Nodes generated" in cells(fl.summarize(TILES, measures="generated"))[0]
-    assert column(means.assign(suboptimality=0.1), "Excess (%)") == ["10.0"] * 3
+    assert column(means.assign(suboptimality=0.1), "Excess (%)") == ["10.0 (174)"] * 3
     assert cells(means.assign(mine=7))[2][-1] == "7"
     assert column(means[["algorithm", "limit"]], "Stopped") == ["0", "0", "6"]
 
@@ -100,8 +102,9 @@ def test_a_mean_says_what_it_covers():
     means = fl.summarize(solved.assign(suboptimality=np.where(solved.problem == 0, 0.5, np.nan)))
     assert column(means, "Excess (%)") == ["50.0 (12)"] * 2
     assert "brackets" in fl.format_table(means) and "Path cost" in cells(means)[0]
-    bounded = column(fl.summarize(TILES, count_unsolved=True), "Nodes expanded")
+    bounded = column(fl.summarize(TILES), "Nodes expanded")
     assert [text.startswith("≥") for text in bounded] == [False, False, True]
+    assert column(fl.summarize(TILES)[["algorithm", "expanded"]], "Nodes expanded") == bounded
     runs = long_runs()
     gave_up = (runs.status == "gave_up").sum()
     assert f" hit a limit, {gave_up} gave up." in fl.format_table(fl.summarize(runs))
@@ -136,9 +139,7 @@ def test_a_table_of_ratios_says_what_they_are():
         assert "of visits: Fringe divided by A*." in fl.format_table(table, "html")
     assert "these maps only" in fl.format_table(ratios, "latex")
     assert "maps like these" in fl.format_table(ratios.assign(resampled=["spaces", "problems"]))
-    joined = pd.concat(
-        fl.ratio(TILES, name, count_unsolved=True) for name in ("fringe", "me_ida_star")
-    )
+    joined = pd.concat(fl.ratio(TILES, name) for name in ("fringe", "me_ida_star"))
     assert column(joined, "Contender") == ["Fringe", r"ME-IDA\*"]
     assert "of search time: the contender divided by A*." in fl.format_table(joined, "html")
     assert column(joined, "Ratio of totals")[1].startswith("≥")
@@ -164,12 +165,14 @@ def test_the_best_of_each_group_is_bold():
 
 
 def test_a_flattered_value_is_never_the_best():
-    own = fl.summarize(TILES, common=False)
+    own = pd.concat(
+        [fl.summarize(runs) for _, runs in TILES.groupby("algorithm")], ignore_index=True
+    )
     assert own.cost.idxmin() == 2 and bold(own, "Path cost") == [True, True, False]
     quick = TILES.assign(expanded=TILES.expanded.mask(TILES.algorithm == "me_ida_star", 1))
-    means = fl.summarize(quick, count_unsolved=True)
+    means = fl.summarize(quick)
     assert bold(means, "Nodes expanded") == [True, False, False]
-    for options in ({}, {"count_unsolved": True}):
+    for options in ({}, {"common": True}):
         names = ("fringe", "me_ida_star")
         ratios = pd.concat(fl.ratio(quick, name, measure="expanded", **options) for name in names)
         assert bold(ratios, "Ratio of totals") == [True, False]
@@ -237,10 +240,10 @@ def test_tables_with_any_names_fit_a_narrow_column(tmp_path):
         fl.ratio(runs, names["fringe"], by=["maps", "moves"]),
         odd,
         fl.summarize(long),
-        fl.summarize(long, "maps", count_unsolved=True),
+        fl.summarize(long, "maps"),
         fl.summarize(heuristics),
         pd.concat(fl.ratio(long, name, first) for name in others),
-        pd.concat(fl.ratio(long, name, first, count_unsolved=True) for name in others),
+        pd.concat(fl.ratio(long, name, first) for name in others),
     ]
     paths = [fl.save_table(each, tmp_path / f"{n}.tex", best=True) for n, each in enumerate(tables)]
     typeset(tmp_path, "", floats(paths))
