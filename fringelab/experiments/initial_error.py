@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from fringelab.experiments.claims import FASTER, LEVEL, SLOWER, TOO_FEW, Ratio, runs_of
+from fringelab.experiments.claims import TOO_FEW, UNCLEAR, Ratio, runs_of
 from fringelab.experiments.statistics import ratio
 
 # A straight move costs 100. The first bin holds the problems on which the estimate is exact.
 BIN_EDGES = (-1, 0, 200, 400, 800, 1600, 3200, 6400, 12_800, math.inf)
-PHRASES = {FASTER: FASTER, SLOWER: SLOWER, LEVEL: "level", TOO_FEW: "timed on too few problems"}
+PHRASES = {UNCLEAR: "not clearly different", TOO_FEW: "timed on too few problems"}
 
 
 class Bin(NamedTuple):
@@ -21,7 +21,6 @@ class Bin(NamedTuple):
     up_to: float
     share: float  # of all the problems
     time: Ratio  # Fringe's over the baseline's
-    seconds_saved: float
 
 
 def with_initial_error(runs: pd.DataFrame) -> pd.DataFrame:
@@ -35,7 +34,6 @@ def describe_lead(runs: pd.DataFrame) -> str:
     sentences = [
         f"Against heap A*, Fringe is {_directions(heap)}.",
         _extremes(heap),
-        _source_of_the_saving(heap),
         f"Against bucket A*, it is {_directions(buckets)}.",
     ]
     return " ".join(sentence for sentence in sentences if sentence)
@@ -45,14 +43,12 @@ def _bins(runs: pd.DataFrame, baseline: str) -> list[Bin]:
     """The bins that hold any problems, in order of error."""
     runs = with_initial_error(runs_of(runs, "fringe", baseline))
     runs["bin"] = pd.cut(runs["initial_error"], BIN_EDGES, labels=False)
-    seconds = runs.groupby(["algorithm", "bin"])["seconds"].sum()
     table = ratio(runs, "fringe", baseline, by="bin").set_index("bin").sort_index()
     bins = []
     for index, row in table.iterrows():
         above, up_to = BIN_EDGES[index], BIN_EDGES[index + 1]
         share = row["pairs"] / table["pairs"].sum()
-        saved = seconds[baseline, index] - seconds["fringe", index]
-        bins.append(Bin(above, up_to, share, Ratio.from_row(row), saved))
+        bins.append(Bin(above, up_to, share, Ratio.from_row(row)))
     return bins
 
 
@@ -82,23 +78,8 @@ def _extremes(bins: list[Bin]) -> str | None:
     )
 
 
-def _source_of_the_saving(bins: list[Bin]) -> str | None:
-    """The fewest bins, from the largest errors down, that give half of the time saved."""
-    if any(each.seconds_saved <= 0 for each in bins):  # shares of gains and losses would mislead
-        return None
-    total = sum(each.seconds_saved for each in bins)
-    for first in reversed(range(1, len(bins))):
-        saved = sum(each.seconds_saved for each in bins[first:])
-        if saved >= total / 2:
-            return (
-                f"Problems with an error above {bins[first].above:,} are {_share(bins[first:])} of "
-                f"all, and give {saved / total:.0%} of the time that it saves."
-            )
-    return None
-
-
 def _phrase(one: Bin) -> str:
-    return PHRASES[one.time.direction()]
+    return PHRASES.get(one.time.direction(), one.time.direction())
 
 
 def _errors(bins: list[Bin]) -> str:

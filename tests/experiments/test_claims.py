@@ -1,5 +1,7 @@
 """The rules for the verdicts, on runs whose times are set by the test."""
 
+import itertools
+
 import pandas as pd
 import pytest
 
@@ -22,14 +24,60 @@ def runs():
     [
         (0.3, "faster, by more than claimed"),
         (0.75, "faster, as claimed"),
-        (0.95, "faster, by less than claimed"),
-        (1.0, "no clear difference"),
+        (0.94, "faster, by less than claimed"),
+        (0.96, "level"),
+        (1.04, "level"),
         (1.2, "slower"),
     ],
 )
 def test_speed(runs, seconds, verdict):
     timed = runs.assign(seconds=(runs.algorithm == "fringe").map({True: seconds, False: 1.0}))
     assert [finding.verdict for finding in claims.speed(timed)] == [verdict, verdict]
+
+
+def test_a_difference_beyond_the_margin_needs_an_interval_without_a_tie():
+    assert claims.Ratio(0.8, 0.6, 1.1).direction() == "no clear difference"
+    assert claims.Ratio(1.3, 0.9, 1.8).direction() == "no clear difference"
+
+
+@pytest.mark.parametrize(
+    ("seconds", "verdict"),
+    [(0.9, "supported"), (0.97, "not supported: level"), (1.1, "not supported: slower")],
+)
+def test_arrays(runs, seconds, verdict):
+    linked = claims.runs_of(runs, "fringe").assign(maps="caves", seconds=1.0)
+    arrays = linked.assign(algorithm="array_fringe", algorithm_id="array_fringe", seconds=seconds)
+    assert claims.arrays(pd.concat([linked, arrays]))[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("bucket_times", "holds", "answer"),
+    [
+        ((2, 2, 2, 2), "yes", "faster than bucket A*"),
+        ((1.04, 2, 1.04, 2), "partly", "level with bucket A* on octiles; faster than it on tiles"),
+        (
+            (2, 2, 0.5, 0.5),
+            "partly",
+            "faster than bucket A* with impassable obstacles; "
+            "slower than it with crossable obstacles",
+        ),
+        (
+            (2, 2, 0.5, 2),
+            "partly",
+            "faster than bucket A* on octiles with impassable obstacles and on tiles; "
+            "slower than it on octiles with crossable obstacles",
+        ),
+    ],
+)
+def test_the_answer_on_speed_names_the_baselines(runs, bucket_times, holds, answer):
+    cases = itertools.product(["impassable", "crossable"], ["octiles", "tiles"])
+    rows = []
+    for (obstacles, moves), buckets in zip(cases, bucket_times, strict=True):
+        seconds = runs.algorithm.map({"fringe": 1, "astar": 2, "bucket_astar": buckets})
+        for finding in claims.speed(runs.assign(moves=moves, seconds=seconds)):
+            rows.append({"id": "C1", "claim": "", "obstacles": obstacles, **finding._asdict()})
+    (row,) = claims.answers(pd.DataFrame(rows)).itertuples()
+    assert (row.holds, row.answer) == (holds, f"Faster than heap A*; {answer}")
 
 
 def test_too_few_problems_decide_nothing(runs):
@@ -75,7 +123,7 @@ def test_each_share_of_repeats_names_its_algorithm(runs):
     ],
 )
 def test_one_answer_for_each_claim(verdicts, answer):
-    table = pd.DataFrame({"id": "C1", "claim": "It is so", "obstacles": None, "verdict": verdicts})
+    table = pd.DataFrame({"id": "C3", "claim": "It is so", "obstacles": None, "verdict": verdicts})
     assert claims.answers(table).answer.tolist() == [answer]
 
 
@@ -110,20 +158,19 @@ def test_the_lead_is_described_by_initial_error(runs):
     timed = with_times(runs, fringe=[3, 2, 4, 9], astar=[4, 4, 10, 20], bucket_astar=[4, 4, 4, 8])
     assert describe_lead(timed) == (
         "Against heap A*, Fringe is faster at every initial error. Its share of A*'s time runs "
-        "from 40%, where the error is 801 to 1,600, to 75%, where it is 0. Problems with an error "
-        "above 12,800 are 25% of all, and give 55% of the time that it saves. Against bucket A*, "
+        "from 40%, where the error is 801 to 1,600, to 75%, where it is 0. Against bucket A*, "
         "it is faster where the error is at most 200 (50% of the problems), level where it is 801 "
         "to 1,600 (25%), and slower where it is above 12,800 (25%)."
     )
 
 
-def test_no_saving_is_claimed_where_fringe_loses(runs):
+def test_the_lead_where_fringe_loses(runs):
     timed = with_times(runs, fringe=[1, 3, 3, 3], astar=[2] * 4, bucket_astar=[0.5] * 4)
     text = describe_lead(timed)
     assert (
         "faster where the error is 0 (25% of the problems), and slower where it is above 0" in text
     )
-    assert text.endswith("it is slower at every initial error.") and "saves" not in text
+    assert text.endswith("it is slower at every initial error.")
     assert "too few problems at every initial error" in describe_lead(
         timed[timed.problem % 10 == 0]
     )

@@ -57,7 +57,7 @@ def test_the_command_prints_six_answers_on_one_screen(results):
     words = " ".join(text.split())
     assert "impassable octiles 50% (50%) 50% (50%)" in words
     assert "crossable tiles 150% (150%) 150% (150%)" in words
-    assert "Supported with impassable obstacles; not supported with crossable obstacles" in words
+    assert "Faster than heap A* with impassable obstacles; slower than it with crossable" in words
     assert NAME in words and "two obstacle models, is model-recalled" in words
 
 
