@@ -18,13 +18,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from unicodedata import normalize
 
 import fringelab as fl
-from fringelab.datasets.files import (
-    GRAPH_SUFFIXES,
-    as_path,
-    files_among,
-    is_graph,
-    wrong_format,
-)
+from fringelab.datasets.files import GRAPH_SUFFIXES, as_path, files_among, is_graph, wrong_format
 
 # The rest is imported where it is used, so that --help and a mistake are answered at once.
 if TYPE_CHECKING:

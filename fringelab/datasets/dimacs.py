@@ -1,36 +1,31 @@
 """Road networks as the 9th DIMACS Implementation Challenge gives them: `.gr` and `.co`."""
 
+import itertools
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from fringelab.datasets.edge_table import EdgeTable, Name, Value, check_count
-from fringelab.datasets.files import FileFormatError, shown, text_lines, unzipped
+from fringelab.datasets.files import FileFormatError, check_total, numbered_lines, shown, unzipped
 from fringelab.spaces.positions import DEGREES
 
 
 def read_dimacs(path: Path) -> EdgeTable:
     rows = _rows(path, "p sp NODES ARCS", "a FROM TO COST")
-    _, (count, arcs) = next(rows)
+    line, (count, arcs) = next(rows)
     check_count(path, max(count, arcs))
     nodes = list(range(count + 1))  # so that the edges share one object for each node
-    table = EdgeTable(directed=True)
     costs: list[int] = []
-    lines: list[int] = []
-    for line, (tail, head, cost) in rows:
+    table = EdgeTable(directed=True, columns={"weight": costs})
+    for line, (tail, head, cost) in itertools.islice(rows, max(arcs, 0) + 1):
         if not (0 < tail <= count and 0 < head <= count):
             cause = f"the arc ({tail}, {head}) leaves the nodes, which run from 1 to {count}"
             raise FileFormatError(path, line, cause)
-        if len(lines) == arcs:
-            raise FileFormatError(path, line, f"too many arcs: the 'p' line says {arcs}")
         table.tails.append(nodes[tail])
         table.heads.append(nodes[head])
+        table.lines.append(line)
         costs.append(cost)
-        lines.append(line)
-    if len(lines) < arcs:
-        cause = f"too few arcs: the file ends after {len(lines)}, but the 'p' line says {arcs}"
-        raise FileFormatError(path, None, cause)
-    table.columns["weight"] = costs
-    table.lines = lines
+    check_total(path, line, len(costs), arcs, "arcs")
     table.nodes = {node: {} for node in nodes[1:]}
     if companion := coordinates_file(path):
         if _read_places(companion, table.nodes):
@@ -70,29 +65,20 @@ def _read_places(path: Path, places: dict[Name, dict[str, Value]]) -> bool:
 
 
 def _rows(path: Path, first: str, others: str) -> Iterator[tuple[int, list[int]]]:
-    """The numbers on each line. A line's form has its fixed words first, in lower case."""
+    """The numbers on each line. In a line's form, a word in capitals stands for a number."""
+    patterns = {form: _pattern(form) for form in (first, others)}
     form = first
-    words, size = _parts_of(first)
-    for line, text in enumerate(text_lines(path), 1):
-        fields = text.lower().split()
-        if not fields or fields[0].startswith("c"):
-            continue
-        try:
-            if len(fields) != size or fields[: len(words)] != words:
-                raise ValueError
-            numbers = list(map(int, fields[len(words) :]))
-        except ValueError:
-            cause = f"expected {form!r}, in whole numbers, not {shown(text.strip())}"
-            raise FileFormatError(path, line, cause) from None
-        yield line, numbers
-        if form is first:
+    for line, text in numbered_lines(path):
+        if match := patterns[form].fullmatch(text):
+            yield line, list(map(int, match.groups()))
             form = others
-            words, size = _parts_of(others)
+        elif text[0] not in "cC":
+            cause = f"expected {form!r}, in whole numbers, not {shown(text)}"
+            raise FileFormatError(path, line, cause)
     if form is first:
         raise FileFormatError(path, None, f"there is no line {first!r}")
 
 
-def _parts_of(form: str) -> tuple[list[str], int]:
-    """Its fixed words, and the number of its fields."""
-    fields = form.split()
-    return [word for word in fields if word.islower()], len(fields)
+def _pattern(form: str) -> re.Pattern[str]:
+    words = ("([-+]?[0-9]{1,99})" if word.isupper() else word for word in form.split())
+    return re.compile(r"\s+".join(words), re.IGNORECASE)

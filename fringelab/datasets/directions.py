@@ -28,9 +28,7 @@ def is_directed(path: Path, table: EdgeTable, comments: list[str]) -> bool:
         return True
     if any(map(_SAYS_UNDIRECTED.match, comments)):
         return False
-    kinds = {
-        str(kind).lower() for kind in set(table.columns.get("type", ()))
-    }  # as Gephi saves them
+    kinds = {str(kind).lower() for kind in set(table.columns.get("type", ()))}  # from Gephi
     if "directed" in kinds:
         if len(kinds) > 1:
             raise doubt("only some edges have the type Directed")
@@ -41,7 +39,7 @@ def is_directed(path: Path, table: EdgeTable, comments: list[str]) -> bool:
         if _MENTIONS_DIRECTED.search(_MENTIONS_UNDIRECTED.sub("", comment)):
             raise doubt(f"by the comment {shown(comment)}, edges may be one-way")
     arcs = set(zip(table.tails, table.heads, strict=True))
-    for tail, head, line in zip(table.tails, table.heads, table.lines or (), strict=True):
+    for tail, head, line in zip(table.tails, table.heads, table.lines, strict=True):
         if tail != head and (head, tail) in arcs:
             cause = f"({tail}, {head}) is listed in both directions, so edges may be one-way"
             raise doubt(cause, line)

@@ -1,25 +1,31 @@
-"""Edge lists: tables with a header, and plain rows as SNAP and KONECT publish them."""
+"""Edge lists: tables with a header, and plain rows as networkx, SNAP and KONECT write them."""
 
+import ast
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
-from fringelab.datasets import lookalikes
 from fringelab.datasets.directions import is_directed
 from fringelab.datasets.edge_table import NUMBER, EdgeTable, Name, check_count, node_names
 from fringelab.datasets.files import TABLE_SUFFIXES, FileFormatError, shown, suffix
 from fringelab.datasets.rows import Row, read_rows
 
+ROWS_SAMPLED = 50
 END_COLUMNS = (("source", "target"), ("from", "to"), ("u", "v"), ("src", "dst"), ("start", "end"))
-_BIPARTITE = re.compile(r"%\s*bip\b", re.IGNORECASE)
+_KONECT = re.compile(r"^%\s*(a?sym|bip)\b[ \t]*(\w*)", re.MULTILINE)  # direction, weights
 _COUNT = re.compile("[0-9]{1,12}")
 _SEVERAL_NUMBERS = re.compile(rf"{NUMBER.pattern}(\s+{NUMBER.pattern})+")
 
 
 def read_edge_list(
-    path: Path, *, directed: bool | None, ends: Sequence[str] | None, counts: bool | None
+    path: Path,
+    weight: object,
+    directed: bool | None,
+    ends: Sequence[str] | None,
+    counts: bool | None,
 ) -> EdgeTable:
     choices = [tuple(name.strip().lower() for name in ends)] if ends else END_COLUMNS
 
@@ -27,42 +33,67 @@ def read_edge_list(
         names = {field.strip().lower() for field in fields}
         return next((pair for pair in choices if names.issuperset(pair)), ())
 
-    lookalikes.refuse_maze(path)
-    comments, separator, rows = read_rows(path, is_header=lambda fields: bool(ends_in(fields)))
-    # Enough rows to tell whether there are as many as there are columns.
-    top = list(itertools.islice(rows, lookalikes.ROWS_SAMPLED))
+    comments, rows = read_rows(path, is_header=lambda fields: bool(ends_in(fields)))
+    konect = [word for kind in _KONECT.findall("\n".join(comments).lower()) for word in kind]
+    if "dynamic" in konect:
+        cause = "expected a list of edges, but a dynamic network's rows add and remove them"
+        raise FileFormatError(path, None, cause)
+    top = list(itertools.islice(rows, ROWS_SAMPLED))
     if not top:
         raise FileFormatError(path, 1, "the file is empty")
     line, first = top[0]
-    top += itertools.islice(rows, len(first))
+    top += itertools.islice(rows, len(first))  # to tell whether there are as many rows as columns
     rows = itertools.chain(top, rows)
-    sample = [fields for _, fields in top]
 
     if pair := ends_in(first):
-        next(rows)
-        table = _table(path, [name.lower() for name in first], pair, rows, line)
+        table = _table(path, [name.lower() for name in next(rows)[1]], pair, rows, line)
     else:
-        numbers = lookalikes.as_numbers(sample)
-        if suffix(path) in TABLE_SUFFIXES:
-            if numbers is None:
-                raise FileFormatError(path, line, _no_ends(first, ends))
-            advice = "add a header such as source,target,weight, or end the file's name in .txt"
-            cause = f"{lookalikes.how_to_load(numbers, separator)}. If its rows are edges, {advice}"
-            raise FileFormatError(path, line, cause)
-        declared = ends or counts is not None
-        if numbers is not None and not declared:
-            if lookalikes.is_matrix(numbers) or lookalikes.is_table_of_cells(numbers):
-                advice = "say --ends column1,column2 (in Python, ends=('column1', 'column2'))"
-                cause = lookalikes.how_to_load(numbers, separator)
-                raise FileFormatError(path, line, f"{cause}. If its rows are edges, {advice}")
-        if counts is None and any(re.match(r"%\s*(a?sym|bip)\b", text) for text in comments):
+        is_told = ends or counts is not None or str(weight).startswith("column")
+        if not is_told and (suffix(path) in TABLE_SUFFIXES or _is_matrix([row for _, row in top])):
+            raise FileFormatError(path, line, _no_ends(first, None))
+        if konect and counts is None:
             counts = False  # KONECT keeps its counts in a comment
         table = _without_header(path, top, rows, choices[0] if ends else None, counts)
+        if first[-1].startswith("{"):
+            _unpack_dicts(path, table)
 
-    if any(map(_BIPARTITE.match, comments)):
-        _name_sides(table)
+    if "bip" in konect:  # each side is numbered from 1, so the numbers alone are no names
+        table.tails = [f"left{node}" for node in table.tails]
+        table.heads = [f"right{node}" for node in table.heads]
     table.directed = is_directed(path, table, comments) if directed is None else directed
     return table
+
+
+def _is_matrix(rows: list[list[str]]) -> bool:
+    """Are they more likely a map's cells, or an adjacency matrix, than edges?"""
+    cells, size = {*itertools.chain(*rows)}, len(rows)
+    if size < 3 or len(rows[0]) < 3 or not all(map(NUMBER.fullmatch, cells)):
+        return False
+    if {*map(len, rows)} == {size}:
+        has_no_loops = not any(float(row[place]) for place, row in enumerate(rows))
+        if has_no_loops or rows == [*map(list, zip(*rows, strict=True))]:
+            return True
+    return {*map(float, cells)} <= {0, 1}
+
+
+def _unpack_dicts(path: Path, table: EdgeTable) -> None:
+    """`nx.write_edgelist` puts an edge's attributes in a dict, as Python prints it."""
+    edges = []
+    for line, text in zip(table.lines, table.columns.pop("column3"), strict=True):
+        try:
+            data: Any = ast.parse(str(text), mode="eval").body
+            edges.append(dict(zip(map(_text, data.keys), map(_text, data.values), strict=True)))
+        except (SyntaxError, ValueError, AttributeError):
+            cause = f"expected a dict of attributes, not {shown(str(text))}"
+            raise FileFormatError(path, line, cause) from None
+    names = dict.fromkeys(itertools.chain.from_iterable(edges))
+    table.columns = {name: [edge.get(name) for edge in edges] for name in names}
+
+
+def _text(value: ast.AST) -> str:
+    if isinstance(value, ast.Call) and len(value.args) == 1:  # such as np.float64(2.5)
+        value = value.args[0]
+    return str(value.value) if isinstance(value, ast.Constant) else ast.unparse(value)
 
 
 def _without_header(
@@ -70,8 +101,8 @@ def _without_header(
 ) -> EdgeTable:
     """`top` is the first few of the `rows`. The very first may count the nodes and edges."""
     line, first = top[0]
-    if len(first) < 2 or any("{" in field for field in first):
-        cause = "a row is two nodes and any numbers, as nx.write_weighted_edgelist writes it"
+    if len(first) < 2 or (first[-1].startswith("{") and len(first) != 3):
+        cause = f"expected two nodes and any attributes, not {shown(' '.join(first))}"
         raise FileFormatError(path, line, cause)
     may_count = len(first) <= 3 and all(map(_COUNT.fullmatch, first))
     widths_below = {_width(fields) for _, fields in top[1:]}
@@ -141,19 +172,12 @@ def _counts_fit(fields: list[str], tails: list[Name], heads: list[Name]) -> bool
     return False
 
 
-def _name_sides(table: EdgeTable) -> None:
-    """KONECT numbers each side of a bipartite graph from 1, so the numbers alone are no names."""
-    table.tails = [f"left{node}" for node in table.tails]
-    table.heads = [f"right{node}" for node in table.heads]
-
-
 def _no_ends(header: list[str], ends: Sequence[str] | None) -> str:
-    found = f"this line has {', '.join(map(shown, header[:12]))}"
-    if ends:
-        return f"the header must name the columns {' and '.join(map(repr, ends))}, but {found}"
+    wanted = ", ".join(map("/".join, [ends] if ends else END_COLUMNS))
     return (
-        f"the header must name the columns {', '.join(map('/'.join, END_COLUMNS))}, and come "
-        f"first, but {found}. Name other ends with --ends A,B (in Python, ends=('A', 'B'))"
+        f"expected an edge list whose header names the columns {wanted}, but this line has "
+        f"{', '.join(map(shown, header[:12]))}. If it is an edge, say --ends column1,column2 (in "
+        "Python, ends=('column1', 'column2')); if it is a header, give its own names for the ends"
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import TypeAlias
+from unicodedata import normalize
 
 from fringelab.datasets.files import FileFormatError, shown
 
@@ -34,7 +35,7 @@ class EdgeTable:
     tails: list[Name] = field(default_factory=list)
     heads: list[Name] = field(default_factory=list)
     columns: dict[str, Sequence[Value]] = field(default_factory=dict)
-    lines: list[int] | None = None
+    lines: list[int] = field(default_factory=list)  # empty for GraphML
     keys: Sequence[Value] | None = None  # that tell parallel edges apart
     nodes: dict[Name, dict[str, Value]] = field(default_factory=dict)  # those that it declares
     attributes: dict[str, Value] = field(default_factory=dict)  # of the whole graph
@@ -82,7 +83,8 @@ def node_names(path: Path, declared: set[str], used: set[str]) -> Mapping[str, N
     """The node that each name in a file stands for: integers, if all of the names are.
 
     Once a column has had a gap, pandas writes 1 as 1.0, and R writes 100000 as 1e+05. Such a name
-    is the same node as the integer, unless the file declares both.
+    is the same node as the integer, unless the file declares both. So it is with the two ways in
+    which Unicode spells an accent.
     """
     texts = declared | used
     whole = {text: number for text in texts if (number := whole_number(text)) is not None}
@@ -97,13 +99,11 @@ def node_names(path: Path, declared: set[str], used: set[str]) -> Mapping[str, N
             raise FileFormatError(path, None, cause)
     if len(whole) == len(texts) and len({whole[text] for text in declared}) == len(declared):
         return whole
-    first: dict[int, str] = {}
-    for text in sorted(whole, key=lambda text: (text not in declared, len(text), text)):
-        first.setdefault(whole[text], text)
-    return {
-        text: first[whole[text]] if text in whole and text not in declared else text
-        for text in texts
-    }
+    meanings = {text: whole.get(text, normalize("NFC", text)) for text in texts}
+    first: dict[Name, str] = {}
+    for text in sorted(texts, key=lambda text: (text not in declared, len(text), text)):
+        first.setdefault(meanings[text], text)
+    return {text: text if text in declared else first[meanings[text]] for text in texts}
 
 
 def whole_number(text: str) -> int | None:

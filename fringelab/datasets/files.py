@@ -26,7 +26,7 @@ TABLE_SUFFIXES = (".csv", ".tsv")  # edge lists with a header
 PLAIN_SUFFIXES = (".txt", ".edges", ".edgelist")  # edge lists that need none
 GRAPH_SUFFIXES = (".graphml", ".gr", ".mtx", *TABLE_SUFFIXES, *PLAIN_SUFFIXES)
 FORMATS = (
-    "a map is a Moving AI .map file or a picture (.png, .jpg, .pgm and others), and a graph is "
+    "a map is rows of letters in a .map file, or a picture such as .png or .pgm, and a graph is "
     f"a {', '.join(GRAPH_SUFFIXES[:-1])} or {GRAPH_SUFFIXES[-1]} file, or KONECT's out.NAME; "
     "text files may add .gz"
 )
@@ -151,6 +151,13 @@ def numbered_lines(path: Path, stripped: str | None = None) -> Iterator[tuple[in
     for number, line in enumerate(text_lines(path), 1):
         if line := line.strip(stripped):
             yield number, line
+
+
+def check_total(path: Path, line: int, found: int, declared: int, things: str) -> None:
+    """`line` is the last that was read."""
+    if found != declared:
+        amount = "many" if found > declared else "few"
+        raise FileFormatError(path, line, f"too {amount} {things}: the header says {declared}")
 
 
 def shown(text: str) -> str:

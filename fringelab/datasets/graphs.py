@@ -55,20 +55,22 @@ def read_graph(
           longitude `x` and latitude `y`, and the graph the `crs` of degrees.
         - `.mtx`, a sparse matrix in Matrix Market's format. Its nodes are numbered from 1.
         - `.csv` or `.tsv`: a header, and then an edge in each row.
-        - `.txt`, `.edges` or `.edgelist`: an edge in each row, as SNAP publishes them. With no
+        - `.txt`, `.edges` or `.edgelist`: an edge in each row, as SNAP publishes them and
+          `nx.write_edgelist` writes them. Lines that start with # or % are comments. With no
           header, the columns after the two ends are named "column3", "column4" and so on.
           KONECT's files, named `out.NAME`, are read in the same way.
     weight : str or False, optional
         The attribute or column that holds the costs. It is checked, and copied to "weight". If
         you give none and the file has no "weight", but has other numbers, you are asked to
-        choose. False makes every edge cost 1.
+        choose. False makes every edge cost 1. A cost of `inf` hides its edge.
     directed : bool, optional
         Whether the rows of an edge list are one-way. By default they are not, unless the file
         says so. If its rows leave that in doubt, you are asked to choose. The other formats
         always say for themselves.
     ends : pair of str, optional
         The columns of an edge list that hold the two ends of an edge. By default they are
-        source/target, from/to, u/v, src/dst or start/end.
+        source/target, from/to, u/v, src/dst or start/end. To read a `.csv` that has no header,
+        give ``("column1", "column2")``, or a `weight` such as "column3".
     counts : bool, optional
         Whether the first row of an edge list with no header counts the nodes and the edges. If it
         could be either that or an edge, you are asked to choose.
@@ -85,6 +87,28 @@ def read_graph(
     ------
     FileFormatError
         If the file is broken, or could mean two things.
+
+    Notes
+    -----
+    Names: 1.0 and 1 are one node, and so are two Unicode spellings of an accent, unless a GraphML
+    file declares both. A code such as 007 keeps its whole column as text. The two sides of
+    KONECT's bipartite graphs are named left1, right1 and so on.
+
+    Edge lists: fields are separated by commas, semicolons, tabs, | or white space. With tabs, a
+    name may have spaces in it. Under the header of a `.csv` or `.tsv`, a name that starts a row
+    with # or % needs quotes. A first line of counts is skipped if it has another number of fields
+    than the rows. Rows are one-way under SNAP's "# Directed graph" or KONECT's "% asym", or if
+    Gephi's column Type is "Directed" throughout. Another comment that speaks of one-way edges, or
+    some edges in both directions, leaves that in doubt. KONECT's dynamic networks are refused.
+
+    GraphML: a key's default applies wherever a value is missing, and nested graphs are part of the
+    whole. Among directed edges, an undirected one becomes one each way. Hyperedges, and files of
+    several graphs, are refused. From yEd, a node is named by its label if that is unique, and lies
+    at the centre of its shape. An edge follows its arrow, or with none or two runs both ways.
+
+    DIMACS graphs are directed, and USA-road-t.NY.gr also finds USA-road-d.NY.co. A `general`
+    matrix is directed and a `symmetric` one is not. In a `pattern` matrix every edge costs 1. A
+    repeated entry is refused, since SciPy would add the two.
 
     Examples
     --------
@@ -107,7 +131,7 @@ def read_graph(
                 says = "directed" if table.directed else "undirected"
                 raise FileFormatError(path, None, f"the file itself says that the graph is {says}")
         else:
-            table = read_edge_list(path, directed=directed, ends=ends, counts=counts)
+            table = read_edge_list(path, weight, directed, ends, counts)
         name = _choose_weight(path, table, weight)
         costs = [1] * len(table.tails) if name is None else _costs(path, table, name)
         table.columns.pop("weight", None)
@@ -154,22 +178,17 @@ def _costs(path: Path, table: EdgeTable, name: str) -> list[Value]:
         if cost is None or isinstance(cost, str) or not cost >= 0:
             value = table.columns[name][index]
             edge = f"({table.tails[index]}, {table.heads[index]})"
-            if value is None:
-                cause = f"edge {edge} has no {name}"
-            else:
-                text = str(value)
-                advice = (
-                    "use a decimal point and no comma"
-                    if "," in text
-                    else "give a number, 0 or more"
-                )
-                cause = f"the {name} of edge {edge} is {shown(text) if text else 'empty'}; {advice}"
+            found = "missing" if value is None else "empty" if value == "" else shown(str(value))
+            expected = "a number, 0 or more, with a decimal point and no comma"
+            cause = f"the {name} of edge {edge} is {found}; expected {expected}"
             raise FileFormatError(path, table.lines[index] if table.lines else None, cause)
     return costs
 
 
 def _number(value: Value) -> Value:
     """A string as the number that it spells, if it does."""
+    if isinstance(value, str) and value.strip().lower() in ("inf", "infinity"):
+        return math.inf
     if isinstance(value, str) and NUMBER.fullmatch(text := value.strip()):
         number = float(text)
         if math.isfinite(number):

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from fringelab.datasets import pictures
 from fringelab.datasets.files import (
-    PLAIN_SUFFIXES,
     FileFormatError,
     PathLike,
     as_path,
+    check_total,
     numbered_lines,
     shown,
     suffix,
     unzipped,
     wrong_format,
 )
-from fringelab.datasets.lookalikes import refuse_maze
 from fringelab.errors import short_traceback
 from fringelab.spaces import Cost, Grid, Moves
 from fringelab.spaces.grid import check_size, terrain_letters
@@ -38,9 +37,9 @@ def read_map(
     Parameters
     ----------
     path : str or Path
-        A `.map` or `.map.gz` file, or any picture that Pillow opens, such as a PNG, a JPEG or
-        the PGM that ROS saves. Each pixel is a cell, and transparent pixels count as white,
-        unless they are grey, as ROS's unknown cells are.
+        A `.map` or `.map.gz` file, with or without its header, or any picture that Pillow opens,
+        such as a PNG, a JPEG or the PGM that ROS saves. Each pixel is a cell, and transparent
+        pixels count as white, unless they are grey, as ROS's unknown cells are.
     moves : "movingai", "tiles", "octiles" or Moves
         The moves and their costs, as for `Grid`. The default has diagonals that cost √2 and
         do not cut corners.
@@ -79,13 +78,11 @@ def read_map(
     if threshold is not None:
         raise FileFormatError(path, None, "a threshold is for pictures, not for .map files")
     known = terrain_letters(costs)
-    lines = numbered_lines(path, "\n" if " " in known else None)
-    number, width, height = _read_header(path, lines)
+    spaces = "\n" if " " in known else None
+    number, width, height = _read_header(path, spaces)
+    below = [(line, row) for line, row in numbered_lines(path, spaces) if line > number]
     strange_letter = re.compile(f"[^{re.escape(''.join(known))}]")
-    rows: list[str] = []
-    for number, row in lines:
-        if len(rows) == height:
-            raise FileFormatError(path, number, f"too many rows: the header says {height}")
+    for number, row in below[: height + 1]:
         if strange := strange_letter.search(row):
             letter = strange[0]
             cause = (
@@ -95,13 +92,9 @@ def read_map(
             )
             raise FileFormatError(path, number, cause)
         if len(row) != width:
-            cause = f"the row has {len(row)} cells, but the header says width {width}"
-            raise FileFormatError(path, number, cause)
-        rows.append(row)
-    if len(rows) < height:
-        cause = f"too few rows: the file ends after {len(rows)}, but the header says {height}"
-        raise FileFormatError(path, number, cause)
-    return Grid("\n".join(rows), moves, costs, name)
+            raise FileFormatError(path, number, f"the row has {len(row)} cells, not {width}")
+    check_total(path, number, len(below), height, "rows")
+    return Grid([row for _, row in below], moves, costs, name)
 
 
 def map_size(path: Path) -> tuple[int, int]:
@@ -109,14 +102,17 @@ def map_size(path: Path) -> tuple[int, int]:
     if _is_picture(path):
         height, width = pictures.channel_range(path)[0].shape
         return width, height
-    return _read_header(path, numbered_lines(path))[1:]
+    return _read_header(path)[1:]
 
 
-def _read_header(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[int, int, int]:
-    """The number of the `map` line, the width and the height."""
+def _read_header(path: Path, spaces: str | None = None) -> tuple[int, int, int]:
+    """The number of the header's last line, or 0 if there is none; the width; and the height."""
     size: dict[str, int] = {}
-    number = 1
-    for number, line in lines:
+    lines = numbered_lines(path, spaces)
+    number, line = next(lines, (1, ""))
+    if line and not re.match(r"\s*(type|height|width|map)\b", line, re.IGNORECASE):
+        return 0, len(line), 1 + sum(1 for _ in lines)
+    for number, line in numbered_lines(path):
         match line.lower().split():
             case ["type", "octile"]:
                 pass
@@ -135,7 +131,6 @@ def _read_header(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[int, int
                     raise FileFormatError(path, number, f"the header has no {min(missing)}")
                 return number, size["width"], size["height"]
             case _:
-                refuse_maze(path)
                 expected = "'type octile', 'height H', 'width W' or 'map'"
                 raise FileFormatError(path, number, f"expected {expected}, not {shown(line)}")
     raise FileFormatError(path, number, "the file ends before the line 'map'")
@@ -147,7 +142,5 @@ def is_map(path: Path) -> bool:
 
 def _is_picture(path: Path) -> bool:
     if not is_map(path):
-        if suffix(path) in PLAIN_SUFFIXES:
-            refuse_maze(path)
         raise wrong_format(path, "map")
     return suffix(path) != ".map"

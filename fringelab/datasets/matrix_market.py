@@ -3,11 +3,12 @@
 SciPy's reader takes 4,5 for 4, and can crash the process on a file that has been cut short.
 """
 
+import itertools
 import re
 from pathlib import Path
 
 from fringelab.datasets.edge_table import EdgeTable, check_count
-from fringelab.datasets.files import FileFormatError, numbered_lines, shown
+from fringelab.datasets.files import FileFormatError, check_total, numbered_lines, shown
 
 _BANNER = re.compile(
     "%*matrixmarket matrix coordinate (real|double|integer|pattern) (general|symmetric)"
@@ -32,8 +33,8 @@ def read_matrix_market(path: Path) -> EdgeTable:
 
     table = EdgeTable(directed=symmetry == "general")
     values: list[str] = []
-    table.lines = []
-    for line, fields in rows:
+    lines_by_place: dict[tuple[int, int], int] = {}
+    for line, fields in itertools.islice(rows, entries + 1):
         if field != "pattern":
             if len(fields) != 3:
                 raise FileFormatError(path, line, f"the row has {len(fields)} fields, not 3")
@@ -42,14 +43,14 @@ def read_matrix_market(path: Path) -> EdgeTable:
         if not (0 < tail <= size and 0 < head <= size):
             cause = f"the entry ({tail}, {head}) leaves the nodes, which run from 1 to {size}"
             raise FileFormatError(path, line, cause)
-        if len(table.lines) == entries:
-            raise FileFormatError(path, line, f"too many entries: the header says {entries}")
+        place = (tail, head) if table.directed or tail > head else (head, tail)
+        if (earlier := lines_by_place.setdefault(place, line)) != line:
+            cause = f"this repeats the entry on line {earlier}; keep one, or give their sum"
+            raise FileFormatError(path, line, cause)
         table.tails.append(tail)
         table.heads.append(head)
-        table.lines.append(line)
-    if len(table.lines) < entries:
-        cause = f"too few entries: the file has {len(table.lines)}, but the header says {entries}"
-        raise FileFormatError(path, None, cause)
+    table.lines = list(lines_by_place.values())
+    check_total(path, line, len(table.lines), entries, "entries")
     if values:
         table.columns["weight"] = values
     table.nodes = {node: {} for node in range(1, size + 1)}

@@ -5,10 +5,15 @@ import itertools
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from fringelab.datasets.edge_table import NUMBER, SPREADSHEET_ERRORS
-from fringelab.datasets.files import TABLE_SUFFIXES, FileFormatError, suffix, text_lines
+from fringelab.datasets.files import (
+    TABLE_SUFFIXES,
+    FileFormatError,
+    numbered_lines,
+    suffix,
+    text_lines,
+)
 
 _COMMENT_SIGNS = ("#", "%")
 _SEPARATORS = "\t;,|"
@@ -18,13 +23,10 @@ _TWO_NAMES_AND_NUMBERS = re.compile(rf"\s*(\S+\s+\S+(\s+{NUMBER.pattern})*\s*)?"
 Row = tuple[int, list[str]]  # the number of its line, and its fields
 
 
-class Rows(NamedTuple):
-    comments: list[str]  # those above the first row
-    separator: str  # " " stands for any white space
-    rows: Iterator[Row]  # those that are not empty
-
-
-def read_rows(path: Path, is_header: Callable[[list[str]], bool]) -> Rows:
+def read_rows(
+    path: Path, is_header: Callable[[list[str]], bool]
+) -> tuple[list[str], Iterator[Row]]:
+    """The comments above the first row, and the rows that are not empty."""
     is_table = suffix(path) in TABLE_SUFFIXES
     lines = text_lines(path)
     comments: list[str] = []
@@ -43,19 +45,43 @@ def read_rows(path: Path, is_header: Callable[[list[str]], bool]) -> Rows:
     else:
         raise FileFormatError(path, 1, "the file is empty, but for any comments")
 
+    if first.rstrip().endswith("}") and not is_table:
+        return comments, _rows_with_dicts(path)
     body: Iterator[str] = itertools.chain([first], lines)
-    if not is_table:
-        body = ("" if _is_comment(line) else line for line in body)
     if separator not in first.strip():
         separator = " "
-    elif separator == "\t" and not is_table:
+    if is_table and is_header(
+        next(csv.reader([first], delimiter=separator, skipinitialspace=True))
+    ):
+        body = _refusing_comments(path, body, skipped)
+    else:
+        body = ("" if _is_comment(line) else line for line in body)
+    if separator == "\t" and not is_table:
         held = list(body)
         body = iter(held)
         if _spaces_part_fields(held, is_header):
             separator = " "
     if separator == " ":
         body = (" ".join(line.split()) for line in body)
-    return Rows(comments, separator, _split(path, body, separator, skipped))
+    return comments, _split(path, body, separator, skipped)
+
+
+def _rows_with_dicts(path: Path) -> Iterator[Row]:
+    """As `nx.write_edgelist` writes them. A dict is one field, whatever separators are in it."""
+    for line, text in numbered_lines(path):
+        if not _is_comment(text):
+            ends, brace, rest = text.partition("{")
+            separator = next((each for each in _SEPARATORS if ends.endswith(each)), None)
+            yield line, [*filter(None, ends.split(separator)), brace + rest]
+
+
+def _refusing_comments(path: Path, lines: Iterator[str], skipped: int) -> Iterator[str]:
+    """A table has no comments of its own, so such a row may be an edge or one that was removed."""
+    for number, line in enumerate(lines, skipped + 1):
+        if _is_comment(line):
+            cause = "this may be a comment or an edge; delete it, or put its first field in quotes"
+            raise FileFormatError(path, number, cause)
+        yield line
 
 
 def _is_comment(line: str) -> bool:

@@ -139,18 +139,8 @@ def _parse(fields: list[str], path: Path, line: int) -> Problem:
     for x, y in (source, target):
         if x >= width or y >= height:
             raise ValueError(f"cell {(x, y)} is off the row's {width}x{height} map")
-    return Problem(
-        scenario=str(path),
-        line=line,
-        bucket=bucket,
-        map=name,
-        map_path=None,
-        width=width,
-        height=height,
-        source=source,
-        target=target,
-        published=float(length),
-    )
+    published = float(length)
+    return Problem(str(path), line, bucket, name, None, width, height, source, target, published)
 
 
 def _find_map(

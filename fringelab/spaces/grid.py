@@ -61,9 +61,9 @@ class Grid(Prepared):
 
     Parameters
     ----------
-    cells : str or 2-D array
-        Rows of Moving AI letters, separated by newlines or "/"; or a Boolean array, indexed
-        [y, x], in which True is free; or an array of entry costs, in which inf is blocked.
+    cells : str, list of str or 2-D array
+        Rows of Moving AI letters, in a list or separated by newlines or "/"; or a Boolean array,
+        indexed [y, x], in which True is free; or an array of entry costs, in which inf is blocked.
         The masked cells of a masked array are blocked.
     moves : "tiles", "octiles", "movingai" or Moves
         Four moves that cost 100; those and diagonals that cost 150 and may cut corners; or moves
@@ -89,6 +89,8 @@ class Grid(Prepared):
         costs: Costs = None,
         name: str = "",
     ) -> None:
+        if isinstance(cells, list | tuple) and all(isinstance(row, str) for row in cells):
+            cells = "\n".join(map(str, cells))
         if isinstance(cells, str):
             kinds, costs = _from_letters(cells, costs)
         else:

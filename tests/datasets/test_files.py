@@ -2,10 +2,8 @@
 
 import gzip
 import random
-import re
 import shutil
 
-import networkx as nx
 import numpy as np
 import pytest
 from helpers import DATA, ROOT
@@ -84,13 +82,19 @@ def test_files_as_people_save_them(write, habit):
         ("b.csv", EDGES.replace(",2", ",-2"), "line 3: .*'-2'"),
         ("b.csv", EDGES.replace("weight", "minutes"), "'minutes'.*--weight"),
         ("b.csv", EDGES + "b,a,9\n", "line 2: .*--directed"),
-        ("b.csv", "a,b,1\nb,c,2\n", "line 1: the header must name.*--ends"),
-        ("b.csv", "0,1,0\n0,0,0\n", "line 1: .*table of cells.*np.loadtxt"),
+        ("b.csv", "a,b,1\nb,c,2\n", "line 1: expected an edge list.*--ends"),
+        ("b.csv", "0,1,0\n0,0,0\n", "line 1: expected an edge list.*'0', '1', '0'"),
+        ("b.txt", "0 1 0 0\n0 1 0 0\n0 0 0 1\n", "line 1: expected an edge list"),
+        ("b.txt", "0 4 0\n0 0 5\n1 0 0\n", "line 1: expected an edge list"),
+        ("b.txt", "2 4 3\n4 2 5\n3 5 2\n", "line 1: expected an edge list"),
+        ("b.tsv", "id\tu\tv\n1\ta\tb\n % 2\tb\tc\n", "line 3: .*a comment or an edge"),
+        ("b.map", "...\n..\n", "line 2: the row has 2 cells, not 3"),
+        ("b.mtx", MATRIX.replace("general", "symmetric").replace("2 3 5", "2 1 4"), "repeats"),
         ("b.csv", EDGES.replace("a,", '"a,'), "broken quotes"),
         ("b.csv", 'u,v,note\na,b,"x\ny"\nb,,z\n', "line 4: the row has no v"),
         ("b.txt", "1 2\n2 3\n2 3 4\n", "line 3: the row has 3 fields"),
         ("b.txt", "3 5\n1 2 7\n2 3 6\n", "line 1: .*does not count the 2 below"),
-        ("b.txt", "3\n2\n1 2\n2 3\n", "line 1: .*a row is two nodes"),
+        ("b.txt", "3\n2\n1 2\n2 3\n", "line 1: .*expected two nodes"),
         ("b.txt", "1 2 3,5\n2 3 4,5\n", "a node is named '. . .'.*decimal points"),
         ("b.txt", "# a directed web\n1 2\n", "by the comment.*--directed"),
         ("b.txt", "# Directed Node Graph\n# it is undirected\n1 2\n", "both.*--directed"),
@@ -104,7 +108,9 @@ def test_files_as_people_save_them(write, habit):
         ("out.gml", "graph []", "not the name of a graph"),
         ("b.txt", "1 2 1217567877\n", "'column3'.*--weight"),
         ("b.txt", "Tail Head\n1 2\n", "line 1: .*'Tail'.*--ends"),
-        ("b.txt", "1 2 {'weight': 1, 'a': 2}\n", "write_weighted_edgelist"),
+        ("b.txt", "1 2 {}\n2 3 {'weight': 1\n", "line 2: expected a dict"),
+        ("b.txt", "1 2 {}\n2 3 4\n", "line 2: expected a dict"),
+        ("b.txt", "(0, 0) (0, 1) {}\n", "line 1: expected two nodes"),
         ("b.txt", "1 2\n#REF! 3\n", "'#REF!', which is no node"),
         ("b.csv", "u,v\n1,NA\nNA,3\n", "'NA', which is no node"),
         ("b.csv", "u,v\n1,2\n2,1.000\n", "1.000 could be 1 or 1000"),
@@ -176,25 +182,13 @@ def test_fuzzed_files_are_read_whole_or_refused(write, name, text):
     assert min(accepted, refused) >= 5  # some edits are harmless, and some are not
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "ends", "cost"),
-    [
-        ("maze.txt", None, [(1, 1), (5, 3)], 6),
-        ("a.map", "\ufeff+--+\n|S.|\n|*G|\n+--+\n", [(1, 1), (2, 2)], 2),
-        ("cell-costs.csv", None, [(0, 0), (2, 2)], 16),
-        ("a.csv", "\ufeff0;1;0\n0;0;0\n", [(0, 0), (2, 0)], 4),
-        ("a.txt", "0 1 0 0\n0 1 0 0\n0 0 0 1\n", [(0, 0), (2, 0)], 6),
-        ("adjacency.txt", None, [0, 3], 3),
-        ("a.csv", "0,4,0\n0,0,5\n1,0,0\n", [0, 2], 9),
-    ],
-)
-def test_the_advice_for_what_is_no_edge_list_works(write, name, text, ends, cost):
-    path = INPUTS / name if text is None else write(name, text)
-    with pytest.raises(fl.FileFormatError) as caught:
-        read(path)
-    call = re.search(r"((fl|nx)\.\w+\(.*?\))(\. If|$)", str(caught.value))[1]
-    space = eval(call, {"fl": fl, "nx": nx, "np": np, "path": path})
-    assert fl.astar(space, *ends, engine="interpreted").cost == cost
+def test_rows_of_letters_need_no_header(write):
+    rows, costs = ["#####", "  S #", "# # #"], {" ": 1, "#": np.inf}
+    free = [[letter != "#" for letter in row] for row in rows]
+    assert fl.read_map(write("b.map", "\n".join(rows)), costs=costs).free.tolist() == free
+    assert fl.Grid(rows, costs=costs).free.tolist() == free
+    write("a.map", ".@.\n...\n")
+    assert fl.read_scenario(write("a.scen", SCENARIO)).map_path.notna().all()
 
 
 def test_a_map_of_another_format_is_passed_over(write):

@@ -2,8 +2,10 @@
 
 import gc
 import gzip
+import math
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 import scipy.io
@@ -46,12 +48,23 @@ def test_what_networkx_and_pandas_write_comes_back(tmp_path, kind, rows):
     nx.write_graphml(G, tmp_path / "a.graphml.gz")
     nx.write_weighted_edgelist(G, tmp_path / "a.edgelist")
     nx.to_pandas_edgelist(G).astype({"source": float}).to_csv(tmp_path / "a.csv")
-    for name, weight in (("a.graphml.gz", None), ("a.edgelist", "column3"), ("a.csv", None)):
-        ends = ("column1", "column2") if weight else None  # or a few rows may be a matrix
-        read = fl.read_graph(tmp_path / name, weight, G.is_directed(), ends=ends)
+    nx.write_edgelist(G, tmp_path / "a.edges")
+    for name in "a.graphml.gz", "a.edgelist", "a.edges", "a.csv":
+        weight = "column3" if name == "a.edgelist" else None
+        read = fl.read_graph(tmp_path / name, weight, G.is_directed())
         assert edges(read) == edges(G)
         assert read.is_multigraph() == (len(set(G.edges())) < len(rows))
     assert gc.get_threshold()[0] < MANY_OBJECTS
+
+
+@pytest.mark.parametrize("delimiter", " ,\t")
+def test_networkx_writes_attributes_as_dicts(tmp_path, delimiter):
+    G = nx.Graph()
+    G.add_edge("a", "b", name="St John's, {north}", weight=np.float64(2.5), open=True)
+    G.add_edge("b", "c")
+    G.add_edge("a", "c", weight=math.inf)
+    nx.write_edgelist(G, tmp_path / "a.edgelist", delimiter=delimiter)
+    assert nx.utils.edges_equal(fl.read_graph(tmp_path / "a.edgelist").edges.data(), G.edges.data())
 
 
 def test_graphml_as_osmnx_saves_it():
@@ -172,7 +185,7 @@ def test_edge_lists(write):
     assert fl.fringe(fl.read_graph(path, "km", directed=False), 2, 1).cost == 3
     assert edges(fl.read_graph(path, False, ends=("KM", "to")))[0] == (1, 9, 1)
     assert fl.read_graph(write("c.csv", "Source,Target,Type\na,b,Directed\n")).is_directed()
-    assert edges(fl.read_graph(write("d.csv", "# by hand\n# u,v\n#a,b\n"))) == [("#a", "b", 1)]
+    assert edges(fl.read_graph(write("d.csv", '# by hand\n# u,v\n"#a",b\n'))) == [("#a", "b", 1)]
     with pytest.raises(ValueError, match="two columns"):
         fl.read_graph(path, ends="km")
 

@@ -44,6 +44,30 @@ def test_names_that_mislead(tmp_path):
         fl.load_runs(tmp_path / "r.csv")
 
 
+def test_a_spreadsheets_empty_last_rows_are_passed_over(tmp_path):
+    runs = fl.load_runs(SAVED / "v0.2.csv")
+    text = (SAVED / "v0.2.csv").read_text()
+    empty = "," * text.partition("\n")[0].count(",") + "\n"
+    (tmp_path / "r.csv").write_text(text + 2 * empty)
+    pd.testing.assert_frame_equal(fl.load_runs(tmp_path / "r.csv"), runs)
+
+
+def test_a_table_that_pandas_wrote_is_sent_to_save_runs(tmp_path):
+    runs = fl.load_runs(SAVED / "v0.2.csv")
+    for table in runs, runs.groupby("algorithm")[["expanded"]].mean() + 0.25:
+        table.to_csv(tmp_path / "r.csv")
+        with pytest.raises(fl.FileFormatError, match="save_runs"):
+            fl.load_runs(tmp_path / "r.csv")
+
+
+def test_a_counter_is_a_plain_integer_unless_some_are_missing(tmp_path):
+    runs = fl.load_runs(SAVED / "v0.2.csv")[:2]
+    runs = runs.assign(visited=[1, None], turns=[3, 4], share=[0.5, 1], own_counters="turns share")
+    loaded = fl.load_runs(fl.save_runs(runs, tmp_path / "r.csv"))
+    types = loaded.dtypes[["expanded", "visited", "turns", "share"]]
+    assert [*map(str, types)] == ["int64", "Int64", "int64", "float64"]
+
+
 def test_a_failed_replace_leaves_both_files(tmp_path, monkeypatch):
     run = partial(sweep, out=tmp_path / "r.csv", overwrite=True)
     runs, replace = fl.load_runs(run(pairs=4)), Path.replace
