@@ -1,6 +1,8 @@
 """The columns of a table of runs, and the plain ways to check and group them."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from typing import TypeAlias
 
 import pandas as pd
@@ -25,6 +27,7 @@ WORK = {*COUNTERS, "seconds"} - {"visited_last", "expanded_last"}
 OF_PATH = {"cost", "length", "suboptimality"}
 
 NO_HEURISTIC = "none"  # the heuristic_id of an algorithm that takes none
+UNNAMED = re.compile(r"(#[\da-f]+)?")  # what `compare` and `sweep` call a space with no name
 
 
 def own_counters(runs: pd.DataFrame) -> list[str]:
@@ -33,6 +36,19 @@ def own_counters(runs: pd.DataFrame) -> list[str]:
         return []
     declared = " ".join(runs["own_counters"].dropna().unique()).split()
     return [name for name in dict.fromkeys(declared) if name in runs]
+
+
+def with_plain_counts(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs, with each count as plain integers, or as nullable ones if some are missing.
+
+    Joining tables makes floats of a column that one of them lacks, and this undoes that.
+    """
+    counts = {}
+    for name in runs.columns.intersection([*COUNTS, "prepare_bytes", *own_counters(runs)]):
+        with suppress(TypeError):  # a loop may have put fractions in a counter of its own
+            whole = runs[name].astype("Int64")
+            counts[name] = whole if whole.hasnans else whole.astype("int64")
+    return runs.assign(**counts)
 
 
 def check_columns(runs: pd.DataFrame, columns: Sequence[str]) -> None:

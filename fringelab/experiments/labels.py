@@ -5,7 +5,6 @@ its settings. The data is a hash of all that it reads, and is left out where a n
 A recipe may have other tables on each map, and is still one thing.
 """
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeAlias
@@ -14,7 +13,7 @@ import pandas as pd
 
 from fringelab import search
 from fringelab.compiled.identity import identity
-from fringelab.experiments.columns import NO_HEURISTIC, By, group_numbers, names, varies
+from fringelab.experiments.columns import NO_HEURISTIC, UNNAMED, By, group_numbers, names, varies
 from fringelab.heuristics.choice import as_heuristic
 from fringelab.heuristics.heuristic import Heuristic
 from fringelab.heuristics.own import name_of
@@ -105,7 +104,7 @@ def identify(runs: pd.DataFrame) -> pd.DataFrame:
     """
     runs = runs.reset_index(drop=True)
     space, name = _space_ids(runs), runs["space"].astype("string").fillna("")
-    unnamed = [text for text in name.unique() if re.fullmatch(r"(#\d+)?", text)]  # as sweep calls
+    unnamed = list(filter(UNNAMED.fullmatch, name.unique()))
     first_name = name.mask(name.isin(unnamed)).groupby(space).transform("first")
     maps = first_name.astype(object).where(first_name.notna(), space)
     ends = [pd.factorize(runs[end].astype(object))[0] for end in ("source", "target")]

@@ -7,6 +7,7 @@ from numbers import Integral, Real
 import networkx as nx
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from fringelab.compiled import poll
 from fringelab.core.pairs import Pairs
@@ -40,6 +41,17 @@ def checked_costs(costs: Iterable[Cost | None] | None, pairs: int) -> np.ndarray
     return np.array(checked, object if needs_all_digits(checked) else float)
 
 
+def matches_published(cost: ArrayLike, published: ArrayLike) -> np.ndarray:
+    """Could a Moving AI file give each cost as this published length?
+
+    The files round to two decimals or to six digits, and give 0 where there is no path, whose cost
+    here is infinite. No length in them is below 1, so such a cost is allowed no greater share.
+    """
+    cost, published = np.asarray(cost, float), np.asarray(published, float)
+    close = np.isclose(cost, published, rtol=1e-5, atol=0.005 * np.fmin(published, 1))
+    return close | ((cost == math.inf) & (published == 0))
+
+
 def least_costs(
     entered: list[Contestant], pairs: Pairs, measured: Measurements, given: np.ndarray
 ) -> np.ndarray:
@@ -47,7 +59,11 @@ def least_costs(
     status, costs = measured.status, measured.cost
     sure = ((status == FOUND) | (status == UNREACHABLE)) & [c.is_optimal for c in entered]
     from_runs = np.where(sure.any(axis=1), costs[np.arange(len(costs)), sure.argmax(1)], math.nan)
-    is_given = ~pd.isna(given)
+    # A given cost that nearly matches a path's may be rounded, or that path may be slightly dear.
+    # Only the exact least cost can tell, so it is found as if none had been given.
+    cheapest, stated = costs.astype(float).min(axis=1), given.astype(float)
+    is_exact = np.isclose(cheapest, stated, rtol=SAME_COST, atol=0)
+    is_given = ~np.isnan(stated) & (is_exact | ~matches_published(cheapest, stated))
     least = np.where(is_given, given, from_runs)
     # Where every search was stopped without a path, there is no cost to set beside the least.
     wanted = ((status != LIMIT) | (costs < math.inf)).any(axis=1)
@@ -72,7 +88,7 @@ def least_costs(
             f"from {source!r} to {target!r}, {names[worse]} should be optimal but has a cost of "
             f"{claims[worse, row]:.12g}, while {names[better]} has {witnesses[better, row]:.12g}. "
             "Check that the heuristic is admissible, that the edge costs do not change, and that "
-            "any optimal_costs are exact"
+            "any optimal_costs are right"
         )
     return least
 

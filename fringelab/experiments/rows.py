@@ -49,11 +49,12 @@ class Rows:
     def __init__(self, settings: Settings, entered: list[Contestant]) -> None:
         self.settings, self.entered = settings, entered
         space = settings.space
+        space_id = _space_id(space, settings.weight)
         texts = {
-            "space": [str(space.name)] * len(entered),
+            "space": [str(space.name) or f"#{space_id[:8]}"] * len(entered),
             "algorithm": [c.algorithm.name for c in entered],
             "heuristic": [c.heuristic.name for c in entered],
-            "space_id": [_space_id(space, settings.weight)] * len(entered),
+            "space_id": [space_id] * len(entered),
             "space_kind": [_kind(space)] * len(entered),
             "algorithm_id": [c.algorithm.id for c in entered],
             "heuristic_id": [c.heuristic.id for c in entered],
@@ -157,13 +158,17 @@ def _check_counter_names(names: list[str]) -> None:
 
 
 def _counts(values: np.ndarray) -> Column:
-    return pd.arrays.IntegerArray(values, values == MISSING)
+    """Plain integers if they can be, since matplotlib and seaborn refuse nullable ones."""
+    missing = values == MISSING
+    return pd.arrays.IntegerArray(values, missing) if missing.any() else values
 
 
 def _own_counts(values: np.ndarray) -> Column:
     """Whole numbers, unless an interpreted loop has put others there."""
     whole = np.isnan(values) | ((values == values.round()) & (abs(values) < 2**63))
-    return pd.array(values, "Int64") if whole.all() else values
+    if not whole.all():
+        return values
+    return pd.array(values, "Int64") if np.isnan(values).any() else values.astype(np.int64)
 
 
 def _suboptimality(status: np.ndarray, cost: np.ndarray, optimal: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fringelab.core.result import Result
-from fringelab.core.rounding import SAME_COST
+from fringelab.experiments.least_costs import matches_published
 from fringelab.figures.series import Series
 
 
@@ -74,9 +74,9 @@ def _least_costs(
     least = np.array(optimal_costs, float)
     if least.shape != found.shape or np.isnan(least).any():
         raise ValueError(f"optimal_costs must be a list of {len(found)}, a number for each problem")
-    if (found < least * (1 - SAME_COST)).any():
+    if ((found < least) & ~matches_published(found, least)).any():
         raise ValueError("a search found a path that costs less than optimal_costs says")
-    return least
+    return np.minimum(least, found)
 
 
 def _total(result: Result, measure: str) -> float:

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from fringelab.core.result import Result
 from fringelab.errors import short_traceback
 from fringelab.experiments import statistics
-from fringelab.experiments.columns import By, check_columns, groups, names
+from fringelab.experiments.columns import UNNAMED, By, check_columns, groups, names
 from fringelab.experiments.labels import Named, identify, label_of, split, tell_apart
 from fringelab.experiments.pairing import Contender, check_comparable, pair
 from fringelab.figures import marks
@@ -516,4 +516,4 @@ def _source(runs: pd.DataFrame) -> str:
         parts = list(runs["space"].iloc[:1].dropna()) if count == 1 else [f"{count} {noun}"]
     if "moves" in runs and runs["moves"].nunique() == 1:
         parts.append(runs["moves"].dropna().iloc[0])
-    return ", ".join(str(part) for part in parts if part != "")
+    return ", ".join(str(part) for part in parts if not UNNAMED.fullmatch(str(part)))
