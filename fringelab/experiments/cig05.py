@@ -1,7 +1,5 @@
 """The experiment of the CIG 2005 paper. Its protocol is model-recalled, not checked against it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -89,8 +87,7 @@ class Reproduction:
         for baseline in ("astar", "bucket_astar", "array_fringe", "me_ida_star"):
             if (runs["algorithm"] == baseline).any():
                 both = claims.runs_of(runs, "fringe", baseline)
-                table = ratio(both, "fringe", baseline, by=["maps", "moves"])
-                tables.append(table.assign(baseline=baseline))
+                tables.append(ratio(both, "fringe", baseline, by=["maps", "moves"]))
         table = pd.concat(tables, ignore_index=True)
         table.insert(2, "baseline", table.pop("baseline"))
         table.attrs["space_kinds"] = tables[0].attrs["space_kinds"]  # for the words under a table
@@ -196,7 +193,7 @@ def reproduce(
     >>> maps = fl.map_set("generated")
     >>> study = fl.reproduce(maps._replace(grids=maps.grids[:2]), pairs=2, progress=False)
     >>> study.answers().set_index("id").answer["C2"]
-    'Supported under each obstacle model'
+    'Supported'
     """
     if pairs < 1:
         raise ValueError(f"pairs must be 1 or more, not {pairs}")

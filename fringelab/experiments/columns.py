@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
 By: TypeAlias = str | Sequence[str] | None
@@ -45,7 +46,8 @@ def with_plain_counts(runs: pd.DataFrame) -> pd.DataFrame:
     """
     counts = {}
     for name in runs.columns.intersection([*COUNTS, "prepare_bytes", *own_counters(runs)]):
-        with suppress(TypeError):  # a loop may have put fractions in a counter of its own
+        with suppress(TypeError, OverflowError), np.errstate(invalid="ignore"):
+            # A loop may have put any number in a counter of its own, and then it stays a float.
             whole = runs[name].astype("Int64")
             counts[name] = whole if whole.hasnans else whole.astype("int64")
     return runs.assign(**counts)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from fringelab.experiments.claims import TOO_FEW, UNCLEAR, Ratio, runs_of
+from fringelab.experiments.claims import BASELINES, TOO_FEW, UNCLEAR, Ratio, runs_of
 from fringelab.experiments.statistics import ratio
 
 # A straight move costs 100. The first bin holds the problems on which the estimate is exact.
@@ -20,7 +20,7 @@ class Bin(NamedTuple):
     above: float
     up_to: float
     share: float  # of all the problems
-    time: Ratio  # Fringe's over the baseline's
+    phrase: str  # for Fringe's time beside the baseline's, such as "faster"
 
 
 def with_initial_error(runs: pd.DataFrame) -> pd.DataFrame:
@@ -30,13 +30,10 @@ def with_initial_error(runs: pd.DataFrame) -> pd.DataFrame:
 
 def describe_lead(runs: pd.DataFrame) -> str:
     """Say at which initial errors Fringe is faster. The runs are of one kind of move."""
-    heap, buckets = _bins(runs, "astar"), _bins(runs, "bucket_astar")
-    sentences = [
-        f"Against heap A*, Fringe is {_directions(heap)}.",
-        _extremes(heap),
-        f"Against bucket A*, it is {_directions(buckets)}.",
-    ]
-    return " ".join(sentence for sentence in sentences if sentence)
+    return " ".join(
+        f"Against {name}, Fringe is {_directions(_bins(runs, baseline))}."
+        for baseline, name in BASELINES.items()
+    )
 
 
 def _bins(runs: pd.DataFrame, baseline: str) -> list[Bin]:
@@ -48,51 +45,31 @@ def _bins(runs: pd.DataFrame, baseline: str) -> list[Bin]:
     for index, row in table.iterrows():
         above, up_to = BIN_EDGES[index], BIN_EDGES[index + 1]
         share = row["pairs"] / table["pairs"].sum()
-        bins.append(Bin(above, up_to, share, Ratio.from_row(row)))
+        direction = Ratio.from_row(row).direction()
+        bins.append(Bin(above, up_to, share, PHRASES.get(direction, direction)))
     return bins
 
 
 def _directions(bins: list[Bin]) -> str:
     """Where Fringe is faster, level and slower. Neighbouring bins that agree are joined."""
-    stretches = [list(same) for _, same in itertools.groupby(bins, _phrase)]
+    stretches = [list(same) for _, same in itertools.groupby(bins, lambda each: each.phrase)]
     if len(stretches) == 1:
-        return f"{_phrase(bins[0])} at every initial error"
-    first, *others = stretches
-    parts = [
-        f"{_phrase(first[0])} where the error is {_errors(first)} ({_share(first)} of the problems)"
-    ]
-    for same in others:
-        parts.append(f"{_phrase(same[0])} where it is {_errors(same)} ({_share(same)})")
+        return f"{bins[0].phrase} at every initial error"
+    parts = [f"{same[0].phrase} at errors {_errors(same)} ({_share(same)})" for same in stretches]
     return f"{', '.join(parts[:-1])}, and {parts[-1]}"
-
-
-def _extremes(bins: list[Bin]) -> str | None:
-    decided = [each for each in bins if each.time.has_interval]
-    if len(decided) < 2:
-        return None
-    best = min(decided, key=lambda each: each.time.value)
-    worst = max(decided, key=lambda each: each.time.value)
-    return (
-        f"Its share of A*'s time runs from {best.time.value:.0%}, where the error is "
-        f"{_errors([best])}, to {worst.time.value:.0%}, where it is {_errors([worst])}."
-    )
-
-
-def _phrase(one: Bin) -> str:
-    return PHRASES.get(one.time.direction(), one.time.direction())
 
 
 def _errors(bins: list[Bin]) -> str:
     above, up_to = bins[0].above, bins[-1].up_to
     if up_to == 0:
-        return "0"
+        return "of 0"
     if above < 0:
-        return f"at most {up_to:,}"
+        return f"up to {up_to:,}"
     if up_to == math.inf:
         return f"above {above:,}"
-    return f"{above + 1:,} to {up_to:,}"  # the costs are whole numbers
+    return f"from {above + 1:,} to {up_to:,}"  # the costs are whole numbers
 
 
 def _share(bins: list[Bin]) -> str:
     share = sum(each.share for each in bins)
-    return f"{share:.0%}" if 0.01 <= share <= 0.99 else f"{share:.2%}"
+    return f"{share:.{0 if 0.01 <= share <= 0.99 else 2}%} of the problems"

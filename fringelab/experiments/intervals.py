@@ -4,8 +4,6 @@ The methods and thresholds were chosen by simulation on the counters of real sea
 very skewed. tests/experiments/test_intervals.py repeats it.
 """
 
-from typing import TypedDict
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
@@ -19,24 +17,9 @@ RESAMPLES = 1000
 MARGIN = 2
 
 
-class TotalRatio(TypedDict):
-    ratio: float
-    low: float
-    high: float
-    resampled: str
-
-
-class TypicalRatio(TypedDict):
-    median: float
-    geomean: float
-    geomean_low: float
-    geomean_high: float
-    geomean_resampled: str
-
-
 def total_ratio(
     top: ArrayLike, bottom: ArrayLike, spaces: ArrayLike, problems: ArrayLike
-) -> TotalRatio:
+) -> dict[str, float | str]:
     """sum(top) / sum(bottom). `spaces` and `problems` number each value's space and problem.
 
     With enough spaces the interval speaks for other spaces like them. Otherwise it speaks for
@@ -54,7 +37,7 @@ def total_ratio(
 
 def typical_ratio(
     top: np.ndarray, bottom: np.ndarray, spaces: np.ndarray, problems: np.ndarray
-) -> TypicalRatio:
+) -> dict[str, float | str]:
     """The median and the geometric mean of top / bottom, which weigh all problems alike."""
     resampled = "spaces" if len(np.unique(spaces)) > 1 else "problems"
     median = middle = low = high = np.nan

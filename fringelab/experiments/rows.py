@@ -11,7 +11,7 @@ from pandas.api.extensions import ExtensionArray
 from fringelab.compiled.identity import identity
 from fringelab.core.rounding import SAME_COST
 from fringelab.core.tally import GAVE_UP, MISSING, STATUSES, UNREACHABLE
-from fringelab.experiments.columns import NO_HEURISTIC
+from fringelab.experiments.columns import NO_HEURISTIC, with_plain_counts
 from fringelab.experiments.contestants import Contestant
 from fringelab.experiments.measurements import ENGINES, Measurements
 from fringelab.experiments.own_search import Settings
@@ -109,7 +109,7 @@ class Rows:
         table["status"] = _STATUSES.take(status)
         table["cost"] = cost
         table |= {name: _counts(values.ravel()) for name, values in measured.counts.items()}
-        table |= {name: _own_counts(values.ravel()) for name, values in own.items()}
+        table |= {name: values.ravel() for name, values in own.items()}
         table["seconds"] = measured.seconds.ravel()
         table["engine"] = _ENGINES.take(measured.engine.ravel())
         table["optimal_cost"] = optimal
@@ -121,7 +121,8 @@ class Rows:
         table |= {name: described[name] for name in LAST}
         if own:
             table["own_counters"] = pd.Index([" ".join(own)]).repeat(len(status))
-        return pd.DataFrame(table, pd.RangeIndex(len(status)), copy=False)
+        runs = pd.DataFrame(table, pd.RangeIndex(len(status)), copy=False)
+        return with_plain_counts(runs) if own else runs
 
     def _price(self, contestant: Contestant) -> tuple[float, int]:
         """The seconds and bytes that its heuristic and the space needed beforehand."""
@@ -137,10 +138,8 @@ def _space_id(space: Space, weight: Weight) -> str:
 
 
 def _kind(space: Space) -> str:
-    for kind, name in SPACE_KINDS.items():
-        if isinstance(space, kind):
-            return name
-    return type(space).__name__
+    known = (name for kind, name in SPACE_KINDS.items() if isinstance(space, kind))
+    return next(known, type(space).__name__)
 
 
 def _as_cell(target: Label | Goal) -> Label:
@@ -161,14 +160,6 @@ def _counts(values: np.ndarray) -> Column:
     """Plain integers if they can be, since matplotlib and seaborn refuse nullable ones."""
     missing = values == MISSING
     return pd.arrays.IntegerArray(values, missing) if missing.any() else values
-
-
-def _own_counts(values: np.ndarray) -> Column:
-    """Whole numbers, unless an interpreted loop has put others there."""
-    whole = np.isnan(values) | ((values == values.round()) & (abs(values) < 2**63))
-    if not whole.all():
-        return values
-    return pd.array(values, "Int64") if np.isnan(values).any() else values.astype(np.int64)
 
 
 def _suboptimality(status: np.ndarray, cost: np.ndarray, optimal: np.ndarray) -> np.ndarray:

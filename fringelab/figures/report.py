@@ -46,8 +46,8 @@ class Report:
         """The result and the answer to each claim, on one screen of a terminal."""
         introduction = (
             f"On {self.study.maps.name} (pairs on each: {self.pairs}; seed: "
-            f"{self.provenance['seed']}), Fringe takes this share of A*'s total time, and in "
-            "brackets on the median problem:"
+            f"{self.provenance['seed']}), Fringe takes this share of A*'s total time (and on the "
+            "median problem):"
         )
         lines = [textwrap.fill(introduction, TEXT_WIDTH)]
         lines += [_shares_of_time(self.timings).to_string(index=False, col_space=14), ""]
@@ -70,7 +70,6 @@ class Report:
             for name, caption, figure in _figures(study):
                 pictures.append((name, caption, _save(figure, folder / "figures" / name)))
                 task.advance()
-            against_heap = self.timings[IMPASSABLE].query("baseline == 'astar'")
             reference = study.reference()
             page = TEMPLATES.get_template("report.html").render(
                 study=study,
@@ -78,7 +77,8 @@ class Report:
                 pairs=self.pairs,
                 provenance=self.provenance,
                 sources=SOURCES,
-                headline=against_heap.set_index("moves")["ratio"],
+                headline=self.timings[IMPASSABLE].set_index(["baseline", "moves"])["ratio"],
+                claims=claims,
                 shares=format_table(_shares_of_time(self.timings), "html"),
                 answers=claims.answers(self.verdicts),
                 verdicts=self.verdicts.fillna({"obstacles": ""}),
@@ -108,9 +108,8 @@ def _shares_of_time(timings: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 def _means_html(means: pd.DataFrame) -> str:
     """Only the main columns, so that it fits a phone. Every problem is solved."""
-    return format_table(
-        means[["moves", "algorithm", "visited", "expanded", "cost", "seconds"]], "html"
-    )
+    columns = ["moves", "algorithm", "visited", "expanded", "cost", "seconds"]
+    return format_table(means[columns], "html")
 
 
 def _timings_html(timings: pd.DataFrame) -> str:
@@ -149,7 +148,7 @@ def _figures(study: Reproduction) -> Iterator[tuple[str, str, Drawn]]:
         ("time_ratio", IMPASSABLE, ["fringe", "array_fringe", "bucket_astar"]),
         ("time_ratio_crossable", CROSSABLE, ["fringe", "bucket_astar"]),
     ):
-        caption = f"Time relative to heap A*, with {obstacles} obstacles. Below 1 is faster."
+        caption = f"Time relative to heap A*, with {obstacles} obstacles."
         ax = plot.panels(height=2.2)
         yield name, caption, plot.ratio(study.models[obstacles], contenders, by="moves", ax=ax)
 
@@ -157,12 +156,7 @@ def _figures(study: Reproduction) -> Iterator[tuple[str, str, Drawn]]:
     for name, draw, measure, caption in (
         ("expansions", plot.scatter, "expanded", "Expansions on each problem."),
         ("visits", plot.scatter, "visited", "Visits on each problem."),
-        (
-            "times",
-            plot.scatter,
-            "seconds",
-            "Time on each problem. Below the line, Fringe is faster.",
-        ),
+        ("times", plot.scatter, "seconds", "Time on each problem."),
         ("time_distribution", plot.distribution, "seconds", "Problems solved within a given time."),
     ):
         panels = plot.panels(1, len(cig05.MOVES))

@@ -42,7 +42,7 @@ def test_a_difference_beyond_the_margin_needs_an_interval_without_a_tie():
 
 @pytest.mark.parametrize(
     ("seconds", "verdict"),
-    [(0.9, "supported"), (0.97, "not supported: level"), (1.1, "not supported: slower")],
+    [(0.9, "faster"), (0.97, "level"), (1.1, "slower")],
 )
 def test_arrays(runs, seconds, verdict):
     linked = claims.runs_of(runs, "fringe").assign(maps="caves", seconds=1.0)
@@ -53,19 +53,23 @@ def test_arrays(runs, seconds, verdict):
 @pytest.mark.parametrize(
     ("bucket_times", "holds", "answer"),
     [
-        ((2, 2, 2, 2), "yes", "faster than bucket A*"),
-        ((1.04, 2, 1.04, 2), "partly", "level with bucket A* on octiles; faster than it on tiles"),
+        ((2, 2, 2, 2), "yes", " and bucket A*"),
+        (
+            (1.04, 2, 1.04, 2),
+            "partly",
+            "; level with bucket A* on octiles; faster than bucket A* on tiles",
+        ),
         (
             (2, 2, 0.5, 0.5),
             "partly",
-            "faster than bucket A* with impassable obstacles; "
-            "slower than it with crossable obstacles",
+            "; faster than bucket A* with impassable obstacles; "
+            "slower than bucket A* with crossable obstacles",
         ),
         (
             (2, 2, 0.5, 2),
             "partly",
-            "faster than bucket A* on octiles with impassable obstacles and on tiles; "
-            "slower than it on octiles with crossable obstacles",
+            "; faster than bucket A* on octiles with impassable obstacles and on tiles; "
+            "slower than bucket A* on octiles with crossable obstacles",
         ),
     ],
 )
@@ -77,7 +81,7 @@ def test_the_answer_on_speed_names_the_baselines(runs, bucket_times, holds, answ
         for finding in claims.speed(runs.assign(moves=moves, seconds=seconds)):
             rows.append({"id": "C1", "claim": "", "obstacles": obstacles, **finding._asdict()})
     (row,) = claims.answers(pd.DataFrame(rows)).itertuples()
-    assert (row.holds, row.answer) == (holds, f"Faster than heap A*; {answer}")
+    assert (row.holds, row.answer) == (holds, f"Faster than heap A*{answer}")
 
 
 def test_too_few_problems_decide_nothing(runs):
@@ -112,36 +116,28 @@ def test_each_share_of_repeats_names_its_algorithm(runs):
 
 
 @pytest.mark.parametrize(
-    ("verdicts", "answer"),
+    ("key", "verdicts", "holds", "answer"),
     [
-        (["supported", "faster, as claimed"], "Supported"),
-        (["faster, by more than claimed", "no clear difference"], "Supported in 1 of 2 cases"),
-        (["supported", "too few problems"], "Supported in 1 of 2 cases; 1 untested"),
-        (["supported", "not supported: slower", "slower"], "Not supported in 2 of 3 cases"),
-        (["not supported", "no clear difference"], "Not supported"),
-        (["too few problems"], "Undecided"),
-    ],
-)
-def test_one_answer_for_each_claim(verdicts, answer):
-    table = pd.DataFrame({"id": "C3", "claim": "It is so", "obstacles": None, "verdict": verdicts})
-    assert claims.answers(table).answer.tolist() == [answer]
-
-
-@pytest.mark.parametrize(
-    ("crossable", "holds", "answer"),
-    [
-        ("supported", "yes", "Supported under each obstacle model"),
+        ("C3", ["supported", "supported"], "yes", "Supported"),
+        ("C3", ["not supported"], "no", "Not supported"),
+        ("C3", ["too few problems"], "partly", "Too few problems"),
         (
-            "not supported",
+            "C3",
+            ["too few problems", "supported", "supported"],
             "partly",
-            "Supported with impassable obstacles; not supported with crossable obstacles",
+            "Supported in 2 of 3 cases, too few problems in 1",
+        ),
+        (
+            "C6",
+            ["faster", "level", "level"],
+            "no",
+            "Two arrays: level in 2 of 3 cases, faster in 1",
         ),
     ],
 )
-def test_an_answer_says_where_the_models_differ(crossable, holds, answer):
-    cases = {"obstacles": ["impassable", "crossable"], "verdict": ["supported", crossable]}
-    (row,) = claims.answers(pd.DataFrame({"id": "C2", "claim": "It is so", **cases})).itertuples()
-    assert (row.holds, row.answer) == (holds, answer)
+def test_one_answer_for_each_claim(key, verdicts, holds, answer):
+    table = pd.DataFrame({"id": key, "claim": "It is so", "verdict": verdicts})
+    assert claims.answers(table)[["holds", "answer"]].values.tolist() == [[holds, answer]]
 
 
 def with_times(runs, fringe, astar, bucket_astar):
@@ -157,20 +153,17 @@ def with_times(runs, fringe, astar, bucket_astar):
 def test_the_lead_is_described_by_initial_error(runs):
     timed = with_times(runs, fringe=[3, 2, 4, 9], astar=[4, 4, 10, 20], bucket_astar=[4, 4, 4, 8])
     assert describe_lead(timed) == (
-        "Against heap A*, Fringe is faster at every initial error. Its share of A*'s time runs "
-        "from 40%, where the error is 801 to 1,600, to 75%, where it is 0. Against bucket A*, "
-        "it is faster where the error is at most 200 (50% of the problems), level where it is 801 "
-        "to 1,600 (25%), and slower where it is above 12,800 (25%)."
+        "Against heap A*, Fringe is faster at every initial error. Against bucket A*, Fringe is "
+        "faster at errors up to 200 (50% of the problems), level at errors from 801 to 1,600 (25% "
+        "of the problems), and slower at errors above 12,800 (25% of the problems)."
     )
 
 
 def test_the_lead_where_fringe_loses(runs):
     timed = with_times(runs, fringe=[1, 3, 3, 3], astar=[2] * 4, bucket_astar=[0.5] * 4)
     text = describe_lead(timed)
-    assert (
-        "faster where the error is 0 (25% of the problems), and slower where it is above 0" in text
-    )
-    assert text.endswith("it is slower at every initial error.")
+    assert "faster at errors of 0 (25% of the problems), and slower at errors above 0" in text
+    assert text.endswith("Fringe is slower at every initial error.")
     assert "too few problems at every initial error" in describe_lead(
         timed[timed.problem % 10 == 0]
     )

@@ -14,6 +14,7 @@ from helpers import graph
 
 import fringelab as fl
 from fringelab.experiments import cases
+from fringelab.experiments.columns import with_plain_counts
 
 GRID = fl.generate.rooms(24, 24, moves="octiles")
 PAIRS = fl.sample_pairs(GRID, 12)
@@ -40,6 +41,12 @@ def test_a_count_that_is_missing_somewhere_stays_whole(tmp_path):
     assert pd.read_csv(path, dtype=str).length[0] == "2"
     runs = sweep(fl.Scenarios(tmp_path), "astar")
     assert runs.status.tolist() == ["found", "blocked"] and runs.expanded.dtype == "Int64"
+
+
+@pytest.mark.parametrize("value", [0.5, math.inf, 1e30])
+def test_a_counter_that_is_not_whole_is_kept(value):
+    runs = pd.DataFrame({"mine": [value, None], "own_counters": "mine"})
+    assert with_plain_counts(runs).equals(runs)
 
 
 def test_a_graph_with_no_name_gets_the_same_one_in_any_process():

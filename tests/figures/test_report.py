@@ -57,7 +57,7 @@ def test_the_command_prints_six_answers_on_one_screen(results):
     words = " ".join(text.split())
     assert "impassable octiles 50% (50%) 50% (50%)" in words
     assert "crossable tiles 150% (150%) 150% (150%)" in words
-    assert "Faster than heap A* with impassable obstacles; slower than it with crossable" in words
+    assert "Faster than heap A* and bucket A* with impassable obstacles; slower than heap" in words
     assert NAME in words and "two obstacle models, is model-recalled" in words
 
 
@@ -87,7 +87,7 @@ def test_the_page_on_a_phone(results):
         marks = page.locator(".mark").all_inner_texts()
         assert (marks[0], marks[1], marks[5]) == ("~", "✓", "✗")
         text = page.inner_text("body")
-        assert f"{NAME}, Fringe takes 50% of heap A*'s total time" in text
+        assert f"{NAME}, Fringe takes 50% of heap A*'s total time and 50% of bucket" in text
         assert text.count("model-recalled") == 3  # the protocol, the initial error, and the table
 
         reference = page.locator("#reference ~ .wide table")
