@@ -115,7 +115,8 @@ class Reproduction:
     def lead(self) -> pd.DataFrame:
         """On which problems Fringe's lead comes, by the heuristic's initial error.
 
-        There is a `finding` in words for each obstacle model and each kind of move.
+        There is a `finding` in words for each obstacle model and each kind of move. The problems
+        are put in bins with edges at 0, 200, 400 and so on up to 12,800, and each bin is judged.
         """
         rows = [
             {"obstacles": obstacles, "moves": moves, "finding": describe_lead(some)}

@@ -11,6 +11,7 @@ import pandas as pd
 LEAST_SHARE = 0.05
 # Fewer different estimates prove nothing: h may be constant on purpose, or meet one long detour.
 ENOUGH_ESTIMATES = 3
+COLUMNS = ["heuristic", "space", "estimate", "optimal_cost"]
 USERS_OWN = re.compile(r"[\da-f]+:[\da-f]+")  # such a heuristic_id is two hashes, with no name
 
 
@@ -24,12 +25,8 @@ class ScaleCheck:
 
     def read(self, runs: pd.DataFrame) -> None:
         own = list(filter(USERS_OWN.fullmatch, runs["heuristic_id"].unique()))
-        if not own:
-            return
-        columns = ["heuristic", "space", "estimate", "optimal_cost"]
-        for name, space, estimate, least in runs.loc[
-            runs["heuristic_id"].isin(own), columns
-        ].values:
+        rows = runs.loc[runs["heuristic_id"].isin(own), COLUMNS].to_numpy() if own else ()
+        for name, space, estimate, least in rows:
             if estimate > 0 and 0 < least < math.inf:
                 self.shares[name, space] = max(self.shares[name, space], estimate / least)
                 if len(self.estimates[name, space]) < ENOUGH_ESTIMATES:
@@ -37,15 +34,13 @@ class ScaleCheck:
 
     def warn(self) -> None:
         """Call it from the public function itself, so that the warning is at the user's line."""
-        faults: dict[str, str] = {}
-        for (name, space), share in self.shares.items():
-            if share < LEAST_SHARE and len(self.estimates[name, space]) == ENOUGH_ESTIMATES:
-                faults.setdefault(
-                    name,
-                    f"On {space}, the heuristic {name} gives at most {100 * share:.2g}% of the "
-                    "least cost, so its searches are nearly blind. If it is not in the units of "
-                    f"the edge costs, multiply it by about {_round_down(1 / share):,}.",
-                )
+        faults = {  # one for each heuristic
+            name: f"On {space}, the heuristic {name} gives at most {100 * share:.2g}% of the least "
+            "cost, so its searches are nearly blind. If it is not in the units of the edge costs, "
+            f"multiply it by about {_round_down(1 / share):,}."
+            for (name, space), share in self.shares.items()
+            if share < LEAST_SHARE and len(self.estimates[name, space]) == ENOUGH_ESTIMATES
+        }
         if faults:
             warnings.warn(" ".join(faults.values()), stacklevel=4)
 
