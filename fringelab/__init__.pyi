@@ -1,5 +1,10 @@
 from . import heuristics as heuristics
 from . import kit as kit
+from .core.algorithm import Algorithm as Algorithm
+from .core.algorithm import algorithm as algorithm
+from .core.counters import Counters as Counters
+from .core.records import AlgorithmError as AlgorithmError
+from .core.result import Result as Result
 from .datasets import generate as generate
 from .datasets.download import fetch as fetch
 from .datasets.files import FileFormatError as FileFormatError
@@ -7,11 +12,6 @@ from .datasets.graphs import read_graph as read_graph
 from .datasets.map_sets import map_set as map_set
 from .datasets.maps import read_map as read_map
 from .datasets.scenarios import read_scenario as read_scenario
-from .core.algorithm import Algorithm as Algorithm
-from .core.algorithm import algorithm as algorithm
-from .core.counters import Counters as Counters
-from .core.records import AlgorithmError as AlgorithmError
-from .core.result import Result as Result
 from .experiments.check import check_algorithm as check_algorithm
 from .experiments.cig05 import reproduce as reproduce
 from .experiments.compare import compare as compare

@@ -159,6 +159,7 @@ OPERATIONS = (
     Operation(f"{FUNCTIONS}  {ANGLES}", "number", REAL),
     Operation("math.pow  math.atan2", "number, number", REAL),
     Operation("math.hypot", "number, number", Pasted(plain.hypot)),
+    Operation("math.dist", "sequence, sequence", Pasted(plain.dist)),
     Operation("math.radians", "number", Pasted(plain.radians)),
     Operation("math.isnan", "number", Pasted(plain.isnan)),
     Operation("math.isinf", "number", Pasted(plain.isinf)),

@@ -68,6 +68,7 @@ def total(items: list[float], start: float = 0) -> float:
 
 def _rounding_error(a: float, b: float) -> float:
     """What a + b loses, by Knuth's method."""
+    a, b = float(a), float(b)
     share = (a + b) - a
     return (a - ((a + b) - share)) + (b - share)
 
@@ -228,22 +229,33 @@ def radians(x: float) -> float:
 
 
 def hypot(x: float, y: float) -> float:
-    return _hypot(max(abs(float(x)), abs(float(y))), min(abs(float(y)), abs(float(x))))
+    return math.dist((float(x), float(y)), (0.0, 0.0))
 
 
-def _hypot(long: float, short: float) -> float:
+def dist(p: Sequence[float], q: Sequence[float], /) -> float:
     """Python's is more accurate than C's: it corrects the root by what the squares lost."""
-    if short == 0:
-        return long
-    if not (short > 1e-100 and long < 1e100):
-        raise ArithmeticError("hypot is compiled for sides from 1e-100 to 1e100")
-    root = math.sqrt(long * long + short * short)
-    lost = _lost_in_square(long) + _lost_in_square(short) - _lost_in_square(root)
-    return root + ((long * long - root * root) + short * short + lost) / (2 * root)
+    if len(p) != len(q):
+        raise ValueError("both points must have the same number of dimensions")
+    squares = lost = sides = 0.0
+    for a, b in zip(p, q):  # noqa: B905
+        side = abs(float(a) - float(b))
+        lost += _lost_in_square(side) + _rounding_error(squares, side * side)
+        squares += side * side
+        sides += side
+    if sides == 0:
+        return 0.0
+    root = math.sqrt(squares)
+    if not 1e-100 < root < 1e100:
+        raise ArithmeticError("a distance is compiled from 1e-100 to 1e100")
+    change = ((squares - root * root) + (lost - _lost_in_square(root))) / (2 * root)
+    if root + change * (1 - 1e-12) != root + change * (1 + 1e-12):
+        raise ArithmeticError("this distance lies half way between two floats")
+    return root + change
 
 
 def _lost_in_square(x: float) -> float:
     """By Dekker's method, which splits x into halves whose products are exact."""
+    x = float(x)  # so that it is not checked as a number that may be an int
     scaled = x * 134217729.0
     high = scaled - (scaled - x)
     low = x - high

@@ -37,8 +37,16 @@ def refusal(cause: str, place: ir.Stmt | ir.FunctionIR) -> NotCompilable:
     return NotCompilable(cause, place.loc.filename, place.loc.line)
 
 
-def unlisted(what: str, place: ir.Stmt | ir.FunctionIR) -> NotCompilable:
-    return refusal(f"{what} is not on the list of what compiles", place)
+def unlisted(what: str, place: ir.Stmt | ir.FunctionIR, advice: str = "") -> NotCompilable:
+    return refusal(f"{what} is not on the list of what compiles{advice}", place)
+
+
+def _advice(function: object) -> str:
+    """For a function of NumPy's, the one from `math` that compiles, if there is one."""
+    if function is np.linalg.norm:
+        return "; write `math.dist(p, q)`"
+    name = function.__name__.replace("arc", "a") if isinstance(function, np.ufunc) else ""
+    return f"; write `math.{name}`" if f"math.{name}" in ROWS else ""
 
 
 class ListedType(types.Callable, types.Opaque):
@@ -339,7 +347,7 @@ def call_listed(function: ir.FunctionIR, resolve: Callable[[object], object]) ->
                 raise unlisted(f"a recursive call of `{named.name}`", assignment)
             if named.value is ir.UNDEFINED:
                 kind = "" if callable(value) else f"the {type(value).__name__} "
-                raise unlisted(f"{kind}`{named.name}`", assignment)
+                raise unlisted(f"{kind}`{named.name}`", assignment, _advice(value))
 
 
 def _through_list(function: ir.FunctionIR, writer: _Writer, statement: ir.Assign) -> ir.Expr:

@@ -123,6 +123,7 @@ def compiled(function: Estimator | None = None, by: str = "label") -> Callable[.
     ----------
     function : function
         ``h(node, target)``, which returns a number. Any further parameters need defaults.
+        `math.dist` itself will do.
     by : "label" or "position"
         What it is given for each node. A label is (x, y) on a grid, a board on sliding tiles, and
         on a frozen graph the node itself, which must be a number or a tuple of numbers. A position
@@ -145,6 +146,12 @@ def compiled(function: Estimator | None = None, by: str = "label") -> Callable[.
     """
     if function is None:
         return functools.partial(compiled, by=by)
+    if function is math.dist:  # it is written in C, so it has no code to compile
+
+        def dist(node: Any, target: Any) -> float:
+            return math.dist(node, target)
+
+        return compiled(dist, by)
     if not isinstance(function, FunctionType) or function.__code__.co_argcount < 2:
         raise TypeError(f"compiled takes a plain function h(node, target), not {function!r}")
     if by not in ("label", "position"):

@@ -71,6 +71,8 @@ NUMBERS = [
     *each("{}({})", "min max divmod math.pow math.atan2 math.hypot", "i,j x,y i,x"),
     *each("math.{}(x)", "sqrt exp log log2 log10 fabs sin cos tan asin acos atan radians"),
     *each("math.{}(x)", "isnan isinf"),
+    *each("math.dist({})", "(i,j),(j,3) (x,y),(i,j) (x,y,1.5),(y,0.1,x) (u,v),(v,u) (f,),[x]"),
+    "math.dist(reals, ints), math.dist(table[0], table[1])",
     *[
         "~i",
         "i ** 2",
@@ -283,6 +285,18 @@ def test_each_operation_gives_pythons_result_or_raises(group):
                 given = {name: given[name] for name in re.findall(r"\w+", case) if name in given}
                 faults.setdefault(case, (found, expected, in_numpy, given))
     assert not faults, "\n".join(f"{case}: {fault}" for case, fault in faults.items())
+
+
+def test_a_distance_is_pythons_to_the_last_bit():
+    options = pipeline._options(pipeline._Settings()) | {"no_cpython_wrapper": False}
+    fast = numba.njit(lambda p, q: math.dist(p, q), **options)
+    rng = np.random.default_rng(0)
+    for size in 1, 2, 3, 9:
+        points = rng.normal(size=(5000, 2, size)) * 10.0 ** rng.integers(-9, 9, (5000, 1, size))
+        for p, q in (*points, *points.round()):
+            assert fast(p, q) == math.dist(p, q)
+    with pytest.raises(ValueError, match="same number"):
+        fast(np.ones(2), np.ones(3))
 
 
 def test_no_operation_is_listed_without_a_case():

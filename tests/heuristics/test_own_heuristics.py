@@ -258,3 +258,12 @@ def test_a_recipe_is_the_same_on_any_map_and_differs_with_any_setting():
 
     assert ids(GRID) == ids(OTHER) and len(set(ids(GRID))) == len(choices)
     assert identity(hs.landmarks(GRID).recipe) == ids(GRID)[0]
+
+
+def test_math_dist_compiles_as_it_is():
+    roads = fl.freeze(fl.generate.graph("geometric", 50, weights="real"))
+    for space, by in (GRID.with_moves("movingai"), "label"), (roads, "position"):
+        h, ends = hs.compiled(math.dist, by), fl.sample_pairs(space, 1)[0]
+        fast, plain = (fl.astar(space, *ends, h, engine=way) for way in (None, "interpreted"))
+        assert (h.name, fast.engine) == ("dist", "compiled")
+        assert (fast.path, fast.counters) == (plain.path, plain.counters)
