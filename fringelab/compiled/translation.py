@@ -41,9 +41,9 @@ def translate(function: FunctionType) -> ir.FunctionIR:
 def _plain_raise(function: ir.FunctionIR, statement: ir.Raise) -> ir.StaticRaise:
     """The search is run again interpreted after any error, so its message need not compile."""
     with suppress(ConstantInferenceError):
-        error = statement.exception and function.infer_constant(statement.exception)
-        if isinstance(error, Exception) and all(type(each) is str for each in error.args):
-            return ir.StaticRaise(type(error), error.args, statement.loc)
+        match statement.exception and function.infer_constant(statement.exception):
+            case (_, [str() as message]):  # the class and its arguments
+                return ir.StaticRaise(RuntimeError, (message,), statement.loc)
     return ir.StaticRaise(RuntimeError, ("it raises an error",), statement.loc)
 
 

@@ -295,7 +295,7 @@ def test_a_distance_is_pythons_to_the_last_bit():
         points = rng.normal(size=(5000, 2, size)) * 10.0 ** rng.integers(-9, 9, (5000, 1, size))
         for p, q in (*points, *points.round()):
             assert fast(p, q) == math.dist(p, q)
-    with pytest.raises(ValueError, match="same number"):
+    with pytest.raises(RuntimeError, match="same number"):
         fast(np.ones(2), np.ones(3))
 
 
