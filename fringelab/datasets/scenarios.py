@@ -53,8 +53,9 @@ def read_scenario(path: PathLike, maps: PathLike | None = None) -> pd.DataFrame:
         A `.scen` file, or a folder, in which case every `.scen` file under it is read.
     maps : str or Path, optional
         A folder in which to look for the maps first. They are also looked for beside the
-        scenario, and by the path in each row, from the folders above it, and in the sets
-        beside that path.
+        scenario; by the row's path, such as maps/wc3maps/harrow.map, from each of the three folders
+        above it; and in the sets beside that one, such as maps/wc3maps512. The first with the
+        right name, format and size is taken.
 
     Returns
     -------

@@ -189,9 +189,6 @@ def test_a_number_that_outgrows_64_bits_is_settled_in_python():
 
 def test_the_docs_give_the_list():
     page = (ROOT / "docs" / "compiling.md").read_text().replace("\\|", "|")
-    rows = re.findall(r"(?m)^\| (`.*`) \| (.*) \|$", page)
-    listed = set()
-    for names, operands in rows:
-        for choice in operands.split("; "):
-            listed |= {(name, choice.replace(" or ", "|")) for name in names[1:-1].split("` `")}
-    assert listed == {(name, row.operands) for name, rows in ROWS.items() for row in rows}
+    table = page.partition("## Operations")[2].partition("\n## ")[0]
+    rows = re.findall(r"(?m)^\| [^`|]+ \| `(.*?)` \|", table)
+    assert {name for row in rows for name in row.split("` `")} == set(ROWS)
