@@ -160,9 +160,8 @@ def table(
     if isinstance(values, pd.Series):
         if values.index.has_duplicates:
             raise ValueError("the Series has a node more than once in its index")
-        if isinstance(space, Grid) and values.index.names == ["y", "x"]:
-            values = values.swaplevel()
-        values = values.astype(float).to_dict()
+        is_by_row = isinstance(space, Grid) and values.index.names == ["y", "x"]
+        values = (values.swaplevel() if is_by_row else values).astype(float).to_dict()
     prepared = snapshot(space, weight)
     column, members = np.zeros(prepared.size), prepared.members()
     if isinstance(values, Mapping):
