@@ -115,7 +115,7 @@ def run(options: argparse.Namespace) -> int:
 def path(options: argparse.Namespace) -> int:
     from fringelab.datasets.dimacs import coordinates_file
     from fringelab.datasets.maps import is_map
-    from fringelab.search import ALGORITHMS, find
+    from fringelab.search.names import ALGORITHMS, find
 
     algorithm = cast(fl.Algorithm, find(options.algorithm)) if options.algorithm else None
     if algorithm and options.heuristic and not algorithm.takes_heuristic:
@@ -143,7 +143,9 @@ def path(options: argparse.Namespace) -> int:
     if options.picture:
         # The same search again, stopped where it stopped, which a limit on time would not do.
         expansions = result.counters.expanded if result.status == "limit" else None
-        traced = search(trace=result.counters.visited < MOST_TRACED, max_expansions=expansions)
+        traced = search(
+            trace=(result.counters.visited or 0) < MOST_TRACED, max_expansions=expansions
+        )
         print("picture:", *fl.save_figure(fl.draw(traced), options.picture))
     return 0 if result.status == "found" else 1
 
@@ -240,8 +242,8 @@ def _open_graph(options: argparse.Namespace) -> Query:
 
 def _find_node(graph: nx.Graph, text: str, file: Path) -> Hashable:
     """The node with this name, or else the only one with this label, name or id attribute."""
+    from fringelab.core.hints import similar_nodes
     from fringelab.datasets.edge_table import whole_number
-    from fringelab.spaces.hints import similar_nodes
 
     number = whole_number(text)
     for node in [text] if number is None else [text, number, str(number)]:

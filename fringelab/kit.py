@@ -27,28 +27,18 @@ from collections.abc import Iterator
 
 import networkx as nx
 
-from fringelab.compiled import both_speeds, compiled_iterator
-from fringelab.core import (
-    arrays,
-    buckets,
-    children,
-    events,
-    finish,
-    heap,
-    interpreted,
-    records,
-    table,
-)
+from fringelab.core import buckets, children, finish, heap, records, run, trace
 from fringelab.core.algorithm import algorithm
 from fringelab.core.frontier import link, measure, move
+from fringelab.core.graph import state_space
+from fringelab.core.heuristic import Choice, choose
 from fringelab.core.limits import start_clock, stop_clock
+from fringelab.core.marks import both_speeds
+from fringelab.core.plan import referee
 from fringelab.core.records import AlgorithmError, Node, Search
 from fringelab.core.rounding import loosened
-from fringelab.core.solve import note_users_search
+from fringelab.core.space import Cost, Label, Space, Weight
 from fringelab.core.trace import note, note_add, note_values
-from fringelab.core.work import current_work
-from fringelab.heuristics.choice import Choice, choose
-from fringelab.spaces import Cost, Label, Space, Weight, state_space
 
 __all__ = [
     "Node",
@@ -111,7 +101,7 @@ def iteration(s: Search, limit: Cost) -> Cost:
     count._visited_earlier, count._expanded_earlier = count.visited, count.expanded
     count._turned_back = False
     if s.tracing:
-        note_values(s, events.ITERATION, s.start, 0, limit)
+        note_values(s, trace.ITERATION, s.start, 0, limit)
     return loosened(limit)
 
 
@@ -136,9 +126,9 @@ def visit(s: Search, node: Node, f: Cost | None = None) -> None:
     s.count.visited += 1
     if s.tracing:
         if f is None:
-            note(s, events.VISIT, node)
+            note(s, trace.VISIT, node)
         else:
-            note_values(s, events.VISIT, node, f - node.h, f)
+            note_values(s, trace.VISIT, node, f - node.h, f)
 
 
 @both_speeds
@@ -219,10 +209,6 @@ def neighbours(s: Search, node: Node) -> Iterator[tuple[Node, Cost]]:
         found, item, cursor = children.next_neighbour(s, node, cursor)
 
 
-compiled_iterator(expand, children.first_improved, children.next_improved)
-compiled_iterator(neighbours, children.first_neighbour, children.next_neighbour)
-
-
 @both_speeds
 def remove(s: Search, node: Node) -> None:
     """Take a node off the frontier. If it was in the list, `after` still gives the next one.
@@ -241,7 +227,7 @@ def remove(s: Search, node: Node) -> None:
     False
     """
     if s.tracing and node.open:
-        note(s, events.LEAVE, node)
+        note(s, trace.LEAVE, node)
     move(s, node, node._place & records.REMOVED)
 
 
@@ -272,7 +258,7 @@ def put_after(s: Search, left: Node, node: Node) -> None:
         move(s, node, records.IN_LIST)
         link(left, node)
     if s.tracing:
-        note_add(s, node, events.LIST, math.nan)
+        note_add(s, node, trace.LIST, math.nan)
 
 
 @both_speeds
@@ -325,7 +311,7 @@ def push(s: Search, node: Node, key: Cost) -> None:
     move(s, node, records.IN_HEAP)
     heap.insert(s, node, key, s.by_g, s.by_age)
     if s.tracing:
-        note_add(s, node, events.HEAP, key)
+        note_add(s, node, trace.HEAP, key)
 
 
 @both_speeds
@@ -354,7 +340,7 @@ def pop(s: Search) -> Node:
             node._place = records.NOWHERE
             s.count.frontier -= 1
             if s.tracing:
-                note(s, events.TAKE, node)
+                note(s, trace.TAKE, node)
             return node
 
 
@@ -387,7 +373,7 @@ def put_in_bucket(s: Search, node: Node, key: Cost, front: bool = False, unit: i
     """
     buckets.insert(s, node, key, front, unit)
     if s.tracing:
-        note_add(s, node, events.BUCKET_FRONT if front else events.BUCKET_BACK, key)
+        note_add(s, node, trace.BUCKET_FRONT if front else trace.BUCKET_BACK, key)
 
 
 @both_speeds
@@ -414,7 +400,7 @@ def take_from_bucket(s: Search) -> Node:
     node._place = records.NOWHERE
     s.count.frontier -= 1
     if s.tracing:
-        note(s, events.TAKE, node)
+        note(s, trace.TAKE, node)
     return node
 
 
@@ -481,14 +467,14 @@ def next_child(s: Search, node: Node) -> Node:
             found, state, cost, node._edges = children.next_edge(s, node._state, node._edges)
             if found:
                 s.count.generated += 1
-                child = table.node_for(s, state)
+                child = children.node_for(s, state)
                 if children.enter(s, child, node, node.g + cost):
                     return child
         node._place = records.NOWHERE
         s.count.frontier -= 1
         s.count._completed += 1
         if s.tracing:
-            note(s, events.LEAVE, node)
+            note(s, trace.LEAVE, node)
         if node == s.start:
             return s.head
         node = children.back_up(s, node)
@@ -517,10 +503,9 @@ def hold(s: Search, node: Node) -> None:
     """
     move(s, node, records.HELD)
     if s.tracing:
-        note_add(s, node, events.HELD, math.nan)
+        note_add(s, node, trace.HELD, math.nan)
 
 
-@both_speeds
 def write(s: Search, array: int, index: int, node: Node, f: Cost) -> None:
     """Write to one of two arrays, which are quicker than lists when compiled.
 
@@ -539,10 +524,10 @@ def write(s: Search, array: int, index: int, node: Node, f: Cost) -> None:
     >>> s = start_search()
     >>> write(s, 0, -1, s.start, 7)
     """
-    arrays.set_item(s, array, index, node, f)
+    node.g  # noqa: B018  # it must be a node
+    s.arrays[array & 1, index] = node, f
 
 
-@both_speeds
 def read(s: Search, array: int, index: int) -> tuple[Node, Cost]:
     """Read what `write` wrote.
 
@@ -563,7 +548,10 @@ def read(s: Search, array: int, index: int) -> tuple[Node, Cost]:
     >>> read(s, 0, -1)
     (<Node 's': g=0, h=0>, 7)
     """
-    return arrays.get_item(s, array, index)
+    try:
+        return s.arrays[array & 1, index]
+    except KeyError:
+        raise AlgorithmError(f"nothing was written at index {index} of array {array}") from None
 
 
 # Anytime search
@@ -601,7 +589,7 @@ def incumbent(s: Search, node: Node) -> Cost:
     finish.keep_if_best(s, states)
     start_clock(s)
     if s.tracing and s.count._solutions > known:
-        note_values(s, events.INCUMBENT, node, s.count._cost, s.count._cost)
+        note_values(s, trace.INCUMBENT, node, s.count._cost, s.count._cost)
     return s.count._cost
 
 
@@ -635,13 +623,13 @@ def forget(s: Search, node: Node) -> None:
         raise AlgorithmError('with memory="path", nodes are forgotten as the search backs up')
     move(s, node, records.FORGOTTEN)
     if s.tracing:
-        note(s, events.FORGET, node)
+        note(s, trace.FORGET, node)
     count = s.count
     count._peak_stored = max(count._peak_stored, count.stored)
     count.stored -= 1
     if node.expanded:
         count._forgot_expanded = True
-    table.delete(s, node)
+    children.delete(s, node)
 
 
 def start_search(
@@ -674,14 +662,10 @@ def start_search(
     """
     if space is None:
         space = nx.DiGraph([("s", "a"), ("a", "t"), ("s", "b", {"weight": 2})])
-    states, h = state_space(space, weight), choose(heuristic, space, weight)
-    plan = _STEPPED.plan(states, h)
-    note_users_search()
-    if work := current_work():
-        plan = work.limited(plan)
-    s = interpreted.new_search(plan, *states.checked_pair(source, target), trace=False)
-    if work:
-        work.follow(s)
+    states = state_space(space, weight)
+    plan = referee.get().amend(_STEPPED.plan(states, choose(heuristic, states)))
+    s = run.new_search(plan, *states.checked_pair(source, target))
+    referee.get().follow(s)
     start_clock(s)
     children.improve(s, s.start, s.start, 0)
     return s

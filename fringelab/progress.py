@@ -24,7 +24,8 @@ class _ThreadState(threading.local):
     def __init__(self) -> None:
         self.tasks: list[Task] = []  # outermost first
         self.next_drawing = 0.0
-        # The nanoseconds spent in drawing. It is an array so that compiled code can read it.
+        self.on_poll: Callable[[], None] | None = None  # a worker's way to stop a search
+        # The nanoseconds spent in drawing and compiling. It is an array for compiled code to read.
         self.paused = np.zeros(1, np.int64)
 
 
@@ -34,8 +35,13 @@ if hasattr(os, "register_at_fork"):  # a forked worker must not draw its parent'
 
 
 def nanoseconds() -> int:
-    """The time, on a clock that stands still while this thread draws a bar."""
+    """The time, on a clock that stands still while this thread draws a bar or compiles."""
     return time.perf_counter_ns() - this_thread.paused.item()
+
+
+def clock() -> float:
+    """The same, in seconds."""
+    return nanoseconds() / 1e9
 
 
 class Task:
@@ -79,7 +85,9 @@ class Task:
 
 
 def poll() -> None:
-    """Draw this thread's bar, if it has one and it is time to."""
+    """Draw this thread's bar, if it has one and it is time to. Long work calls this often."""
+    if this_thread.on_poll:
+        this_thread.on_poll()
     tasks = this_thread.tasks
     if not tasks or not tasks[0].show:
         return

@@ -11,7 +11,7 @@ import pytest
 from helpers import cell, graph
 
 import fringelab as fl
-from fringelab.core import batch as compiled
+from fringelab.compiled.engine import batch
 from fringelab.kit import (
     after,
     algorithm,
@@ -25,7 +25,7 @@ from fringelab.kit import (
     remove,
     visit,
 )
-from fringelab.search import ALGORITHMS
+from fringelab.search.names import ALGORITHMS
 
 GRID = fl.generate.obstacles(20, 15, 0.25, moves="octiles")
 PAIRS = fl.sample_pairs(GRID, 10)
@@ -81,8 +81,8 @@ def test_an_edit_is_never_lost_and_an_unrelated_global_costs_no_compilation():
 
     counts = [expanded(fl.best_first, evaluate=(1, b)) for b in (1, 3, 0)]
     assert len(set(counts)) == 3 and expanded(names["mine"]) == counts[0]
-    kernels, names["g"] = len(compiled._kernels), GRID
-    assert expanded(names["mine"]) == counts[0] and len(compiled._kernels) == kernels
+    kernels, names["g"] = len(batch._kernels), GRID
+    assert expanded(names["mine"]) == counts[0] and len(batch._kernels) == kernels
     names["FACTOR"] = 3
     assert expanded(names["mine"]) == counts[1]
     exec("def key(node): return node.g", names)

@@ -10,19 +10,35 @@ MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for path in (ROOT / "fringelab").rglob("*.py")
 }
-SHOWS_ITSELF = "fringelab.views.display"
+# The core may load these from above it, inside a function that needs one.
+ON_FIRST_USE = {
+    "fringelab.views.display",
+    "fringelab.heuristics.choice",
+    "fringelab.heuristics.prices",
+    "fringelab.compiled.user_code",
+    "fringelab.progress_bar",
+    "fringelab.ram",
+}
+
+
+def imported_by(node, in_function=False):
+    """Each module that the code imports as it runs, and whether that is inside a function."""
+    if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
+        return
+    if isinstance(node, ast.ImportFrom) and node.module in MODULES:
+        for alias in node.names:
+            inner = f"{node.module}.{alias.name}"
+            yield inner if inner in MODULES else node.module, in_function
+    for child in ast.iter_child_nodes(node):
+        yield from imported_by(child, in_function or isinstance(node, ast.FunctionDef))
 
 
 def imports():
     graph = nx.DiGraph()
     for module, path in MODULES.items():
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module in MODULES:
-                for alias in node.names:
-                    inner = f"{node.module}.{alias.name}"
-                    graph.add_edge(module, inner if inner in MODULES else node.module)
-    from_below = [m for m in graph.predecessors(SHOWS_ITSELF) if ".views." not in m]
-    graph.remove_edges_from((module, SHOWS_ITSELF) for module in from_below)
+        for other, in_function in imported_by(ast.parse(path.read_text(encoding="utf-8"))):
+            if not (in_function and other in ON_FIRST_USE):
+                graph.add_edge(module, other)
     graph.remove_nodes_from(["fringelab", "fringelab.__main__"])
     return graph
 

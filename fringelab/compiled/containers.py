@@ -16,9 +16,10 @@ from numba.cpython.listobj import ListInstance
 from numba.extending import register_jitable
 from numba.typed.dictobject import Status
 
-from fringelab.compiled import memory
+from fringelab import ram
 from fringelab.compiled.kinds import FLOAT, INT, is_tuple
 from fringelab.compiled.scalars import DOUBLE, INT64, Emitter, Operand, exactly, is_same_item
+from fringelab.core.memory import GrowthError
 
 
 def _key(code: Emitter, table: Operand, key: Operand) -> Operand:
@@ -95,8 +96,8 @@ def _require_room(code: Emitter, item: Type, *factors: Value) -> None:
     size = DOUBLE(code.context.get_abi_sizeof(code.context.get_data_type(item)))
     for factor in factors:
         size = code.builder.fmul(size, code.cast(Operand(INT, factor), FLOAT))
-    is_too_large = code.builder.fcmp_ordered(">", size, DOUBLE(memory.MAX_GROWTH))
-    code.fail_if(is_too_large, str(memory.GrowthError()), MemoryError)
+    is_too_large = code.builder.fcmp_ordered(">", size, DOUBLE(ram.DEFAULT_BUDGET))
+    code.fail_if(is_too_large, str(GrowthError()), MemoryError)
 
 
 def join_lists(code: Emitter, name: str, kind: Type, a: Operand, b: Operand) -> Value:

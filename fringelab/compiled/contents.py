@@ -15,8 +15,9 @@ from typing import NamedTuple, TypeAlias
 import networkx as nx
 import numpy as np
 
-from fringelab.compiled.user_code import Wrapper, variables_of
+from fringelab.compiled.user_code import variables_of
 from fringelab.compiled.writes import Place, place_of
+from fringelab.core.marks import Wrapper
 from fringelab.errors import is_users
 
 FEW_ITEMS = 32

@@ -14,6 +14,10 @@ lines_of_error = threading.local()
 _warned: set[tuple[str, int, str, str]] = set()
 
 
+class OutOfRoomError(Exception):
+    """A compiled search has filled a buffer. The engine enlarges it, and runs the search again."""
+
+
 class NotCompilable(Exception):
     """Compiled, this code would not be sure to do what Python does."""
 
@@ -40,15 +44,15 @@ def not_compilable(error: Exception, code: CodeType) -> NotCompilable:
     return NotCompilable(cause, code.co_filename, line)
 
 
-def compiled_traceback() -> TracebackType | None:
-    """The user's lines through which the error that compiled code just raised has come."""
-    outer = None
+def compiled_traceback(error: BaseException) -> TracebackType | None:
+    """The user's lines through which an error has left compiled code, and then any in Python."""
+    outer = error.__traceback__ and error.__traceback__.tb_next
     for place, line in vars(lines_of_error).items():  # the innermost is first
         name, file = place.split(" ", 1)
         inner, outer = outer, traceback_at(file, line, name)
         outer.tb_next = inner
     vars(lines_of_error).clear()
-    return outer
+    return outer or error.__traceback__
 
 
 def warn_interpreted(error: Exception) -> None:

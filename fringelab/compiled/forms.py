@@ -51,7 +51,7 @@ INLINED = {**OPTIONS, "forceinline": True, "no_cfunc_wrapper": True, "no_cpython
 INLINED["pipeline_class"] = _InlinedPipeline
 
 
-def both_speeds(function: Function) -> Function:
+def inlined(function: Function) -> Function:
     """Leave `function` as it is for Python, and let compiled code call it too."""
     register_jitable(**INLINED)(function)
     return function

@@ -18,9 +18,11 @@ from numba.extending import intrinsic, lower_builtin, type_callable
 
 from fringelab.compiled.failures import lines_of_error
 from fringelab.compiled.forms import Intrinsic, compiled_form
-from fringelab.compiled.polling import POLL_NANOSECONDS, poll
+from fringelab.core.buckets import lowest_bit
+from fringelab.progress import poll
 
 TICKS = 2048  # between looks at the clock
+POLL_NANOSECONDS = 20_000_000  # between two polls
 BIT, INT64 = ir.IntType(1), ir.IntType(64)
 
 # The C function behind time.perf_counter_ns: it is on every platform, and needs no GIL.
@@ -118,11 +120,6 @@ def emit_line_of_error(
         python.object_setattr_string(lines, f"{code.co_name} {code.co_filename}", number)
         python.decref(number)
     python.gil_release(gil)
-
-
-def lowest_bit(bits: int) -> int:
-    """The position of the lowest bit that is set."""
-    return (int(bits) & -int(bits)).bit_length() - 1
 
 
 type_callable(lowest_bit)(lambda context: lambda bits: types.uint32)

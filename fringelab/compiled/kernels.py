@@ -19,8 +19,7 @@ from numba.core.typing import Signature
 from fringelab import progress
 from fringelab.compiled.failures import compiled_traceback, not_compilable
 from fringelab.compiled.forms import OPTIONS
-from fringelab.compiled.memory import MemoryGuard
-from fringelab.compiled.polling import this_thread
+from fringelab.core.memory import MemoryGuard
 
 ENABLED = not numba.config.DISABLE_JIT
 PACKAGE = Path(__file__).parents[1]
@@ -28,8 +27,8 @@ PACKAGE = Path(__file__).parents[1]
 
 def _source_digest() -> str:
     files = [PACKAGE / "kit.py"]
-    for folder in ("compiled", "spaces", "heuristics", "core", "search"):
-        files += sorted((PACKAGE / folder).glob("*.py"))
+    for folder in ("core", "search", "compiled", "spaces", "heuristics"):
+        files += sorted((PACKAGE / folder).rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
 
 
@@ -62,9 +61,10 @@ def entry_point(
     function: Callable[..., Any],
     name: str | None,
     blame: Callable[..., object] | None = None,
+    nogil: bool = True,
     **options: object,
 ) -> Callable[..., Any]:
-    """Compile `function` on its first call, to run without the GIL.
+    """Compile `function` on its first call. That takes `max_bytes` too, for a `MemoryGuard`.
 
     With a `name`, which must say what it closes over, it is cached on disk. numba's cache
     notices edits to one file only, so the entry is also named after all that a loop draws on.
@@ -73,7 +73,7 @@ def entry_point(
     """
     if not ENABLED:
         return np.errstate(all="ignore")(function)  # sums of bits wrap on purpose
-    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS | options)(function)
+    compiled = numba.njit(nogil=nogil, no_cfunc_wrapper=True, **OPTIONS | options)(function)
 
     def build(signature: tuple[Type, ...]) -> None:
         unedited = _source_digest() == SOURCE_DIGEST  # or the files are not what was imported
@@ -85,17 +85,17 @@ def entry_point(
                 compiled._cache = _Cache(function)
         compiled.compile(signature)
 
-    def call(*arguments: object) -> Any:
+    def call(*arguments: object, max_bytes: int | None = None) -> Any:
         if not compiled.overloads:
             try:
                 compiling(build, tuple(map(numba.typeof, arguments)))
             except Exception as error:
                 raise not_compilable(error, (blame or function).__code__) from error
         try:
-            with MemoryGuard():
+            with MemoryGuard(max_bytes):
                 return compiled(*arguments)
         except BaseException as error:
-            error.__traceback__ = compiled_traceback() or error.__traceback__
+            error.__traceback__ = compiled_traceback(error)
             raise
 
     return call
@@ -120,14 +120,9 @@ def compiling(work: Callable[..., Any], *arguments: object) -> Any:
 
 @contextmanager
 def untimed() -> Iterator[None]:
-    """Hold `clock` still."""
-    started = clock()
+    """Hold this thread's clock still."""
+    started = progress.nanoseconds()
     try:
         yield
     finally:
-        this_thread.compiling += clock() - started
-
-
-def clock() -> float:
-    """Seconds, on a clock that stands still while this thread compiles or draws a bar."""
-    return progress.nanoseconds() / 1e9 - this_thread.compiling
+        progress.this_thread.paused += progress.nanoseconds() - started

@@ -18,10 +18,9 @@ from numba.extending import intrinsic, models, overload_attribute, register_mode
 from fringelab.compiled.forms import (
     INLINED,
     Intrinsic,
-    both_speeds,
     by_type,
-    compiled_form,
     emit_call,
+    inlined,
 )
 
 LINKS = ("_parent", "_next", "_prev")  # stored as numbers, and read as nodes
@@ -121,15 +120,10 @@ def _write(
 
 def node_properties(*properties: Any) -> None:
     """Let compiled nodes have these properties of the interpreted ones."""
-    _setters.update({p.fget.__name__: both_speeds(p.fset) for p in properties if p.fset})
+    _setters.update({p.fget.__name__: inlined(p.fset) for p in properties if p.fset})
     for getter in (each.fget for each in properties):
         register = overload_attribute(NodeType, getter.__name__, jit_options=INLINED, strict=False)
         register(lambda node, getter=getter: getter)
-
-
-def opaque(state: Any) -> Any:
-    """Compiled, a state is the engine's own number, which must not pass for the user's label."""
-    return state
 
 
 @intrinsic
@@ -167,7 +161,10 @@ def _define(operation: Callable[..., object], form: Callable[..., object]) -> No
     by_type(operation)(choose)
 
 
-compiled_form(opaque)(lambda state: _as_state(state))
+# Compiled, a state is the engine's own number, which must not pass for the user's label.
+overload_attribute(NodeType, "state", jit_options=INLINED, strict=False)(
+    lambda node: lambda node: _as_state(node._state)
+)
 _define(operator.eq, _equal)
 _define(operator.ne, lambda a, b: not a == b)  # noqa: SIM201
 

@@ -21,35 +21,13 @@ from weakref import WeakKeyDictionary
 import cloudpickle
 import numpy as np
 
+from fringelab.core.marks import Wrapper
 from fringelab.errors import OURS, is_users, runs_users_code, traceback_at
 
 _CACHED = type(functools.cache(len))
 _INTERPRETER = uuid.uuid4().hex
 _homes: WeakKeyDictionary[type, tuple[str, int]] = WeakKeyDictionary()  # of classes that travel
 _registry_lock = threading.RLock()
-
-
-class Wrapper:
-    """Holds a user's function, and stands for it wherever compiled code names it."""
-
-    __wrapped__: Any
-
-    def __init__(self, function: Any, *settings: Any) -> None:
-        functools.update_wrapper(self, function, updated=())  # type: ignore[arg-type]
-        self.settings, self._import = settings, function.__globals__.get("__spec__")
-
-    def __reduce__(self) -> Any:
-        """By value, since a worker lacks what a cell defines, or has older code of that name."""
-        return pickle.loads, (dumps(self),)
-
-    def current(self) -> Any:
-        """The function. IPython's autoreload updates one imported by name, but no wrapper."""
-        module = self.__wrapped__.__globals__
-        if module.get("__spec__") is not self._import:
-            newer = module.get(self.__wrapped__.__qualname__)
-            if type(newer) is type(self):
-                vars(self).update(vars(newer))
-        return self.__wrapped__
 
 
 def dumps(value: object) -> bytes:

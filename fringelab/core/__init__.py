@@ -1,1 +1,4 @@
-"""What runs a search loop, compiled or interpreted, and what it returns."""
+"""What runs a search loop as plain Python. It needs only networkx and NumPy.
+
+docs/development.md gives the order in which to read these files.
+"""

@@ -8,24 +8,32 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from inspect import Parameter
-from numbers import Integral, Real
 from types import FunctionType
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
-from fringelab.compiled import user_code
 from fringelab.core.counters import Counters, counters_of
+from fringelab.core.graph import state_space
+from fringelab.core.heuristic import ZERO, Choice, Heuristic, choose
 from fringelab.core.limits import NO_LIMIT
-from fringelab.core.pairs import Pairs
-from fringelab.core.plan import MEMORIES, TIES, Loop, Plan
+from fringelab.core.marks import Wrapper
+from fringelab.core.plan import (
+    MEMORIES,
+    TIES,
+    Loop,
+    Plan,
+    checked_cutoff,
+    checked_expansions,
+    is_interpreted,
+    nanoseconds_in,
+    referee,
+)
 from fringelab.core.result import Result
-from fringelab.core.solve import note_users_search, solve
+from fringelab.core.run import run
+from fringelab.core.space import Cost, Label, Space, StateSpace, Weight
 from fringelab.core.tally import NAMES, STATUSES, UNREACHABLE
-from fringelab.errors import short_traceback
-from fringelab.heuristics.choice import Choice, choose
-from fringelab.heuristics.heuristic import Heuristic
-from fringelab.spaces import Cost, Label, Space, StateSpace, Weight, state_space
+from fringelab.errors import OURS, short_traceback
 
 FRONTIERS = ("open/closed", "now/later", "path")
 CHOICES = ("ties", "reopen")  # the standard options, which an algorithm may offer
@@ -61,7 +69,7 @@ class Declaration(NamedTuple):
     reopen: bool | None = True
 
 
-class Algorithm(user_code.Wrapper):
+class Algorithm(Wrapper):
     """A search that can be called, compared and drawn. `algorithm` makes one.
 
     Attributes
@@ -96,14 +104,26 @@ class Algorithm(user_code.Wrapper):
         return f"<algorithm {self.name}>"
 
     def __reduce__(self) -> str | tuple[object, ...]:
-        return self.name if user_code.is_ours(self.loop.__code__) else super().__reduce__()
+        is_built_in = self.loop.__code__.co_filename.startswith(OURS)
+        return self.name if is_built_in else super().__reduce__()
 
     @short_traceback
     def __call__(self, *arguments: object, **keywords: object) -> Result:
         if not self.takes_heuristic:
-            keywords = self.__signature__.bind(*arguments, **keywords).arguments
-            arguments, keywords["heuristic"] = (), "zero"
-        return self._search(*arguments, **keywords)  # type: ignore[arg-type]
+            return self._search(heuristic=ZERO, **self._by_name(arguments, keywords))
+        try:
+            return self._search(*arguments, **keywords)  # type: ignore[arg-type]
+        except TypeError:  # was it this call that was wrong?
+            self._by_name(arguments, {k: v for k, v in keywords.items() if k in POSITIONAL})
+            raise
+
+    def _by_name(
+        self, arguments: tuple[object, ...], keywords: dict[str, object]
+    ) -> dict[str, Any]:
+        try:
+            return self.__signature__.bind(*arguments, **keywords).arguments
+        except TypeError as error:
+            raise TypeError(f"{self.name}(space, source, target, ...): {error}") from None
 
     def _search(
         self,
@@ -125,16 +145,16 @@ class Algorithm(user_code.Wrapper):
         Parameters
         ----------
         space : networkx graph, Grid, FrozenGraph, JumpPoints, SlidingTiles or Implicit
-            Searches of a networkx graph or an Implicit space are interpreted. The rest are
-            compiled, unless the heuristic is a plain Python function.
+            A single search of a networkx graph or an Implicit space is interpreted. The rest are
+            compiled.
         source : node
         target : node, set or function
             One node; or a set of them, of which the nearest is wanted; or a goal test,
             ``is_goal(node)``. A search for a set or by a test is interpreted.
         heuristic : function or str, optional
             ``h(node, target)``, as in networkx, or one from `fringelab.heuristics`, or its name.
-            The default is the obstacle-free distance on a grid, Manhattan on sliding tiles, and
-            else zero.
+            A further parameter called `source` is given the source. The default is the
+            obstacle-free distance on a grid, Manhattan on sliding tiles, and else zero.
         weight : str, function or None
             The edge costs of a networkx graph: an attribute (1 where it is missing), or
             ``weight(u, v, data)``. A cost of None or infinity hides an edge. None counts hops.
@@ -155,20 +175,23 @@ class Algorithm(user_code.Wrapper):
         engine : "interpreted", optional
             Run as plain Python, where `print` and the debugger work.
         """
-        states, h = state_space(space, weight), choose(heuristic, space, weight)
-        plan = self.plan(states, h, cutoff, max_expansions, max_seconds, **options)
-        pairs = Pairs.of(states, [(source, target)])
-        note_users_search()
-        outcomes = solve(plan, pairs, trace=bool(trace), engine=engine)
-        tally, (source, target) = outcomes.tally(0), pairs.ends[0]
+        states = state_space(space, weight)
+        h = choose(heuristic, states)
+        plan = self.plan(states, h, cutoff, max_expansions, max_seconds, engine, **options)
+        source, target = states.checked_pair(source, target)
+        plan = referee.get().amend(plan)
+        outcome = None if plan.interpreted else states.search_faster(plan, source, target, trace)
+        outcome = outcome or run(plan, source, target, trace)
+        referee.get().count(plan, outcome)
+        tally = outcome.tally
         return Result(
             algorithm=self.name,
             status=STATUSES[tally._status],
-            cost=tally._cost if outcomes.path else math.inf,
-            path=outcomes.path or None,
+            cost=tally._cost if outcome.path else math.inf,
+            path=outcome.path or None,
             counters=counters_of(tally, self.counters),
             seconds=tally._nanoseconds / 1e9,
-            engine=outcomes.engine,
+            engine=outcome.engine,
             reason=states.why_unreachable(source, target) if tally._status == UNREACHABLE else None,
             space=space,
             source=source,
@@ -178,8 +201,8 @@ class Algorithm(user_code.Wrapper):
             frontier=self.frontier,
             memory=plan.memory,
             ties=plan.ties,
-            events=outcomes.events,
-            _solutions=outcomes.solutions,
+            events=outcome.events,
+            _solutions=outcome.solutions,
         )
 
     def plan(
@@ -189,6 +212,7 @@ class Algorithm(user_code.Wrapper):
         cutoff: Cost | None = None,
         max_expansions: int | None = None,
         max_seconds: float | None = None,
+        engine: str | None = None,
         **options: object,
     ) -> Plan:
         """Check the settings, and decide those that depend on each other or on the space."""
@@ -212,13 +236,14 @@ class Algorithm(user_code.Wrapper):
             own_counters=self.counters,
             space=space,
             heuristic=h,
-            cutoff=_checked_cutoff(cutoff),
-            max_expansions=_checked_expansions(max_expansions),
-            max_seconds=_checked_seconds(max_seconds),
+            cutoff=checked_cutoff(cutoff),
+            max_expansions=checked_expansions(max_expansions),
+            max_nanoseconds=nanoseconds_in(max_seconds),
             reopen=bool(chosen.reopen),
             ties=chosen.ties,
             memory=chosen.memory,
             optimal=bool(chosen.optimal and chosen.reopen),
+            interpreted=is_interpreted(engine),
         )
 
 
@@ -336,28 +361,6 @@ def _checked_counters(counters: Iterable[str]) -> tuple[str, ...]:
         if name in NAMES or hasattr(Counters, name):
             raise ValueError(f"the name {name!r} is taken, so it cannot be a counter of your own")
     return names
-
-
-def _checked_cutoff(cutoff: object) -> Cost | None:
-    if cutoff is None:
-        return None
-    if not isinstance(cutoff, Real) or cutoff != cutoff:
-        raise ValueError(f"cutoff must be a number or None, not {cutoff!r}")
-    return int(cutoff) if isinstance(cutoff, Integral) else max(float(cutoff), -1e308)
-
-
-def _checked_expansions(limit: object) -> int:
-    if not isinstance(limit, int | Real) or limit % 1 or limit < 0:
-        raise ValueError(f"max_expansions must be a whole number, not {limit!r}")
-    return min(int(limit), NO_LIMIT)  # type: ignore[arg-type]
-
-
-def _checked_seconds(limit: object) -> float | None:
-    if limit is None:
-        return None
-    if not isinstance(limit, Real) or not float(limit) >= 0:
-        raise ValueError(f"max_seconds must be a number, 0 or more, not {limit!r}")
-    return float(limit)
 
 
 def _read_only(option: object) -> object:

@@ -4,21 +4,23 @@ A ring of `RING` lists holds a window of keys. Any other key waits in the heap, 
 exact however far the keys range, and whichever way they move.
 """
 
-from fringelab.compiled import both_speeds, compiled_form, lowest_bit, node_at
 from fringelab.core import heap
 from fringelab.core.frontier import link, move
+from fringelab.core.marks import both_speeds
 from fringelab.core.records import IN_BUCKET, IN_HEAP, AlgorithmError, Node, Search
-from fringelab.spaces import Cost
+from fringelab.core.space import Cost
 
 RING = 512
 WORD = 32  # buckets for each word of the bitmap, which says which lists are in use
 
 
-def _head(s: Search, slot: int) -> Node:
+def head_of(s: Search, slot: int) -> Node:
     return s.buckets[slot]
 
 
-compiled_form(_head)(lambda s, slot: node_at(s.nodes, s.buckets + slot))
+def lowest_bit(bits: int) -> int:
+    """The position of the lowest bit that is set."""
+    return (int(bits) & -int(bits)).bit_length() - 1
 
 
 @both_speeds
@@ -36,7 +38,7 @@ def insert(s: Search, node: Node, key: Cost, front: bool, unit: int) -> None:
         return _overflow(s, node, key, front)
     move(s, node, IN_BUCKET)
     slot = bucket & RING - 1
-    head, bit = _head(s, slot), 1 << slot % WORD
+    head, bit = head_of(s, slot), 1 << slot % WORD
     if not s.occupied[slot // WORD] & bit:
         s.occupied[slot // WORD] |= bit
         head._next = head._prev = head
@@ -55,7 +57,7 @@ def take(s: Search) -> Node:
     count = s.count
     while count._low <= count._high:
         slot = count._low & RING - 1
-        bits, head = s.occupied[slot // WORD] >> slot % WORD, _head(s, slot)
+        bits, head = s.occupied[slot // WORD] >> slot % WORD, head_of(s, slot)
         if not bits & 1:
             count._low += lowest_bit(bits) if bits else WORD - slot % WORD
         elif head._next == head:

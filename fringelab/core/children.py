@@ -1,86 +1,26 @@
 """Reaching a node's children: all at once, or one at a time for a depth-first search.
 
-Most edges lead to a node that has been reached as cheaply already. Passing over those is the
-bulk of a search's work, so it happens here, as close to the edges as each speed can get.
+`kit.expand` is `begin_expansion`, which asks the space for the node's edges, and then `improved`.
 """
 
 import math
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
-import numpy as np
-
-from fringelab.compiled import Type, both_speeds, by_type, compiled_form, is_integer
 from fringelab.core import records
-from fringelab.core.events import EXPAND
 from fringelab.core.frontier import NOT_A_NODE, measure
+from fringelab.core.heuristic import checked_estimate
 from fringelab.core.limits import check_limits, check_time, stop
-from fringelab.core.records import NOWHERE, PATH, TREE, WHOLE_INFINITY, Edges, Node, Search
+from fringelab.core.marks import both_speeds
+from fringelab.core.records import NOWHERE, PATH, TABLE, TREE, WHOLE_INFINITY, Edges, Node, Search
 from fringelab.core.rounding import is_rounding, loosened
-from fringelab.core.table import delete_last, exchange, new_node, node_for
-from fringelab.core.trace import note
-from fringelab.heuristics.values import checked_estimate
-from fringelab.spaces import Cost, Label
+from fringelab.core.space import Cost, Label
+from fringelab.core.trace import EXPAND, note
 
 # How far a loop is through a node's edges. It has the state, since the node may get forgotten.
 Cursor = tuple[Label, Edges]
 LOOKS_BETWEEN_CHECKS = 32
 
-
-def first_edge(s: Search, node: Node) -> Edges:
-    """The edges that are left to try, which are false once there is none."""
-    return iter(s.space.children(node._state, node._parent._state, s.goal))
-
-
-def next_edge(s: Search, state: Label, edges: Edges) -> tuple[bool, Label, Cost, Edges]:
-    """Whether there was another edge, its state and cost, and the edges that are left."""
-    for child, cost in edges or ():
-        return True, child, cost, edges
-    return False, None, 0, None
-
-
-def estimate(s: Search, state: Label) -> Cost:
-    if s.heuristic is None:
-        return 0
-    h = s.heuristic(state, s.goal)
-    if (type(h) is int and h >= 0) or (type(h) is float and h >= 0.0):
-        return h
-    return checked_estimate(h, state, s.goal)
-
-
-compiled_form(first_edge)(
-    lambda s, node: s.space.first_edge(node._state, node._parent._state, s.goal)
-)
-compiled_form(estimate)(lambda s, state: s.heuristic.estimate(state, s.goal))
-
-
-@by_type(next_edge)
-def _next_edge(s: Type, state: Type, edges: Type) -> Callable[..., object]:
-    types = dict(zip(s.fields, s, strict=True))
-    whole = is_integer(types["nodes"].dtype.typeof("g"))
-
-    def by_users_rules(s: Any, state: Any, edges: Any) -> Any:
-        found, child, cost, edges = s.space.next_edge(state, edges, s.goal)
-        if found and not (child >= 0 and np.uint64(child) <= s.last_state):
-            raise IndexError("the rules gave a node number that the space does not have")
-        if found and not (0 <= cost < WHOLE_INFINITY and (not whole or cost % 1 == 0)):
-            raise ValueError("the rules gave a cost that the space cannot have")
-        return found, child, cost, edges
-
-    if are_ours(types["space"].instance_class):
-        return lambda s, state, edges: s.space.next_edge(state, edges, s.goal)
-    return by_users_rules
-
-
-def are_ours(rules: type) -> bool:
-    return rules.__module__.startswith("fringelab.")
-
-
-@both_speeds
-def edges_of(s: Search, node: Node) -> Edges:
-    if node._place & records.NO_NODE:
-        raise records.AlgorithmError(NOT_A_NODE)
-    return first_edge(s, node)
+# For `expand`
 
 
 @both_speeds
@@ -101,21 +41,26 @@ def begin_expansion(s: Search, node: Node) -> Edges:
     return edges
 
 
-@both_speeds
-def prune(s: Search, f: Cost) -> bool:
-    if f < s.infinity:  # an infinite h rules the node out whatever the cutoff
-        s.count._pruned = True
-    return False
+def edges_of(s: Search, node: Node) -> Edges:
+    """The node's edges, as (child, cost), from the space."""
+    if node._place & records.NO_NODE:
+        raise records.AlgorithmError(NOT_A_NODE)
+    return iter(s.space.children(node._state, node._parent._state, s.goal))
 
 
-@both_speeds
-def store(s: Search, node: Node, h: Cost) -> None:
-    """Count a node as reached."""
-    if s.memory != PATH:  # or else it holds the frontier and no more
-        if s.hashed and s.count.stored == s.max_stored:
-            stop(s)
-        s.count.stored += 1
-    node._stamp, node._place, node.expanded, node.h = s.stamp, NOWHERE, False, h
+def improved(s: Search, node: Node, edges: Edges) -> Iterator[Node]:
+    """Each child that `node` reaches more cheaply than was known."""
+    count, known, here = s.count, s.nodes.get, node.g
+    for state, cost in edges or ():
+        count.generated += 1
+        child = known(state)
+        if child is None:
+            child = new_node(s, state)
+        elif here + cost >= child.g:
+            continue
+        if improve(s, child, node, here + cost):
+            yield child
+    count._completed += 1
 
 
 @both_speeds
@@ -138,44 +83,40 @@ def improve(s: Search, node: Node, parent: Node, g: Cost) -> bool:
     return True
 
 
-def improved(s: Search, node: Node, edges: Edges) -> Iterator[Node]:
-    """Each child that `node` reaches more cheaply than was known, interpreted."""
-    count, known, here = s.count, s.nodes.get, node.g
-    for state, cost in edges or ():
-        count.generated += 1
-        child = known(state)
-        if child is None:
-            child = new_node(s, state)
-        elif here + cost >= child.g:
-            continue
-        if improve(s, child, node, here + cost):
-            yield child
-    count._completed += 1
+def estimate(s: Search, state: Label) -> Cost:
+    if s.heuristic is None:
+        return 0
+    h = s.heuristic(state, s.goal)
+    if (type(h) is int and h >= 0) or (type(h) is float and h >= 0.0):
+        return h
+    return checked_estimate(h, state, s.goal)
 
 
 @both_speeds
-def first_improved(s: Search, node: Node) -> Cursor:
-    return node._state, begin_expansion(s, node)
+def prune(s: Search, f: Cost) -> bool:
+    if f < s.infinity:  # an infinite h rules the node out whatever the cutoff
+        s.count._pruned = True
+    return False
 
 
 @both_speeds
-def next_improved(s: Search, node: Node, cursor: Cursor) -> tuple[bool, Node, Cursor]:
-    """One step of `improved`, compiled: is there another child, which, and how far it has come."""
-    own_state, edges = cursor
-    here, looked = node.g, 0
-    while edges:
-        found, state, cost, edges = next_edge(s, own_state, edges)
-        if found:
-            looked += 1
-            child = node_for(s, state)
-            if child._stamp != s.stamp or here + cost < child.g:
-                s.count.generated += looked
-                looked = 0
-                if improve(s, child, node, here + cost):
-                    return True, child, (own_state, edges)
-    s.count.generated += looked
-    s.count._completed += 1
-    return False, node, (own_state, edges)
+def store(s: Search, node: Node, h: Cost) -> None:
+    """Count a node as reached."""
+    if s.memory != PATH:  # or else it holds the frontier and no more
+        if s.hashed and s.count.stored == s.max_stored:
+            stop(s)
+        s.count.stored += 1
+    node._stamp, node._place, node.expanded, node.h = s.stamp, NOWHERE, False, h
+
+
+# For `neighbours`
+
+
+def next_edge(s: Search, state: Label, edges: Edges) -> tuple[bool, Label, Cost, Edges]:
+    """Whether there was another edge, its state and cost, and the edges that are left."""
+    for child, cost in edges or ():
+        return True, child, cost, edges
+    return False, None, 0, None
 
 
 @both_speeds
@@ -207,10 +148,7 @@ def unreached(s: Search, g: Cost) -> Cost:
     return s.infinity
 
 
-@by_type(unreached)
-def _unreached(s: Type, g: Type) -> Callable[..., object]:
-    value = WHOLE_INFINITY if is_integer(g) else math.inf
-    return lambda s, g: value
+# For a depth-first search
 
 
 @both_speeds
@@ -240,3 +178,38 @@ def back_up(s: Search, node: Node) -> Node:
     if s.memory == PATH:
         delete_last(s, node)
     return node._parent
+
+
+# From a state to its node
+
+
+def node_for(s: Search, state: Label) -> Node:
+    """The state's node, whose stamp says whether the search has reached it."""
+    return s.nodes.get(state) or new_node(s, state)
+
+
+def new_node(s: Search, state: Label) -> Node:
+    node = Node()
+    node._state, node._stamp, node.g = state, 0, math.inf
+    node._serial = s.count.generated
+    if s.memory == TABLE or (s.memory == PATH and s.space.checks_cycles):
+        s.nodes[state] = node
+    return node
+
+
+def delete_last(s: Search, node: Node) -> None:
+    """Where only the path is kept: give up the newest of the nodes that are left."""
+    s.nodes.pop(node._state, None)
+
+
+def delete(s: Search, node: Node) -> None:
+    """Give up any node. Its state is then as if it had not been reached."""
+    s.nodes.pop(node._state, None)
+    if s.slots.get(node._state) is node:
+        del s.slots[node._state]
+
+
+def exchange(s: Search, state: Label, node: Node) -> Node:
+    """In a tree search: make `node` stand for the state, and return the one that did, if any."""
+    former, s.slots[state] = s.slots.get(state, node), node
+    return former

@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
 from fringelab.core.tally import MISSING, Tally
 
 
 class _Standard(NamedTuple):
-    visited: int
-    expanded: int
+    visited: int | None
+    expanded: int | None
     generated: int
     reexpanded: int | None
-    iterations: int
+    iterations: int | None
     visited_last: int | None
     expanded_last: int | None
-    peak_frontier: int
+    peak_frontier: int | None
     stored: int
 
 
 class Counters(_Standard):
     """The work that a search did. It is a named tuple of the nine standard counters.
+
+    What a loop of your own never counted is None: `visited` without the step `visit`, `iterations`
+    without `iteration`, `expanded` if it used only `neighbours`, and `peak_frontier` if no step
+    held its frontier.
 
     Attributes
     ----------
@@ -32,9 +37,9 @@ class Counters(_Standard):
         Times that a node's successors were generated. The goal is visited, but not expanded.
     generated : int
         Successors that were looked at. The start is not one.
-    reexpanded : int or None
+    reexpanded : int
         Expansions of a node that had been expanded before. A search that forgets such nodes, as
-        plain IDA* does, cannot know.
+        plain IDA* does, cannot know, and has None.
     iterations : int
         Limits on f, or bands, that were used. For best-first searches, the times that the value
         taken from the heap reached a new high.
@@ -80,19 +85,12 @@ class Counters(_Standard):
         return self
 
 
+_read_standard = attrgetter(*Counters._fields)
+
+
 def counters_of(tally: Tally, own_counters: tuple[str, ...]) -> Counters:
     """Of a search that has ended."""
-    counters = Counters(
-        visited=tally.visited,
-        expanded=tally.expanded,
-        generated=tally.generated,
-        reexpanded=None if tally.reexpanded == MISSING else tally.reexpanded,
-        iterations=tally.iterations,
-        visited_last=tally.visited_last,
-        expanded_last=tally.expanded_last,
-        peak_frontier=tally.peak_frontier,
-        stored=tally.stored,
-    )
+    counters = Counters._make([None if n == MISSING else n for n in _read_standard(tally)])
     for name in own_counters:
         setattr(counters, name, getattr(tally, name))
     return counters

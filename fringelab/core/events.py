@@ -1,20 +1,18 @@
-"""The kinds of event in a trace, and how a trace is stored."""
+"""How a trace is stored. It is loaded only for a search that is traced."""
+
+from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 import numpy as np
 
-from fringelab.spaces import Label
+from fringelab.core.space import Label
+from fringelab.core.trace import EVENT_NAMES, PLACE_NAMES
 
-EVENT_NAMES = ["iteration", "add", "visit", "expand", "leave", "take", "forget", "incumbent"]
-ITERATION, ADD, VISIT, EXPAND, LEAVE, TAKE, FORGET, INCUMBENT = range(8)
-
-# Where a node was put: by an "add", or by the "expand" of a depth-first search.
-PLACE_NAMES = ["list", "heap", "bucket front", "bucket back", "held", "path"]
-LIST, HEAP, BUCKET_FRONT, BUCKET_BACK, HELD, PATH = range(6)
-NO_PLACE = -1
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_EVENTS = 2**24  # which take about 1 GB
 CHUNK = 2**16
@@ -57,6 +55,26 @@ def columns(events: np.ndarray, labels: Callable[[np.ndarray], list[Label]]) -> 
         generated=events["generated"].copy(),
         key=events["key"].copy(),
         after=labels(events["after"]),
+    )
+
+
+def as_table(events: Events) -> pd.DataFrame:
+    import pandas as pd
+
+    event = pd.Categorical.from_codes(events["kind"], EVENT_NAMES)
+    return pd.DataFrame(
+        {
+            "event": event,
+            "node": pd.Series(events["node"], dtype=object),
+            "parent": pd.Series(events["parent"], dtype=object),
+            "g": events["g"],
+            "f": events["f"],
+            "generated": events["generated"],
+            "key": events["key"],
+            "after": pd.Series(events["after"], dtype=object),
+            "iteration": (event == "iteration").cumsum(),
+            "place": pd.Categorical.from_codes(events["place"], PLACE_NAMES),
+        }
     )
 
 

@@ -1,13 +1,12 @@
 """What a search has found: its paths, or what it means that it has none."""
 
-from typing import Any
-
-from fringelab.compiled import both_speeds, compiled_form
-from fringelab.core.limits import end, stop_clock
-from fringelab.core.records import NO_NODE, TREE, AlgorithmError, Node, OutOfRoomError, Search
-from fringelab.core.table import exchange
+from fringelab.core.children import exchange
+from fringelab.core.goals import Goal
+from fringelab.core.limits import drop_uncounted, end
+from fringelab.core.marks import both_speeds
+from fringelab.core.records import NO_NODE, TREE, AlgorithmError, Node, Search
+from fringelab.core.space import Label
 from fringelab.core.tally import FOUND, GAVE_UP, LIMIT, UNREACHABLE
-from fringelab.spaces import Goal, Label
 
 
 def at_goal(s: Search, node: Node) -> bool:
@@ -16,26 +15,18 @@ def at_goal(s: Search, node: Node) -> bool:
     return node._state in s.goal if isinstance(s.goal, Goal) else node._state == s.goal
 
 
-compiled_form(at_goal)(lambda s, node: node._state == s.goal and node != s.head)
-
-
 @both_speeds
-def finish(s: Search, goal: Node | None) -> None:
-    """End the search with what its loop returned."""
-    if goal is None:
-        stop_clock(s)
-        end(s.count, s.memory, FOUND if s.count._solutions else _without_a_path(s))
-    else:
-        states = retrace(s, goal)
-        stop_clock(s)
+def conclude(s: Search, states: int) -> None:
+    """End a search whose loop has returned. `states` is from `retrace`, or 0 if it gave no goal."""
+    if states:
         keep_if_best(s, states)
-        end(s.count, s.memory, FOUND)
+    end(s.count, s.memory, FOUND if s.count._solutions else _without_a_path(s))
+    drop_uncounted(s.count)
 
 
 @both_speeds
 def rule_out(s: Search) -> None:
     """End a search whose loop need not run, since the space or h(start) rules out a path."""
-    stop_clock(s)
     end(s.count, s.memory, LIMIT if s.count._pruned else UNREACHABLE)
 
 
@@ -69,7 +60,7 @@ def retrace(s: Search, goal: Node) -> int:
             break
         if s.memory == TREE:  # which drops any cycle
             node = exchange(s, node._state, node)
-        _write_state(s, index, node._state)
+        write_state(s, index, node._state)
         if node == s.start:
             return index + 1
         node = node._parent
@@ -87,15 +78,8 @@ def _let_first_nodes_stand_for_states(s: Search, node: Node, longest: int) -> No
         node = node._parent
 
 
-def _write_state(s: Search, index: int, state: Label) -> None:
+def write_state(s: Search, index: int, state: Label) -> None:
     s.candidate[index:] = [state]
-
-
-@compiled_form(_write_state)
-def _compiled_write_state(s: Any, index: int, state: Any) -> None:
-    if index == len(s.candidate):
-        raise OutOfRoomError("paths")
-    s.candidate[index] = state
 
 
 def keep_if_best(s: Search, states: int) -> None:
@@ -110,34 +94,3 @@ def keep_if_best(s: Search, states: int) -> None:
     s.path, count._cost, count._length = path, cost, len(path)
     s.solutions.append((count.expanded, count._nanoseconds, cost))
     count._solutions += 1
-
-
-@compiled_form(keep_if_best)
-def _keep_if_best(s: Any, states: int) -> None:
-    count, cost, length = s.count, 0 * s.count._cost, 1
-    for index in range(states - 1, 0, -1):
-        state, child = s.candidate[index], s.candidate[index - 1]
-        cost += _edge_cost(s, state, child)
-        length += s.space.moves_between(state, child)
-    if count._solutions and cost >= count._cost:
-        return
-    if count._solutions == len(s.solutions):
-        raise OutOfRoomError("solutions")
-    for index in range(states):
-        s.path[index] = s.candidate[states - 1 - index]
-    count._cost, count._length, count._states = cost, length, states
-    solution = s.solutions[count._solutions]
-    solution.expanded = count.expanded
-    solution.nanoseconds = count._nanoseconds
-    solution.cost = cost
-    count._solutions += 1
-
-
-@both_speeds
-def _edge_cost(s: Any, state: Any, wanted: Any) -> Any:
-    edges = s.space.first_edge(state, state, s.goal)
-    while edges:
-        found, child, cost, edges = s.space.next_edge(state, edges, s.goal)
-        if found and child == wanted:
-            return cost
-    raise AlgorithmError("no edge leads from a node's parent to the node")

@@ -1,6 +1,6 @@
 """Putting nodes on the frontier and taking them off, whichever structure holds them."""
 
-from fringelab.compiled import both_speeds
+from fringelab.core.marks import both_speeds
 from fringelab.core.records import HEAD, LINKED, NO_NODE, OPEN, AlgorithmError, Node, Search
 
 NOT_A_NODE = "that is no node: it has been forgotten, or it is s.head, which ends the list"
@@ -22,6 +22,7 @@ def move(s: Search, node: Node, place: int) -> None:
     elif old & NO_NODE:
         raise AlgorithmError(NOT_A_NODE)
     s.count.frontier += (place & OPEN) - (old & OPEN)
+    s.count._used_frontier |= place & OPEN
     node._place = place
 
 

@@ -1,9 +1,10 @@
 """A search's clock, its limits, and its end."""
 
-from fringelab.compiled import both_speeds, clock, compiled_form, nanoseconds, poll
+from fringelab.core.marks import both_speeds
 from fringelab.core.records import PATH, LimitReached, Search
+from fringelab.core.space import LARGEST_INTEGER
 from fringelab.core.tally import LIMIT, MISSING, Tally
-from fringelab.spaces.base import LARGEST_INTEGER
+from fringelab.progress import nanoseconds, poll
 
 NO_LIMIT = LARGEST_INTEGER
 # A look at the clock costs as much as a compiled expansion, so it is taken only this often,
@@ -11,22 +12,19 @@ CHECK_NANOSECONDS = 1_000_000
 MOST_UNCHECKED = 128  # or after this many expansions, in case they have become slower.
 
 
-def _now(s: Search) -> int:
-    """Nanoseconds, on a clock that stands still for a compilation or a progress bar."""
-    return int(clock() * 1e9)
-
-
-compiled_form(_now)(lambda s: nanoseconds() - s.paused[0])
+def now(s: Search) -> int:
+    """`time.perf_counter_ns`, less the time spent in compiling and in drawing progress bars."""
+    return nanoseconds()
 
 
 @both_speeds
 def start_clock(s: Search) -> None:
-    s.count._nanoseconds -= _now(s)
+    s.count._nanoseconds -= now(s)
 
 
 @both_speeds
 def stop_clock(s: Search) -> None:
-    s.count._nanoseconds += _now(s)
+    s.count._nanoseconds += now(s)
 
 
 @both_speeds
@@ -37,20 +35,13 @@ def check_limits(s: Search) -> None:
         stop(s)
     pace = count.expanded * CHECK_NANOSECONDS / (check_time(s) + 1)
     count._next_check = min(count.expanded + 1 + int(min(pace, MOST_UNCHECKED)), s.max_expansions)
-    _poll()
-
-
-def _poll() -> None:
     poll()
-
-
-compiled_form(_poll)(lambda: None)  # the compiler puts a poll in every loop
 
 
 @both_speeds
 def check_time(s: Search) -> int:
     """Stop if the time is up, or else give the nanoseconds so far."""
-    elapsed = s.count._nanoseconds + _now(s)
+    elapsed = s.count._nanoseconds + now(s)
     if elapsed >= s.max_nanoseconds:
         stop(s)
     return elapsed
@@ -60,7 +51,16 @@ def check_time(s: Search) -> int:
 def stop(s: Search) -> None:
     stop_clock(s)
     end(s.count, s.memory, LIMIT)
+    drop_uncounted(s.count)
     raise LimitReached
+
+
+def out_of_memory(count: Tally, memory: int) -> None:
+    """End a search that a MemoryError has stopped, as `stop` would have."""
+    if count._nanoseconds < 0:  # its clock is running
+        count._nanoseconds += nanoseconds()
+    end(count, memory, LIMIT)
+    drop_uncounted(count)
 
 
 @both_speeds
@@ -75,3 +75,16 @@ def end(count: Tally, memory: int, status: int) -> None:
         count.reexpanded = MISSING
     else:
         count.reexpanded += count._duplicates
+
+
+@both_speeds
+def drop_uncounted(count: Tally) -> None:
+    """After a loop has run: where it never took the step that counts, the count is missing."""
+    if not count.visited:
+        count.visited = count.visited_last = MISSING
+    if not count.iterations:
+        count.iterations = count.visited_last = count.expanded_last = MISSING
+    if count._looks and not count.expanded:
+        count.expanded = count.expanded_last = count.reexpanded = MISSING
+    if not count._used_frontier:
+        count.peak_frontier = MISSING

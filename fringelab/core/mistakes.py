@@ -7,13 +7,22 @@ from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from types import CodeType, FrameType
 
+from fringelab.core.children import improve
 from fringelab.core.plan import Plan
 from fringelab.core.records import AlgorithmError, Node, Search
 from fringelab.core.tally import Tally
 from fringelab.errors import OURS, entries_of, traceback_at
 
 
-def of_a_step(error: AlgorithmError | AttributeError) -> Exception:
+def at_users_line(error: AlgorithmError | AttributeError, plan: Plan, again: Search) -> Exception:
+    """The error to show for a search that failed. `again` is the same search, not yet begun."""
+    in_loop = any(entry.tb_frame.f_code is plan.loop.__code__ for entry in entries_of(error))
+    if in_loop:
+        return _of_a_step(error)
+    return _of_the_answer(error, plan, again) if isinstance(error, AlgorithmError) else error
+
+
+def _of_a_step(error: AlgorithmError | AttributeError) -> Exception:
     """A step's complaint, as an error of the line that called it. Others stay as they are."""
     entries = entries_of(error)
     outside = [e for e in entries if not e.tb_frame.f_code.co_filename.startswith(OURS)]
@@ -31,7 +40,7 @@ def of_a_step(error: AlgorithmError | AttributeError) -> Exception:
     return _at(caller.tb_frame.f_code, caller.tb_lineno, cause).with_traceback(outside[0])
 
 
-def of_the_answer(error: AlgorithmError, plan: Plan, s: Search) -> AlgorithmError:
+def _of_the_answer(error: AlgorithmError, plan: Plan, s: Search) -> AlgorithmError:
     """A complaint about what a loop returned, as an error of the line at which it did.
 
     Its frame is gone by now, so the loop is watched as it runs the same search, `s`, again.
@@ -46,6 +55,7 @@ def of_the_answer(error: AlgorithmError, plan: Plan, s: Search) -> AlgorithmErro
         line = frame.f_lineno
         return watch
 
+    improve(s, s.start, s.start, 0)
     usual = sys.gettrace()
     sys.settrace(watch)  # type: ignore[arg-type]
     try:

@@ -1,20 +1,19 @@
-"""What a search remembers.
-
-Each record has two forms with the same fields: a class for the interpreted engine, and a NumPy
-dtype, or the named tuple in kernel.py, for the compiled one.
-"""
+"""What a search remembers: its nodes, and the `s` that holds them."""
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from fringelab.compiled import node_properties, opaque
-from fringelab.core.events import Recorder
+from fringelab.core.goals import Goal
+from fringelab.core.space import Cost, Label, StateSpace
 from fringelab.core.tally import Tally
-from fringelab.spaces import Cost, Goal, Label, StateSpace
+
+if TYPE_CHECKING:
+    from fringelab.core.events import Recorder
 
 # What a search remembers: a node for each state, a node for each path, or only the current path.
 TABLE, TREE, PATH = range(3)
@@ -32,6 +31,7 @@ HEAD = NO_NODE | HAS_NEXT | TAKES_NEXT
 FORGOTTEN = NO_NODE
 
 Edges = Iterator[tuple[Label, Cost]] | None  # a node's, that are still to be tried; compiled, bits
+Solution = tuple[int, int, Cost]  # a path that was the best so far: expansions, nanoseconds, cost
 
 # Compiled, where f is a whole number. A loop can add to it without wrapping round, and a search
 # whose f gets this high is run again interpreted.
@@ -56,11 +56,7 @@ class LimitReached(Exception):
 
 
 class CostsTooLargeError(Exception):
-    """Only Python's own integers could keep this search exact."""
-
-
-class OutOfRoomError(Exception):
-    """A compiled search has filled a buffer. The engine enlarges it, and runs the search again."""
+    """In a compiled search: only Python's own integers could keep it exact."""
 
 
 class Node:
@@ -88,8 +84,8 @@ class Node:
     """
 
     __slots__ = (
-        "_edges", "_iteration", "_next", "_parent", "_place", "_prev", "_stamp", "_state",
-        "_ticket", "expanded", "g", "h",
+        "_edges", "_iteration", "_next", "_parent", "_place", "_prev", "_serial", "_stamp",
+        "_state", "_ticket", "expanded", "g", "h",
     )  # fmt: skip
     g: Cost
     h: Cost
@@ -97,6 +93,7 @@ class Node:
     _parent: Node  # the start is its own
     _state: Label
     _stamp: int  # the search that last wrote here; any other number means "not reached yet"
+    _serial: int  # how many nodes had been generated when it was made
     _place: int
     _next: Node  # in a list or bucket
     _prev: Node
@@ -122,33 +119,13 @@ class Node:
 
     @property
     def state(self) -> Label:
-        return opaque(self._state)
+        return self._state
+
+    def __hash__(self) -> int:
+        return self._serial  # unlike its address, so that a set of nodes has one order in each run
 
     def __repr__(self) -> str:
         return "<head>" if self._place == HEAD else f"<Node {self.state!r}: g={self.g}, h={self.h}>"
-
-
-node_properties(Node.f, Node.open, Node.parent, Node.state)
-
-
-def node_dtype(g: type, h: type, state: type | None) -> np.dtype:
-    """32 bytes, and 8 more where a row's number does not say its state."""
-    layout: dict[str, tuple[type, int]] = {  # each field's type and offset
-        "g": (g, 0),
-        "h": (h, 8),
-        "_next": (np.uint32, 16),
-        "_ticket": (np.uint32, 16),
-        "_edges": (np.uint32, 16),
-        "_prev": (np.uint32, 20),
-        "_iteration": (np.uint32, 20),
-        "_parent": (np.uint32, 24),
-        "_stamp": (np.uint16, 28),
-        "_place": (np.uint8, 30),
-        "expanded": (np.bool_, 31),
-    }
-    if state:
-        layout["_state"] = state, 32
-    return np.dtype(layout, align=True)  # type: ignore[call-overload]
 
 
 @dataclass(slots=True, weakref_slot=True, repr=False, eq=False)
@@ -178,30 +155,34 @@ class Search:
     start: Node
     head: Node
     count: Tally
-    infinity: Cost
-    # The rest is the engine's. Where the two forms differ, the type is the interpreted one.
+    # The rest is for the steps. First comes what the plan decided,
     space: StateSpace
-    heuristic: Callable[[Label, Label | Goal], Cost] | None
+    heuristic: Callable[[Label, Label | Goal], Cost] | None  # None for zero
     goal: Label | Goal
     one_target: bool  # or is it a set of them, or a test?
     memory: int
     cutoff: Cost
-    hashed: bool  # are nodes made as it goes? Only then can they pass `max_stored`
     max_stored: int
     max_expansions: int
     max_nanoseconds: int
     reopen: bool
     by_g: int  # ties in the heap: the factor on g,
     by_age: int  # and on the order of arrival
-    nodes: dict[Label, Node]
-    stamp: int
-    slots: dict[Label, Node]  # the node last expanded for each state; compiled, the hash table
-    heap: list[tuple[Cost, Cost, int, Node]]
-    buckets: dict[int, Node]  # their heads; compiled, the row of the first
-    occupied: list[int]  # a bit for each bucket
-    arrays: tuple[dict[int, tuple[Node, Cost]], ...]
-    candidate: list[Label]  # the states of a path that has just been found, from the goal back
-    path: list[Label]  # those of the best path so far
-    solutions: list[tuple[int, int, Cost]]  # expansions, nanoseconds and cost, for each best path
-    tracing: bool
-    events: Recorder
+
+    # and then what the search fills.
+    nodes: dict[Label, Node] = field(default_factory=dict)
+    slots: dict[Label, Node] = field(default_factory=dict)  # the last expanded, for each state
+    heap: list[tuple[Cost, Cost, int, Node]] = field(default_factory=list)
+    buckets: dict[int, Node] = field(default_factory=lambda: defaultdict(Node))  # their heads
+    occupied: dict[int, int] = field(default_factory=lambda: defaultdict(int))  # a bit for each
+    arrays: dict[tuple[int, int], tuple[Node, Cost]] = field(default_factory=dict)
+    candidate: list[Label] = field(default_factory=list)  # a path just found, from the goal back
+    path: list[Label] = field(default_factory=list)  # the best so far
+    solutions: list[Solution] = field(default_factory=list)
+    tracing: bool = False
+    events: Recorder = field(init=False)  # if it is tracing
+
+    # These vary only in a compiled search, which reuses one table of nodes.
+    infinity: Cost = math.inf
+    stamp: int = 1
+    hashed: bool = True  # are nodes made as it goes? Only then can they pass `max_stored`

@@ -7,12 +7,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from fringelab.core.counters import Counters
-from fringelab.core.events import EVENT_NAMES, PLACE_NAMES, Events
-from fringelab.heuristics.heuristic import Heuristic
-from fringelab.spaces import Cost, Goal, Label, Space, Weight
+from fringelab.core.goals import Goal
+from fringelab.core.heuristic import Heuristic
+from fringelab.core.records import Solution
+from fringelab.core.space import Cost, Label, Space, Weight
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from fringelab.core.events import Events
 
 
 @dataclass(kw_only=True)
@@ -35,7 +38,8 @@ class Result:
     counters : Counters
     seconds : float
         The search alone, without compilation or set-up.
-    engine : "compiled" or "interpreted"
+    engine : "compiled", "compiled, Python heuristic" or "interpreted"
+        How it ran. The path and the counters do not depend on that, but the time does.
     trace, expansions
         With ``trace=True``: a table of events, and the nodes in the order of their expansion.
     space, source, target, heuristic, weight
@@ -69,7 +73,7 @@ class Result:
     memory: str = field(repr=False)
     ties: str = field(repr=False)
     events: Events | None = field(repr=False, compare=False)
-    _solutions: list[tuple[int, int, Cost]] = field(repr=False, compare=False)
+    _solutions: list[Solution] = field(repr=False, compare=False)
 
     def __repr__(self) -> str:
         shown = [f"{each.name}={getattr(self, each.name)!r}" for each in fields(self) if each.repr]
@@ -102,26 +106,9 @@ class Result:
         which is itself if there is none. A node comes off the frontier by "take", from the heap or
         the buckets, or by "leave". The others are "visit", "expand", "forget" and "incumbent".
         """
-        import pandas as pd
+        from fringelab.core.events import as_table
 
-        if self.events is None:
-            return None
-        events = self.events
-        event = pd.Categorical.from_codes(events["kind"], EVENT_NAMES)
-        return pd.DataFrame(
-            {
-                "event": event,
-                "node": pd.Series(events["node"], dtype=object),
-                "parent": pd.Series(events["parent"], dtype=object),
-                "g": events["g"],
-                "f": events["f"],
-                "generated": events["generated"],
-                "key": events["key"],
-                "after": pd.Series(events["after"], dtype=object),
-                "iteration": (event == "iteration").cumsum(),
-                "place": pd.Categorical.from_codes(events["place"], PLACE_NAMES),
-            }
-        )
+        return None if self.events is None else as_table(self.events)
 
     def steps(self, nodes: int | None = 20) -> pd.DataFrame:
         """With `trace=True`, the search as a textbook would list it: a row for each visit.

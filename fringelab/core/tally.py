@@ -1,17 +1,15 @@
-"""What a search counts: a class for the interpreted engine, and a NumPy type for the compiled."""
+"""What a running search counts."""
 
 import functools
 from dataclasses import dataclass, fields, make_dataclass
 
-import numpy as np
-
-from fringelab.spaces import Cost
+from fringelab.core.space import Cost
 
 # How a search ends. "limit" leaves the question open, and "gave_up" is the loop's own choice.
 STATUSES = ["running", "found", "unreachable", "limit", "gave_up"]
 RUNNING, FOUND, UNREACHABLE, LIMIT, GAVE_UP = range(5)
 
-MISSING = -(2**63)  # in a column of counts, one that is not known
+MISSING = -(2**63)  # a count that is not known
 
 
 @dataclass(slots=True)
@@ -35,33 +33,24 @@ class Tally:
     _duplicates: int = 0  # in a tree search, the nodes expanded for a state that had one already
     _peak_stored: int = 0  # before any node was forgotten; so this is 0 if none was
     _forgot_expanded: int = 0
+    _used_frontier: int = 0  # has any step put a node on it?
 
     # For what it means if the loop finds no path
-    _unsolvable: int = 0  # does the space know that there is none?
     _pruned: int = 0  # did the cutoff turn anything away?
     _turned_back: int = 0  # did a depth-first search, in this iteration?
     _completed: int = 0  # the expansions that ran to the last child
     _dead_ends: int = 0  # stored by `neighbours`, though their h is infinite
     _saw_goal: int = 0
 
-    # The heap
-    _tickets: int = 0  # how many entries it has ever had
-    _heap_size: int = 0
-    _front: int = 0  # is an entry held outside it?
+    _tickets: int = 0  # how many entries the heap has ever had
 
     # The buckets
     _low: int = 1  # the range in use
     _high: int = 0
     _unit: int = 1  # the step in key from one to the next
 
-    # The hash table
-    _rows: int = 0  # how many have been handed out
-    _free_row: int = 0
-    _mask: int = 0  # its size, less one
-
     _next_check: int = 0  # the count of expansions at which to look at the limits
     _looks: int = 0  # at a node's neighbours
-    _events: int = 0
 
     # The outcome
     _status: int = RUNNING
@@ -69,8 +58,7 @@ class Tally:
     _estimate: float = 0  # h(start)
     _solutions: int = 0
     _cost: Cost = 0  # of the best path
-    _states: int = 0  # on that path
-    _length: int = 0  # and its nodes, with those that its edges jump over
+    _length: int = 0  # its nodes, with those that its edges jump over
 
 
 NAMES = tuple(field.name for field in fields(Tally))
@@ -82,13 +70,3 @@ def tally_class(own_counters: tuple[str, ...]) -> type[Tally]:
         return Tally
     own = [(name, int, 0) for name in own_counters]
     return make_dataclass("Tally", own, bases=(Tally,), slots=True)
-
-
-@functools.cache
-def tally_dtype(own_counters: tuple[str, ...], cost: type) -> np.dtype:
-    """With `object` for the cost, a loop's own counters can hold any Python number too."""
-    layout: dict[str, type] = dict.fromkeys(NAMES, np.int64)
-    layout["_cost"], layout["_estimate"] = cost, np.float64
-    for name in own_counters:
-        layout[name] = object if cost is object else np.int64
-    return np.dtype(list(layout.items()), align=True)

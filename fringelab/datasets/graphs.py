@@ -10,7 +10,8 @@ from pathlib import Path
 
 import networkx as nx
 
-from fringelab.collector import collections_deferred
+from fringelab.core.hints import likely_weights
+from fringelab.core.memory import CollectionsDeferred
 from fringelab.datasets.dimacs import read_dimacs
 from fringelab.datasets.edge_lists import read_edge_list
 from fringelab.datasets.edge_table import NUMBER, EdgeTable, Value, converted
@@ -28,7 +29,6 @@ from fringelab.datasets.files import (
 from fringelab.datasets.graphml import read_graphml
 from fringelab.datasets.matrix_market import read_matrix_market
 from fringelab.errors import short_traceback
-from fringelab.spaces.hints import likely_weights
 
 # These formats say for themselves what an edge list needs options for.
 _READERS = {".graphml": read_graphml, ".gr": read_dimacs, ".mtx": read_matrix_market}
@@ -122,7 +122,7 @@ def read_graph(
         raise wrong_format(path, "graph")
     if ends is not None and not _are_two_names(ends):
         raise ValueError(f"ends is the names of two columns, such as ('a', 'b'), not {ends!r}")
-    with collections_deferred():  # or Python would walk the growing graph again and again
+    with CollectionsDeferred():  # or Python would walk the growing graph again and again
         if reader := _READERS.get(suffix(path)):
             if ends or counts is not None:
                 raise FileFormatError(path, None, "`ends` and `counts` are only for an edge list")

@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fringelab.core.pairs import Pairs
+from fringelab.compiled.engine.pairs import Pairs
+from fringelab.core.heuristic import choose
 from fringelab.core.records import AlgorithmError
 from fringelab.core.rounding import SAME_COST
-from fringelab.core.solve import using
 from fringelab.core.tally import STATUSES
 from fringelab.errors import entries_of, is_users, short_traceback
 from fringelab.experiments.check_problems import Problem, random_problems, shrunk
 from fringelab.experiments.contestants import Contestant, HeuristicEntry, algorithm_entry
 from fringelab.experiments.labels import Named
 from fringelab.experiments.own_search import OwnSearch, Settings
-from fringelab.heuristics.choice import choose
+from fringelab.experiments.referees import using
 from fringelab.progress import Task
 from fringelab.spaces import Cost, Grid, Label
 
@@ -239,7 +239,7 @@ class _Checker:
             settings = Settings(space, max_seconds=MAX_SECONDS)
         else:
             settings = Settings(space, max_expansions=MAX_EXPANSIONS, max_seconds=MAX_SECONDS)
-        chosen = choose(h if search.takes_heuristic else "zero", space, "weight")
+        chosen = choose(h if search.takes_heuristic else "zero", settings.states)
         return Contestant(self.entry, HeuristicEntry(chosen.name, "", chosen), settings)
 
 
@@ -273,7 +273,8 @@ def _disagreement(interpreted: Answer, compiled: Answer) -> str:
 
 
 def _uncounted(answer: Answer) -> str:
-    expanded, edges = answer.counters["expanded"], len(answer.path) - 1
+    expanded = max(answer.counters["expanded"], 0)  # which may be missing
+    edges = len(answer.path) - 1
     if expanded < edges:
         evidence = f"it has {expanded} for the path {answer.path}"
     elif not expanded and answer.counters["stored"] > 1:

@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 
 from fringelab import heuristics
-from fringelab.heuristics.choice import Choice
+from fringelab.core.heuristic import Choice
 from fringelab.spaces import FrozenGraph, Grid, Label, freeze
 
 MOST_SMALL_NODES = 40

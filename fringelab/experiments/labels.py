@@ -11,19 +11,18 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from fringelab import search
 from fringelab.compiled.identity import identity
+from fringelab.core.heuristic import Heuristic, name_of
 from fringelab.experiments.columns import NO_HEURISTIC, UNNAMED, By, group_numbers, names, varies
 from fringelab.heuristics.choice import as_heuristic
-from fringelab.heuristics.heuristic import Heuristic
-from fringelab.heuristics.own import name_of
+from fringelab.search.names import ALGORITHMS
 
 # An algorithm or a heuristic, or its name.
 Named: TypeAlias = str | Callable[..., object]
 
 
 def algorithm_id(algorithm: object) -> str:
-    if search.ALGORITHMS.get(name_of(algorithm)) is algorithm:
+    if ALGORITHMS.get(name_of(algorithm)) is algorithm:
         return name_of(algorithm)
     return _hashes(algorithm)
 

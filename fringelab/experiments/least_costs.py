@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from fringelab.compiled import poll
-from fringelab.core.pairs import Pairs
+from fringelab.compiled.engine.pairs import Pairs
 from fringelab.core.rounding import SAME_COST
 from fringelab.core.tally import FOUND, LIMIT, UNREACHABLE
 from fringelab.experiments.contestants import Contestant, contestants
 from fringelab.experiments.measurements import Measurements, needs_all_digits
 from fringelab.experiments.own_search import Settings
-from fringelab.progress import Task
+from fringelab.progress import Task, poll
 from fringelab.spaces import Cost, Prepared
 
 # Where the space cannot be listed, the search for a least cost stops after this many expansions.

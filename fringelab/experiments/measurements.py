@@ -4,12 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from fringelab.core.outcomes import Outcomes
+from fringelab.compiled.engine.outcomes import Outcomes
 from fringelab.core.tally import MISSING
 from fringelab.experiments.columns import COUNTS
 from fringelab.experiments.own_search import OwnOutcome
 
-ENGINES = ["compiled", "interpreted", "mixed"]
+ENGINES = ["compiled", "compiled, Python heuristic", "interpreted", "mixed"]
 
 
 class Measurements:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import math
 from collections.abc import Callable, Mapping
@@ -10,15 +11,14 @@ from typing import ClassVar, NamedTuple
 
 import networkx as nx
 
-from fringelab import compiled as jit
-from fringelab.collector import collections_deferred
+from fringelab import progress
+from fringelab.core.heuristic import Estimator, Heuristic, Own, checked_estimate
+from fringelab.core.marks import Wrapper
+from fringelab.core.memory import CollectionsDeferred
 from fringelab.core.result import Result
 from fringelab.core.tally import FOUND, GAVE_UP, LIMIT, MISSING, STATUSES, UNREACHABLE
-from fringelab.core.work import Work, measured
-from fringelab.heuristics.choice import in_python
-from fringelab.heuristics.heuristic import Heuristic
-from fringelab.heuristics.values import checked_estimate
-from fringelab.spaces import Cost, Goal, Label, Space, Target, Weight, state_space
+from fringelab.experiments.referees import Work, measured
+from fringelab.spaces import Cost, Goal, Label, Prepared, Space, Target, Weight, state_space
 
 
 @dataclass
@@ -35,6 +35,10 @@ class Settings:
 
     def __post_init__(self) -> None:
         self.states = state_space(self.space, self.weight)
+
+    def nodes(self) -> int:
+        """How many entries a table with one for each node has."""
+        return self.space.size if isinstance(self.space, Prepared) else len(self.space)  # type: ignore[arg-type]
 
     def limits(self) -> dict[str, float]:
         """Those that are set, as keywords for a search."""
@@ -96,7 +100,7 @@ class OwnSearch:
         if self.from_networkx and not isinstance(settings.space, nx.Graph):
             raise TypeError(f"{self.name} needs a networkx graph; compare on space.to_networkx()")
         keywords = self._keywords(settings)
-        h = in_python(heuristic, target)
+        h = _as_function(heuristic, source, target)
         if self.heuristic_parameter:
             keywords[self.heuristic_parameter] = h
         as_given: Target = target
@@ -104,14 +108,14 @@ class OwnSearch:
             as_given = target.test if target.nodes is None else set(target.nodes)
         answer: object = None
         proved_no_path = False
-        with collections_deferred(), measured(settings.max_seconds) as work:
-            started = jit.clock()
+        with CollectionsDeferred(), measured(settings.max_seconds) as work:
+            started = progress.clock()
             try:
                 answer = self.function(settings.space, source, as_given, **keywords)
             except nx.NetworkXNoPath:
                 proved_no_path = True
             finally:
-                seconds = jit.clock() - started
+                seconds = progress.clock() - started
 
         path = self._checked_path(answer, source, target)
         if settings.max_seconds is not None and seconds >= settings.max_seconds:
@@ -161,6 +165,18 @@ class OwnSearch:
         if answer[0] != source or not arrives:
             raise ValueError(f"{self.name}'s path does not run from {source!r} to {target!r}")
         return list(answer)
+
+
+def _as_function(heuristic: Heuristic, source: Label, target: Label | Goal) -> Estimator:
+    """A plain function. A search that is given it runs the heuristic itself, compiled if it can."""
+    ready = heuristic.for_problem(source, target)
+    function = ready.function()
+    if isinstance(heuristic, Own):
+        return function
+    if isinstance(heuristic, Wrapper):  # the function is the user's, and must not be marked
+        function = functools.partial(function)
+    function.stands_for = heuristic if isinstance(ready, Own) else ready  # type: ignore[attr-defined]
+    return function
 
 
 def _counters(work: Work) -> dict[str, float]:

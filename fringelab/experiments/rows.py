@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from fringelab.compiled.identity import identity
+from fringelab.core.goals import function_name
 from fringelab.core.rounding import SAME_COST
 from fringelab.core.tally import GAVE_UP, MISSING, STATUSES, UNREACHABLE
 from fringelab.experiments.columns import NO_HEURISTIC, with_plain_counts
@@ -17,7 +18,6 @@ from fringelab.experiments.measurements import ENGINES, Measurements
 from fringelab.experiments.own_search import Settings
 from fringelab.spaces import FrozenGraph, Goal, Grid, Label, Space, Weight
 from fringelab.spaces.content import content_id
-from fringelab.spaces.goals import function_name
 from fringelab.spaces.implicit import Implicit
 from fringelab.spaces.jump_points import JumpPoints
 from fringelab.spaces.sliding_tiles import SlidingTiles

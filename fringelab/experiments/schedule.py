@@ -13,12 +13,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fringelab import progress
-from fringelab.compiled import poll
-from fringelab.core.pairs import Pairs
+from fringelab.compiled.engine.pairs import Pairs
+from fringelab.core.heuristic import Heuristic
 from fringelab.core.tally import LIMIT
 from fringelab.experiments.contestants import Contestant
 from fringelab.experiments.measurements import Measurements
-from fringelab.heuristics.heuristic import Heuristic
+from fringelab.progress import poll
 
 # Batches are long, since in short ones the processor would learn the repeated searches by heart.
 BATCH = 1000
@@ -65,7 +65,7 @@ class Schedule:
     def _batch_size(self, group: list[int]) -> int:
         size = BATCH
         if heuristics := self._per_target(group):
-            table = 8 * max(h.space.size or 1 for h in heuristics if h.space is not None)
+            table = 8 * self.contestants[0].settings.nodes()
             size = min(size, TABLE_BYTES // (table * len(heuristics)))
         if len(group) > 1 and {self.repeats[index] for index in group} == {1}:
             size = min(size, math.ceil(len(self.pairs) / 4))  # one repeat cannot balance the order
@@ -87,7 +87,7 @@ class Schedule:
 
     def _run_batch(self, group: list[int], rows: range, orders: Iterator[list[int]]) -> None:
         ready = {
-            h: {row: h.towards(self.pairs.ends[row][1]) for row in rows}
+            h: {row: h.for_problem(*self.pairs.ends[row]) for row in rows}
             for h in self._per_target(group)
         }
         waiting = dict.fromkeys(group, np.arange(rows.start, rows.stop))  # each one's rows

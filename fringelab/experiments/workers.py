@@ -17,7 +17,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from fringelab import compiled as jit
 from fringelab import errors, progress
 from fringelab.compiled.identity import has_user_code
 from fringelab.compiled.user_code import dumps
@@ -249,21 +248,21 @@ def _run(
         vars(_this_worker).clear()
         batch, settings = pickle.loads(content) if isinstance(content, bytes) else content
         vars(_this_worker).update(batch=batch, comparison=settings.comparison(batch), key=key)
-    batch, comparison, started = _this_worker.batch, _this_worker.comparison, jit.clock()
+    batch, comparison, started = _this_worker.batch, _this_worker.comparison, progress.clock()
 
     def drop_if_due() -> None:
-        too_long = len(positions) > 1 and jit.clock() - started > limit
+        too_long = len(positions) > 1 and progress.clock() - started > limit
         if too_long or (abandoned and abandoned.is_set()):
             raise _Dropped
 
-    usual = getattr(jit.this_thread, "on_poll", None)
-    jit.this_thread.on_poll = drop_if_due
+    usual = getattr(progress.this_thread, "on_poll", None)
+    progress.this_thread.on_poll = drop_if_due
     try:
         runs = batch.only(positions).run(comparison)
     except _Dropped:
         runs = None
     finally:
-        jit.this_thread.on_poll = usual
+        progress.this_thread.on_poll = usual
     if runs is not None and positions.stop == len(batch.pairs):
         vars(_this_worker).clear()
-    return _Reply(runs, jit.clock() - started, machine())
+    return _Reply(runs, progress.clock() - started, machine())

@@ -80,7 +80,10 @@ def _least_costs(
 
 
 def _total(result: Result, measure: str) -> float:
-    return result.seconds if measure == "seconds" else result.counters.expanded
+    total = result.seconds if measure == "seconds" else result.counters.expanded
+    if total is None:
+        raise ValueError(f"{result.algorithm} counts no expansions; plot it against seconds")
+    return total
 
 
 def _incumbents(result: Result, measure: str) -> pd.Series:

@@ -1,5 +1,6 @@
 """Heuristics. Each is made for one space, is called as `h(node, target)`, and runs compiled."""
 
+from fringelab.core.heuristic import Heuristic
 from fringelab.heuristics.combine import blend, maximum, noisy, weighted
 from fringelab.heuristics.distances import (
     chebyshev,
@@ -11,7 +12,6 @@ from fringelab.heuristics.distances import (
     zero,
 )
 from fringelab.heuristics.formula import compiled
-from fringelab.heuristics.heuristic import Heuristic
 from fringelab.heuristics.tables import landmarks, perfect, table
 
 __all__ = [

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fringelab import compiled as jit
+from fringelab.compiled import ENABLED, entry_point
+from fringelab.core.heuristic import Choice, Heuristic, checked_estimate, choose
+from fringelab.core.space import Target
 from fringelab.errors import short_traceback
 from fringelab.heuristics import forms
-from fringelab.heuristics.choice import Choice, choose, in_python
-from fringelab.heuristics.heuristic import Heuristic
-from fringelab.heuristics.values import checked_estimate
-from fringelab.spaces import Goal, Label, Space, Weight
-from fringelab.spaces.base import Encoded, Rules, Target
+from fringelab.heuristics.numbered import Numbered
+from fringelab.spaces import Goal, Label, Space, Weight, state_space
+from fringelab.spaces.base import Encoded, Rules
 from fringelab.spaces.content import snapshot
 from fringelab.spaces.prepared import Prepared
 from fringelab.spaces.sliding_tiles import SlidingTiles
@@ -159,11 +159,11 @@ def check_heuristic(
         encoded = prepared = snapshot(space, weight)
         target = prepared.checked_target(target)
         region = _whole_space(prepared, target)
-    h = choose(heuristic, space, weight)
+    h = choose(heuristic, state_space(space, weight)).for_problem(None, target)
     checked = encoded.labels(region.numbers)
     estimates = _compiled_estimates(h, space, region.numbers, target)
     if estimates is None:
-        function = in_python(h, target)
+        function = h.function()
         values = [checked_estimate(function(node, target), node, target) for node in checked]
         estimates = np.array(values, float)
 
@@ -173,7 +173,7 @@ def check_heuristic(
         space=space,
         weight=weight,
         target=target,
-        name=h.towards(target).name,
+        name=h.name,
         checked=checked,
         complete=region.complete,
         estimates=estimates,
@@ -189,10 +189,10 @@ def _compiled_estimates(
     """h at each of these nodes, as a compiled search gets it. None if it would be interpreted."""
     if not isinstance(space, Encoded) or isinstance(target, Goal):
         return None
-    if not (jit.ENABLED and h.compiles):
+    if not (ENABLED and isinstance(h, Numbered) and h.compiles):
         return None
     goals = space.numbers([target])
-    form = h.form(space, goals.item())
+    form = h.form_on(space)
     evaluate = forms.least_estimates(forms.kind_of(form), space.number_type)
     try:
         return evaluate(form, numbers.astype(space.number_type), goals).astype(float)
@@ -246,7 +246,7 @@ def _nearest_states(puzzle: SlidingTiles, target: Label | Goal, max_states: int)
     return _Region(numbers, distances, tails[inside], heads, costs, complete=not len(layer))
 
 
-@functools.partial(jit.entry_point, name="moves_of_tiles", _nrt=True)
+@functools.partial(entry_point, name="moves_of_tiles", _nrt=True)
 def _moves(rules: Rules, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each move from any of the states: the index of that state, and the child."""
     tails, children = np.empty(4 * len(states), np.int64), np.empty(4 * len(states), np.uint64)

@@ -1,4 +1,4 @@
-"""From what a user passes as `heuristic` to the `Heuristic` that a search runs."""
+"""The heuristics that a search is given by name, or by a function that makes one."""
 
 from __future__ import annotations
 
@@ -9,23 +9,26 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from types import FunctionType
-from typing import TypeAlias
 
-import networkx as nx
 import numpy as np
 
-from fringelab.compiled import clock
+from fringelab.core.graph import LiveGraph
+from fringelab.core.heuristic import (
+    ZERO,
+    Choice,
+    Estimator,
+    Heuristic,
+    Own,
+    choose,
+    from_function,
+    name_of,
+)
 from fringelab.errors import OURS
 from fringelab.heuristics import distances, tables
-from fringelab.heuristics.heuristic import Estimator, Heuristic, Zero
-from fringelab.heuristics.own import Own, name_of
-from fringelab.heuristics.values import FACTORY_RULE
-from fringelab.spaces import Goal, Label, Space, Weight
+from fringelab.progress import clock
+from fringelab.spaces import Space, StateSpace, Weight
 from fringelab.spaces.base import Encoded
 from fringelab.spaces.content import snapshot
-
-# None for the default, a name, h(node, target), or a factory: a function that makes h for a space.
-Choice: TypeAlias = str | Callable[..., object] | None
 
 DISTANCES = "manhattan", "octile", "chebyshev", "euclidean", "great_circle"
 NAMES: dict[str, Callable[[Space], Heuristic]] = {
@@ -37,16 +40,6 @@ NAMES: dict[str, Callable[[Space], Heuristic]] = {
 }
 
 
-def choose(choice: Choice, space: Space, weight: Weight) -> Heuristic:
-    """The heuristic for searches of this space. Choosing the result again notices any edits."""
-    return as_heuristic(choice).on(space, weight)
-
-
-def in_python(heuristic: Heuristic, target: Label | Goal) -> Estimator:
-    """What an interpreted search calls: a plain function, with its preparation done."""
-    return heuristic.towards(target).function()
-
-
 @dataclass(eq=False, repr=False, kw_only=True)
 class Factory(Heuristic):
     """A heuristic that is yet to be made, once a search gives it a space."""
@@ -54,18 +47,16 @@ class Factory(Heuristic):
     factory: Callable[..., object] = field()
     admissible: bool = False
     seconds: float | None = None
-    is_built_in = False
-    bytes = None
 
-    def on(self, space: Space, weight: Weight) -> Heuristic:
+    def for_space(self, space: StateSpace) -> Heuristic:
         if _is_ours(self.factory):
-            return choose(self._call(space, weight), space, weight)
+            return choose(self._call(space), space)
         # The first import takes longer than many a table, and is no part of any one's price.
         importlib.import_module("scipy.sparse.csgraph")
         started = clock()
-        made = self._call(space, weight)
+        made = self._call(space) if space.graph is None else self._call(space.graph, space.weight)
         seconds = clock() - started
-        h = choose(made, space, weight)
+        h = choose(made, space)
         return replace(
             h,
             name=self.name if type(h) is Own and not hasattr(made, "name") else h.name,
@@ -73,7 +64,7 @@ class Factory(Heuristic):
             factory=self.factory,
         )
 
-    def _call(self, space: Space, weight: Weight) -> Callable[..., object]:
+    def _call(self, space: Space, weight: Weight = "weight") -> Callable[..., object]:
         if weight != "weight" and "weight" in inspect.signature(self.factory).parameters:
             made = self.factory(space, weight=weight)
         else:
@@ -85,21 +76,22 @@ class Factory(Heuristic):
             )
         return made
 
-    def _function(self) -> Estimator:
+    def function(self) -> Estimator:
         raise ValueError(f"{self.name} has no values until a search gives it a space")
 
 
 class Named(Factory):
     """A built-in heuristic with its usual settings, which need not be made for each search."""
 
-    def on(self, space: Space, weight: Weight) -> Heuristic:
+    def for_space(self, space: StateSpace) -> Heuristic:
         if self.name in ("default", "zero"):
-            if not isinstance(space, Encoded):
-                return Zero(name="zero")
-        elif isinstance(space, nx.Graph):
-            space = snapshot(space, weight)
-        else:  # its tables would live as long as the space does, and a sweep holds many spaces
-            return NAMES[self.name](space)
+            return self._kept_by(space) if isinstance(space, Encoded) else ZERO
+        if isinstance(space, LiveGraph):
+            return self._kept_by(snapshot(space))
+        # Its tables would live as long as the space does, and a sweep holds many spaces.
+        return NAMES[self.name](space)
+
+    def _kept_by(self, space: Encoded) -> Heuristic:
         if self.name not in space.kept:
             # An alias, so that the space does not refer to itself and linger.
             space.kept[self.name] = NAMES[self.name](space.alias())
@@ -110,12 +102,12 @@ _BY_NAME = {name: Named(name=name, factory=make) for name, make in NAMES.items()
 
 
 def as_heuristic(choice: Choice) -> Heuristic:
-    """Whatever a user may give for a heuristic, as a `Heuristic` that `on` can make ready."""
-    choice = getattr(choice, "stands_for", choice)
+    """Whatever a user may give for a heuristic, as a `Heuristic` that awaits `for_space`."""
+    if choice is None or choice is ZERO:
+        return _BY_NAME["default" if choice is None else "zero"]
+    choice = getattr(choice, "stands_for", choice)  # as `compare` hands one to a user's function
     if isinstance(choice, Heuristic):
         return choice
-    if choice is None:
-        return _BY_NAME["default"]
     if isinstance(choice, str):
         if choice not in NAMES:
             raise ValueError(f"unknown heuristic {choice!r}; choose from {', '.join(NAMES)}")
@@ -125,45 +117,10 @@ def as_heuristic(choice: Choice) -> Heuristic:
         if isinstance(choice, Mapping | np.ndarray | list | Real):
             cause += "; for values of h, use heuristics.table(space, values, target)"
         raise TypeError(cause)
-    return _from_function(choice)
-
-
-def _from_function(function: Callable) -> Heuristic:
-    """A factory has one parameter, or calls its first one `space`. Any other is h itself."""
-    name = getattr(function, "name", None) or name_of(function)
-    if NAMES.get(name) is function:
+    name = getattr(choice, "name", None) or name_of(choice)
+    if NAMES.get(name) is choice:
         return _BY_NAME[name]
-    if _is_plainly_a_heuristic(function):
-        return Own(name=name, own=function)
-    try:
-        signature = inspect.signature(function)
-    except ValueError:  # some built-in functions have none
-        return Own(name=name, own=function)
-    kinds = [parameter.kind for parameter in signature.parameters.values()]
-    first = next(iter(signature.parameters), None)
-    if first == "space" or kinds == [inspect.Parameter.POSITIONAL_OR_KEYWORD]:
-        return Factory(name=name, factory=function)
-    if not _takes(signature, 2):
-        raise TypeError(f"{name} cannot be called with two arguments. {FACTORY_RULE}")
-    may_be_factory = _takes(signature, 1) and inspect.Parameter.VAR_POSITIONAL not in kinds
-    return Own(name=name, own=function, may_be_factory=may_be_factory)
-
-
-def _is_plainly_a_heuristic(function: object) -> bool:
-    """The usual case, without the time that `inspect` takes."""
-    if type(function) is not FunctionType:
-        return False
-    code = function.__code__
-    required = code.co_argcount - len(function.__defaults__ or ())
-    return required == 2 and code.co_varnames[0] != "space"
-
-
-def _takes(signature: inspect.Signature, count: int) -> bool:
-    try:
-        signature.bind(*range(count))
-    except TypeError:
-        return False
-    return True
+    return from_function(choice) or Factory(name=name, factory=choice)
 
 
 def _is_ours(factory: object) -> bool:

@@ -11,39 +11,39 @@ from numbers import Integral
 import numpy as np
 
 from fringelab.compiled import entry_point
+from fringelab.core.heuristic import Choice, Estimator, Heuristic, checked_estimate, needs_a_target
 from fringelab.heuristics import forms
-from fringelab.heuristics.choice import Choice, as_heuristic
+from fringelab.heuristics.choice import as_heuristic
 from fringelab.heuristics.forms import Change, ProgramWriter
-from fringelab.heuristics.heuristic import Estimator, Heuristic
+from fringelab.heuristics.numbered import Numbered
 from fringelab.heuristics.tables import perfect
-from fringelab.heuristics.values import checked_estimate
-from fringelab.spaces import Cost, Goal, Label, Space, Weight
-from fringelab.spaces.base import Target
+from fringelab.spaces import Cost, Goal, Label, Space, StateSpace, Target, Weight
+from fringelab.spaces.base import Encoded
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Combined(Heuristic):
+class Combined(Numbered):
     """A heuristic whose value follows from those of its parts."""
 
     combine: Callable[..., Heuristic]  # makes the same combination of other parts
 
-    def on(self, space: Space, weight: Weight) -> Heuristic:
+    def for_space(self, space: StateSpace) -> Heuristic:
         if self.is_built_in:  # then its parts are for one space, and one check will do
-            return super().on(space, weight)
-        return self.combine(*(part.on(space, weight) for part in self.parts))
+            return super().for_space(space)
+        return self.combine(*(part.for_space(space) for part in self.parts))
 
-    def _prepare(self, target: Target) -> Heuristic:
+    def for_problem(self, source: Label | None, target: Target) -> Heuristic:
         if isinstance(target, Goal) and target.nodes is not None:
-            return super()._prepare(target)  # the least over the targets is taken last
-        return self._with_parts_towards(target)
+            return super().for_problem(source, target)  # the least over the targets is taken last
+        return self._with_parts_for(source, target)
 
-    def _with_parts_towards(self, target: Target) -> Heuristic:
-        parts = tuple(part.towards(target) for part in self.parts)
-        return replace(self, parts=parts, target=target)
+    def _with_parts_for(self, source: Label | None, target: Target) -> Heuristic:
+        parts = tuple(part.for_problem(source, target) for part in self.parts)
+        return self if parts == self.parts else replace(self, parts=parts)
 
 
 class Maximum(Combined):
-    def _function(self) -> Estimator:
+    def function(self) -> Estimator:
         functions = [part.function() for part in self.parts]
 
         def greatest(node: Label, target: Label | Goal) -> Cost:
@@ -51,19 +51,18 @@ class Maximum(Combined):
 
         return greatest
 
-    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
-        for part in self.parts:
-            part.write(writer, changes)
+    def write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        self.write_parts(writer, changes)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Weighted(Combined):
     factor: float
 
-    def _prepare(self, target: Target) -> Heuristic:
-        return self._with_parts_towards(target)  # a multiple of the least is the least multiple
+    def for_problem(self, source: Label | None, target: Target) -> Heuristic:
+        return self._with_parts_for(source, target)  # a multiple of the least is the least multiple
 
-    def _function(self) -> Estimator:
+    def function(self) -> Estimator:
         h, factor = self.parts[0].function(), self.factor
 
         def multiple(node: Label, target: Label | Goal) -> Cost:
@@ -72,8 +71,8 @@ class Weighted(Combined):
 
         return multiple
 
-    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
-        self.parts[0].write(writer, (Change(forms.SCALE, self.factor), *changes))
+    def write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        self.write_parts(writer, (Change(forms.SCALE, self.factor), *changes))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -81,12 +80,12 @@ class Noisy(Combined):
     amount: float
     bits: int  # drawn from the seed
 
-    def _prepare(self, target: Target) -> Heuristic:
+    def for_problem(self, source: Label | None, target: Target) -> Heuristic:
         if isinstance(target, Goal) and target.nodes is None:
-            raise self._needs_a_target()
-        return super()._prepare(target)
+            raise needs_a_target(self)
+        return super().for_problem(source, target)
 
-    def _function(self) -> Estimator:
+    def function(self) -> Estimator:
         if self.space is None:
             raise ValueError(
                 "noise is drawn for a node's number, so it needs a built-in heuristic, or a search "
@@ -101,12 +100,12 @@ class Noisy(Combined):
 
         return with_noise
 
-    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
-        self.parts[0].write(writer, (Change(forms.NOISE, self.amount, self.bits), *changes))
+    def write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        self.write_parts(writer, (Change(forms.NOISE, self.amount, self.bits), *changes))
 
 
 def maximum(first: Choice, *others: Choice) -> Heuristic:
-    """The greatest of several heuristics. It runs compiled unless one is a plain Python function.
+    """The greatest of several heuristics. It is compiled unless one is a plain Python function.
 
     Parameters
     ----------
@@ -124,10 +123,10 @@ def maximum(first: Choice, *others: Choice) -> Heuristic:
     3
     """
     parts = tuple(map(as_heuristic, (first, *others)))
-    space = next((part.space for part in parts if part.space is not None), None)
+    space = _space_of(*parts)
     for part in parts:
         if space is not None and part.is_built_in:
-            part.on(space, "weight")  # which refuses one that was made for another space
+            part.for_space(space)  # which refuses one that was made for another space
     times = [part.seconds for part in parts if part.seconds is not None]
     return Maximum(
         name=f"max({', '.join(part.name for part in parts)})",
@@ -165,7 +164,7 @@ def weighted(heuristic: Choice, factor: float) -> Heuristic:
     factor = int(factor) if isinstance(factor, Integral) else float(factor)
     return Weighted(
         name=f"{factor:g}*{part.name}",
-        space=part.space,
+        space=_space_of(part),
         parts=(part,),
         admissible=part.admissible and factor <= 1,
         seconds=part.seconds,
@@ -229,7 +228,7 @@ def noisy(heuristic: Choice, amount: float = 0.5, seed: int = 0) -> Heuristic:
     settings = f"{amount:g}, seed={seed}" if seed else f"{amount:g}"
     return Noisy(
         name=f"noisy({part.name}, {settings})",
-        space=part.space,
+        space=_space_of(part),
         parts=(part,),
         admissible=part.admissible,
         seconds=part.seconds,
@@ -238,6 +237,10 @@ def noisy(heuristic: Choice, amount: float = 0.5, seed: int = 0) -> Heuristic:
         combine=partial(noisy, amount=amount, seed=seed),
         bits=int(np.random.default_rng(seed).integers(2**63)),
     )
+
+
+def _space_of(*parts: Heuristic) -> Encoded | None:
+    return next((part.space for part in parts if isinstance(part.space, Encoded)), None)
 
 
 _uniform = entry_point(lambda bits, node, goal: forms.uniform(bits, node, goal), "uniform")

@@ -8,10 +8,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fringelab.compiled import clock, entry_point
+from fringelab.compiled import entry_point
+from fringelab.compiled.engine.form import Form
+from fringelab.core.heuristic import Estimator, Heuristic
 from fringelab.heuristics import forms
-from fringelab.heuristics.forms import NO_TABLE, Change, Form, GridDistance, Program, ProgramWriter
-from fringelab.heuristics.heuristic import Estimator, Heuristic, Zero
+from fringelab.heuristics.forms import NO_TABLE, Change, GridDistance, Program, ProgramWriter
+from fringelab.heuristics.numbered import Numbered
+from fringelab.progress import clock
 from fringelab.spaces import Cost, FrozenGraph, Grid, Label, Space, Weight
 from fringelab.spaces.base import Encoded
 from fringelab.spaces.content import snapshot
@@ -22,7 +25,7 @@ Point = tuple[float, ...]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Distance(Heuristic):
+class Distance(Numbered):
     space: Prepared = field()
     metric: int  # NORM, EUCLID or SPHERE
     factor: Cost = 1  # on the distance; for a norm, on the longest side
@@ -36,24 +39,22 @@ class Distance(Heuristic):
     def unit(self) -> int:
         return math.gcd(int(self.factor), int(self.short)) if self.whole else 1
 
-    def _special_form(self) -> GridDistance | None:
+    def make_form(self) -> Form:
         if self.metric != forms.NORM or not isinstance(self.space, Grid):
-            return None
-        if (self.factor + self.short) * self.space.size >= 2**62:
-            return None
+            return super().make_form()
         cost_type = int if self.space.integer else float
         long, short = cost_type(self.factor), cost_type(self.short)
-        if (long, short) != (self.factor, self.short):
-            return None
+        if (long, short) != (self.factor, self.short) or (long + short) * self.space.size >= 2**62:
+            return super().make_form()
         return GridDistance(np.uint32(self.space.width), long, short)
 
-    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+    def write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
         writer.add(self.metric, changes, _positions(self.space), self.factor, self.short)
 
-    def _function(self) -> Estimator:
+    def function(self) -> Estimator:
         """In the plane, it is as quick as the formula that a user would write."""
         if self.metric == forms.SPHERE or _positions(self.space).shape[1] not in (0, 2):
-            return super()._function()
+            return super().function()
         cost_type = int if self.whole else float
         factor, short = cost_type(self.factor), cost_type(self.short)
 
@@ -81,11 +82,25 @@ class Distance(Heuristic):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class TileDistance(Heuristic):
+class TileDistance(Numbered):
     space: SlidingTiles = field()
 
-    def _special_form(self) -> Form:
+    def make_form(self) -> Form:
         return self.space.manhattan
+
+
+class Zero(Numbered):
+    is_zero = True
+
+    def make_form(self) -> forms.Zero:
+        return forms.Zero(0 if self.space is None or self.space.integer else 0.0)
+
+    def write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+        writer.add(forms.ZERO, changes)
+
+    def function(self) -> Estimator:
+        value = self.make_form().value
+        return lambda node, target: value
 
 
 def zero(space: Space, weight: Weight = "weight") -> Heuristic:
@@ -410,7 +425,7 @@ def _shrinkage(raw: Distance, scale: float) -> str:
 def _greatest_safe_scale(raw: Distance) -> float:
     space = raw.space
     writer = ProgramWriter(space)
-    raw.write(writer, ())
+    raw.write_steps(writer, ())
     program = writer.program()
     if isinstance(space, Grid):
         # The cheapest straight move and diagonal stand for them all, on a map of 2x2 cells.

@@ -1,18 +1,18 @@
 """The forms in which a heuristic reaches a compiled search, and how each is evaluated.
 
-A form is a named tuple with the method `estimate(node, goal)`, on node numbers. Every heuristic
-but the simplest is a `Program`: a few steps in an array. So maxima, weights and noise can be
-combined freely without compiling the loops again.
+Every heuristic but the simplest is a `Program`: a few steps in an array. So maxima, weights and
+noise can be combined freely without compiling the loops again.
 """
 
 import functools
 import math
 from collections.abc import Callable, Hashable, Sized
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fringelab.compiled import both_speeds, by_type, compiled_methods, entry_point
+from fringelab.compiled import by_type, entry_point, inlined
+from fringelab.compiled.engine.form import Form
 from fringelab.spaces import Cost, Grid
 from fringelab.spaces.base import Encoded
 
@@ -34,12 +34,6 @@ STEP = np.dtype(
     ],
     align=True,
 )
-
-
-@compiled_methods
-class Form(Protocol):
-    def estimate(self, node: Any, goal: Any) -> Cost:
-        """h, for the numbers of two nodes."""
 
 
 class Zero(NamedTuple):
@@ -212,13 +206,13 @@ def _compiled_part(parts: Sized, index: object, node: object, goal: object) -> C
     return first_or_rest if len(parts) else lambda parts, index, node, goal: 0.0
 
 
-@both_speeds
+@inlined
 def _sides(width: np.uint32, node: int, goal: int) -> tuple[Any, Any]:
     y, goal_y = np.int64(node // width), np.int64(goal // width)
     return abs(np.int64(node) - y * width - (np.int64(goal) - goal_y * width)), abs(y - goal_y)
 
 
-@both_speeds
+@inlined
 def _landmark_bound(program: Program, step: np.void, node: int, goal: int) -> float:
     row, goal_row = np.uint64(node), np.uint64(goal)
     if len(program.rows):
@@ -233,7 +227,7 @@ def _landmark_bound(program: Program, step: np.void, node: int, goal: int) -> fl
     return best
 
 
-@both_speeds
+@inlined
 def _norm(program: Program, step: np.void, node: int, goal: int) -> float:
     longest = others = squares = 0.0
     if step["first"] == step["last"]:
@@ -248,7 +242,7 @@ def _norm(program: Program, step: np.void, node: int, goal: int) -> float:
     return step["factor"] * longest + step["short"] * others
 
 
-@both_speeds
+@inlined
 def _great_circle(table: np.ndarray, column: np.uint64, node: int, goal: int) -> float:
     latitude, goal_latitude = table[node, np.int64(column) + 1], table[goal, np.int64(column) + 1]
     east = math.sin(math.radians(table[node, column] - table[goal, column]) / 2)
@@ -257,7 +251,7 @@ def _great_circle(table: np.ndarray, column: np.uint64, node: int, goal: int) ->
     return 2 * EARTH_RADIUS * math.asin(min(1.0, math.sqrt(north**2 + squeeze * east**2)))
 
 
-@both_speeds
+@inlined
 def uniform(seed: np.uint64, node: int, goal: int) -> float:
     """A number in [0, 1) that depends on the arguments alone (the SplitMix64 mixer)."""
     own, half = np.uint64(node), np.uint64(32)

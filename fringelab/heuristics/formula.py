@@ -13,16 +13,24 @@ from typing import Any
 
 import numpy as np
 
-from fringelab import compiled as jit
-from fringelab.compiled import pipeline, user_code
+from fringelab.compiled import (
+    ENABLED,
+    NotCompilable,
+    is_integer,
+    pipeline,
+    user_code,
+    warn_interpreted,
+)
 from fringelab.compiled.arguments import Separated, uncounted
+from fringelab.compiled.engine.form import Form
+from fringelab.core.heuristic import Estimator, Heuristic, Own
+from fringelab.core.marks import Wrapper
 from fringelab.errors import short_traceback
 from fringelab.heuristics.distances import places_of
-from fringelab.heuristics.forms import Form
-from fringelab.heuristics.heuristic import Estimator, Heuristic
-from fringelab.heuristics.own import Own
-from fringelab.spaces import Cost, FrozenGraph, Label, Space, Weight
-from fringelab.spaces.base import Encoded, Naming, Target
+from fringelab.heuristics.numbered import Numbered
+from fringelab.heuristics.prices import bytes_read
+from fringelab.spaces import Cost, FrozenGraph, Goal, Label, StateSpace, Target
+from fringelab.spaces.base import Encoded, Naming
 
 LARGEST_WHOLE_ESTIMATE = 2**61  # so that g + h cannot wrap
 
@@ -32,15 +40,18 @@ _form_classes: dict[Hashable, type | None] = {}
 
 
 @dataclass(eq=False, repr=False)
-class Formula(user_code.Wrapper, Own):
+class Formula(Wrapper, Numbered):
     """A user's function that is compiled where it can be. `compiled` makes one."""
 
     own: FunctionType
     by: str
     name: str = field(default="", kw_only=True)
+    admissible: bool = field(default=False, kw_only=True)
+    seconds: float | None = field(default=None, kw_only=True)  # what it reads was made earlier
+    is_built_in = False
 
     def __post_init__(self) -> None:
-        user_code.Wrapper.__init__(self, self.own, self.by)
+        Wrapper.__init__(self, self.own, self.by)
         self.name = self.name or self.own.__name__
 
     def __call__(self, node: Label, target: Target) -> Cost:
@@ -50,9 +61,13 @@ class Formula(user_code.Wrapper, Own):
 
     @property
     def recipe(self) -> tuple[object, ...]:
-        return *super().recipe, self.by
+        return self.factory or self.own, self.by
 
-    def on(self, space: Space, weight: Weight) -> Heuristic:
+    @property
+    def bytes(self) -> int | None:
+        return bytes_read(self.own, self.space)
+
+    def for_space(self, space: StateSpace) -> Heuristic:
         user_code.check_names(self)
         if self.by == "position":
             if not isinstance(space, Encoded):
@@ -62,38 +77,38 @@ class Formula(user_code.Wrapper, Own):
             self, own=self.current(), space=space if isinstance(space, Encoded) else None
         )
 
-    def function(self) -> Estimator:
-        return Heuristic.function(self)
+    def to_goal(self, source: Label | None, goal: Goal) -> Callable[[Label], Cost]:
+        return Own(name=self.name, own=self.function()).to_goal(source, goal)
 
-    def _function(self) -> Estimator:
+    def function(self) -> Estimator:
         formula = self.own
         if self.by == "label" or not isinstance(self.space, FrozenGraph):
-            return functools.partial(formula)
+            return formula
         places = places_of(self.space)
         return lambda node, target: formula(places[node], places.get(target, target))
 
     @property
     def compiles(self) -> bool:
+        """Asking is what compiles it."""
         return self._compiled is not None
 
-    def _special_form(self) -> Form | None:
+    def make_form(self) -> Form:
+        assert self._compiled is not None
         return self._compiled
 
     @property
     def whole(self) -> bool:
-        return super().whole and type(self._form).whole  # type: ignore[attr-defined]
+        return super().whole and type(self.form).whole  # type: ignore[attr-defined]
 
     @functools.cached_property
     def _compiled(self) -> Form | None:
-        if self.space is None or not jit.ENABLED:
+        if self.space is None or not ENABLED:
             return None
         try:
             naming = self._naming(self.space)
         except ValueError as error:  # the labels are not numbers
             code = self.own.__code__
-            jit.warn_interpreted(
-                jit.NotCompilable(str(error), code.co_filename, code.co_firstlineno)
-            )
+            warn_interpreted(NotCompilable(str(error), code.co_filename, code.co_firstlineno))
             return None
         formula = Separated(self.own)
         key = formula.code, pipeline.type_of((naming, formula.data))
@@ -114,7 +129,7 @@ def compiled(function: Estimator | None = None, by: str = "label") -> Callable[.
 
     It serves any Grid, FrozenGraph or SlidingTiles, and is plain Python on other spaces. It may
     use numbers, tuples, NumPy arrays, `math`, and your own plain functions of those. Any other
-    Python runs interpreted, with a warning.
+    formula is called as a plain Python heuristic is, with a warning.
 
     Its code is compiled once for each algorithm. Its arrays, its defaults and the variables of an
     enclosing function are data, so they may differ from map to map at no cost.
@@ -163,9 +178,9 @@ def _form_class(formula: Separated, example: object) -> type | None:
     """Compile the formula for nodes like the example, and make a form that calls it."""
     call = formula.compile()
     try:
-        whole = jit.is_integer(pipeline.number_returned(call, (example, formula.data), example))
-    except jit.NotCompilable as error:
-        jit.warn_interpreted(error)
+        whole = is_integer(pipeline.number_returned(call, (example, formula.data), example))
+    except NotCompilable as error:
+        warn_interpreted(error)
         return None
     number_type, largest = (np.int64, LARGEST_WHOLE_ESTIMATE) if whole else (np.float64, math.inf)
 

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fringelab.core.heuristic import Estimator, Heuristic, needs_a_target
+from fringelab.core.space import Target
 from fringelab.heuristics import forms
 from fringelab.heuristics.distances import default
 from fringelab.heuristics.forms import Change, ProgramWriter
-from fringelab.heuristics.heuristic import Estimator, Heuristic
+from fringelab.heuristics.numbered import Numbered
 from fringelab.spaces import Cost, Goal, Grid, Label, Space, Weight
-from fringelab.spaces.base import Target
 from fringelab.spaces.content import snapshot
 from fringelab.spaces.prepared import Prepared
 
@@ -27,18 +28,21 @@ MAX_LANDMARKS = 256
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Table(Heuristic):
+class Table(Numbered):
     """A value for each node number, towards `target`."""
 
     space: Prepared = field()
     values: np.ndarray
+    target: Target | None = None
     per_target = True
 
     @property
     def bytes(self) -> int:
         return self.values.itemsize * self.space.size
 
-    def _prepare(self, target: Target) -> Table:
+    def for_problem(self, source: Label | None, target: Target) -> Table:
+        if target == self.target:
+            return self
         target, own = self.space.checked_target(target), self.target
         if isinstance(own, Goal):
             fits = target == own if isinstance(target, Goal) else target in own
@@ -48,15 +52,13 @@ class Table(Heuristic):
             return self
         raise ValueError(f"the table holds estimates towards {own!r}, not {target!r}")
 
-    def _function(self) -> Estimator:
+    def function(self) -> Estimator:
         def look_up(node: Label, target: Target) -> Cost:
-            ready = self.towards(target)
-            assert isinstance(ready, Table)
-            return ready.values.item(self.space.number(node))
+            return self.for_problem(None, target).values.item(self.space.number(node))
 
         return look_up
 
-    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+    def write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
         writer.add_lookup(self.values, changes)
 
 
@@ -66,14 +68,23 @@ class Perfect(Table):
 
     backwards: csr_array
     target_seconds: float = 0.0
+    latest = None  # type: Table | None
 
-    def _prepare(self, target: Target) -> Table:
+    def for_problem(self, source: Label | None, target: Target) -> Table:
+        if target == self.target:
+            return self
+        latest = self.latest
+        if latest is None or latest.target != target:
+            latest = self.latest = self._filled(target)
+        return latest
+
+    def _filled(self, target: Target) -> Table:
         from scipy.sparse.csgraph import dijkstra
 
         target = self.space.checked_target(target)
         nodes = target.nodes if isinstance(target, Goal) else (target,)
         if nodes is None:
-            raise self._needs_a_target()
+            raise needs_a_target(self)
         goals = self.space.numbers(nodes)
         started = time.perf_counter()
         values = dijkstra(self.backwards, indices=goals, min_only=True)
@@ -82,7 +93,7 @@ class Perfect(Table):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Landmarks(Heuristic):
+class Landmarks(Numbered):
     """The greatest of the landmarks' bounds and of its parts."""
 
     table: np.ndarray  # a row for each node: distances from the landmarks, then minus those to them
@@ -93,11 +104,10 @@ class Landmarks(Heuristic):
     def bytes(self) -> int:
         return self.table.nbytes + self.rows.nbytes
 
-    def _write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
+    def write_steps(self, writer: ProgramWriter, changes: tuple[Change, ...]) -> None:
         writer.rows = self.rows
         writer.add(forms.ONE_WAY if self.directed else forms.BOTH_WAYS, changes, self.table)
-        for part in self.parts:
-            part.write(writer, changes)
+        self.write_parts(writer, changes)
 
 
 def perfect(space: Space, weight: Weight = "weight") -> Heuristic:

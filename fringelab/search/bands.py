@@ -8,18 +8,17 @@ sort the fringe, and builds them.
 import math
 from typing import Any
 
-from fringelab.heuristics import Heuristic
+from fringelab.core.heuristic import Heuristic
+from fringelab.core.space import StateSpace
 from fringelab.kit import *
-from fringelab.spaces.base import Encoded, StateSpace
 
 
 def _choose_unit(space: StateSpace, h: Heuristic, unit: int | None, reopen: bool) -> dict[str, int]:
-    cost_unit = space.unit if isinstance(space, Encoded) else 1
-    if cost_unit is None:
+    if space.unit is None:
         raise ValueError("bucket_astar needs whole-number costs; banded_fringe takes any")
     if unit is not None and (not isinstance(unit, int) or not 0 < unit < 2**62):
         raise ValueError(f"unit must be a positive whole number, not {unit!r}")
-    return {"unit": unit or math.gcd(cost_unit, h.unit)}
+    return {"unit": unit or math.gcd(space.unit, h.unit)}
 
 
 @algorithm(optimal=True, prepare=_choose_unit, reopen=True)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
-from fringelab.heuristics import Heuristic
+from fringelab.core.heuristic import Heuristic
+from fringelab.core.space import Label, StateSpace
 from fringelab.kit import *
-from fringelab.spaces import Label, StateSpace
 
 TREE_SEARCH_LIMIT = 100_000
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import networkx as nx
 
+from fringelab.core.heuristic import Choice
+from fringelab.core.hints import NoWeightError
 from fringelab.core.result import Result
-from fringelab.heuristics.choice import Choice
+from fringelab.core.space import Cost, Label, Space, Weight
 from fringelab.search.fringe import fringe
-from fringelab.spaces import Cost, Label, Space, Weight
-from fringelab.spaces.weights import NoWeightError
 
 
 def fringe_path(

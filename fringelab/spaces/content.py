@@ -21,12 +21,13 @@ from weakref import WeakKeyDictionary
 import networkx as nx
 import numpy as np
 
-from fringelab.spaces import Space, check_space, prepare
-from fringelab.spaces.base import Label, Weight
+from fringelab.core.graph import ABSENT, LiveGraph
+from fringelab.core.space import Label, Weight
+from fringelab.spaces import Space, prepare, state_space
+from fringelab.spaces.edges import read_edges
 from fringelab.spaces.grid import Grid
 from fringelab.spaces.positions import read_positions
 from fringelab.spaces.prepared import Prepared
-from fringelab.spaces.weights import ABSENT, Weights
 
 NODE, TAIL, HEAD, COST = (np.uint64(0x9E3779B97F4A7C15 * n % 2**64) for n in (1, 2, 3, 4))
 CELLS_AT_ONCE = 2**15
@@ -65,11 +66,11 @@ def content_id(space: Space, weight: Weight = "weight") -> str:
     >>> content_id(grid) == content_id(grid.to_networkx()) != content_id(grid.with_moves("tiles"))
     True
     """
-    check_space(space, weight)
-    if isinstance(space, nx.Graph):
-        known = _known_of(space, weight)
+    space = state_space(space, weight)
+    if isinstance(space, LiveGraph):
+        known = _known_of(space.graph, space.weight)
         if known.content_id is None:
-            known.content_id = f"{_live_sum(space, weight) % 2**64:016x}"
+            known.content_id = f"{_live_sum(space.graph, space.weight) % 2**64:016x}"
         return known.content_id
     if not isinstance(space, Prepared):
         return f"{_key(space.description):016x}"
@@ -89,8 +90,10 @@ def snapshot(space: Space, weight: Weight = "weight") -> Prepared:
     >>> snapshot(graph) is snapshot(graph)
     True
     """
-    if not isinstance(space, nx.Graph):
-        return prepare(space, weight)
+    states = state_space(space, weight)
+    if not isinstance(states, LiveGraph):
+        return prepare(states)
+    space, weight = states.graph, states.weight
     known, positions = _known_of(space, weight), _list_positions(space)
     if known.snapshot is None or known.positions != positions:
         known.snapshot, known.positions = prepare(space, weight), positions
@@ -141,7 +144,7 @@ def _list_positions(graph: nx.Graph) -> object:
 
 
 def _live_sum(graph: nx.Graph, weight: Weight) -> int:
-    counts, heads, costs = Weights(graph, weight).read({node: n for n, node in enumerate(graph)})
+    counts, heads, costs = read_edges(graph, weight, {node: n for n, node in enumerate(graph)})
     exact = np.array(costs, float if max(costs, default=0) < 2**53 else object)
     members = np.arange(len(graph))
     return _graph_sum(_label_keys(graph), members, members.repeat(counts), heads, exact)

@@ -13,10 +13,13 @@ import networkx as nx
 import numpy as np
 
 from fringelab.compiled import with_item
-from fringelab.spaces.base import LARGEST_INTEGER, Cost, Edge, Label, Naming, StateSpace, Weight
+from fringelab.core.graph import checked_weight
+from fringelab.core.hints import missing_node
+from fringelab.core.space import LARGEST_INTEGER, Cost, Label, StateSpace, Weight
+from fringelab.spaces.base import Edge, Naming
+from fringelab.spaces.edges import read_edges, steady_nodes
 from fringelab.spaces.positions import read_positions
 from fringelab.spaces.prepared import Prepared, common_divisor
-from fringelab.spaces.weights import Weights, checked_weight, missing_node, steady_nodes
 
 
 class GraphArrays(NamedTuple):
@@ -83,7 +86,7 @@ class FrozenGraph(Prepared):
         self._labels: list[Label] = [nodes[index] for index in order.tolist()]
         self._numbers = {node: number for number, node in enumerate(self._labels)}
         self._members = np.argsort(order)
-        counts, heads, listed = Weights(graph, weight).read(self._numbers)
+        counts, heads, listed = read_edges(graph, weight, self._numbers)
         offsets = np.append(0, counts.cumsum())
         integer = float not in map(type, listed)
         if integer and listed and len(nodes) * max(listed) >= LARGEST_INTEGER:
@@ -125,6 +128,9 @@ class FrozenGraph(Prepared):
 
     def labels(self, numbers: np.ndarray) -> list[Label]:
         return [self._labels[number] for number in numbers.tolist()]
+
+    def label(self, number: int) -> Label:
+        return self._labels[number]
 
     def naming(self, by: str) -> Naming:
         rows = self.positions if by == "position" else None

@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fringelab.compiled import lowest_bit
-from fringelab.spaces.base import LARGEST_COST, LARGEST_INTEGER, Cost, Edge, Label, NodeError
+from fringelab.core.space import LARGEST_COST, LARGEST_INTEGER, Cost, Label, NodeError
+from fringelab.spaces.base import Edge
 from fringelab.spaces.moves import FREE_SIDES_NEEDED, PRESETS, Moves
 from fringelab.spaces.prepared import Prepared, common_divisor
 
@@ -242,6 +243,10 @@ class Grid(Prepared):
     def labels(self, numbers: np.ndarray) -> list[Label]:
         width = self.width
         return [(number % width, number // width) for number in numbers.tolist()]
+
+    def label(self, number: int) -> Label:
+        y, x = divmod(number, self._kinds.shape[1])
+        return x, y
 
     def naming(self, by: str) -> Cells:
         return Cells(np.uint32(self.width))

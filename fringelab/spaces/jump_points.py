@@ -17,9 +17,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fringelab.compiled import both_speeds, clock, entry_point, lowest_bit
-from fringelab.spaces.base import Cost, Edge, Label
-from fringelab.spaces.goals import Goal
+from fringelab.compiled import entry_point, inlined, lowest_bit
+from fringelab.core.goals import Goal
+from fringelab.core.space import Cost, Label
+from fringelab.progress import clock
+from fringelab.spaces.base import Edge
 from fringelab.spaces.grid import Grid
 from fringelab.spaces.moves import DIAGONAL, STRAIGHT, Moves
 
@@ -92,22 +94,22 @@ class Jumps(NamedTuple):
         return along + rest
 
 
-@both_speeds
+@inlined
 def _horizontal(diagonal: Whole) -> Whole:
     return LEFT + (diagonal >> 1)
 
 
-@both_speeds
+@inlined
 def _vertical(diagonal: Whole) -> Whole:
     return UP + (diagonal & 1)
 
 
-@both_speeds
+@inlined
 def _sides(diagonal: Whole) -> Whole:
     return 1 << _horizontal(diagonal) | 1 << _vertical(diagonal)
 
 
-@both_speeds
+@inlined
 def _legs(rules: Jumps, start: Whole, end: Whole) -> tuple[Whole, Whole, Whole, Whole]:
     """The way between two cells: a diagonal and its length, a straight direction and its length."""
     dy = np.int64(end // rules.width) - np.int64(start // rules.width)
@@ -117,7 +119,7 @@ def _legs(rules: Jumps, start: Whole, end: Whole) -> tuple[Whole, Whole, Whole, 
     return diagonal, min(abs(dx), abs(dy)), straight, abs(abs(dx) - abs(dy))
 
 
-@both_speeds
+@inlined
 def _is_in_sight(rules: Jumps, cell: Whole, goal: Whole) -> bool | np.bool:
     """Does one edge lead to the goal? It need not be a jump point, so the table lacks it."""
     diagonal, along, straight, rest = _legs(rules, cell, goal)

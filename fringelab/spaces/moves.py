@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 
-from fringelab.spaces.base import LARGEST_COST, Cost
+from fringelab.core.space import LARGEST_COST, Cost
 
 # As (dx, dy), with y growing downwards.
 DIAGONAL = ((-1, -1), (-1, 1), (1, -1), (1, 1))

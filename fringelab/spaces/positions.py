@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import networkx as nx
 import numpy as np
 
-from fringelab.spaces.base import Label
+from fringelab.core.space import Label
 
 DEGREES = "epsg:4326"  # the `crs` of positions that are (longitude, latitude)
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import numpy as np
 
-from fringelab.spaces.base import Cost, Encoded, Label
+from fringelab.core.space import Cost, Label
+from fringelab.spaces.base import Encoded
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

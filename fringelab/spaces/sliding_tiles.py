@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fringelab.compiled import both_speeds, by_type, lowest_bit
-from fringelab.spaces.base import Cost, Edge, Encoded, Label, NodeError
-from fringelab.spaces.goals import Goal
+from fringelab.compiled import by_type, inlined, lowest_bit
+from fringelab.core.goals import Goal
+from fringelab.core.space import Cost, Label, NodeError
+from fringelab.spaces.base import Edge, Encoded
 
 # A state has four bits for each tile, the blank's lowest, which hold the tile's square. Tiles that
 # a small board lacks stand on the squares that it lacks.
@@ -79,7 +80,7 @@ def _compiled_unpacked(bits: Any, like: Any) -> Any:
     return written_out
 
 
-@both_speeds
+@inlined
 def _nibble(bits: np.uint64, index: int) -> np.uint64:
     return bits >> np.uint64(4 * index) & NIBBLE
 
@@ -210,6 +211,12 @@ class SlidingTiles(Encoded):
                 f"{rows} is no board of {self!r}: give {self.height} rows of {self.width}"
             )
         return [tile for row in rows for tile in row]
+
+    def label(self, number: int) -> Label:
+        board = [0] * len(self.goal)
+        for tile in self.goal:
+            board[number >> 4 * tile & 15] = tile
+        return tuple(board)
 
     def labels(self, numbers: np.ndarray) -> list[Label]:
         squares = numbers[:, None] >> np.arange(0, 4 * len(self.goal), 4, dtype=np.uint64) & NIBBLE

@@ -20,7 +20,7 @@ from fringelab.views.history import has_limit
 from fringelab.views.layout import Layout, can_be_listed, result_layout, space_layout
 from fringelab.views.list_boxes import draw_list_boxes
 from fringelab.views.shading import FRONTIER_COLOUR, MEANINGS, shading, shared_scale
-from fringelab.views.text import outcome_text
+from fringelab.views.text import counters_text, outcome_text
 from fringelab.views.tiles import Board, draw_boards, solution_panels
 from fringelab.views.timeline import COLOURS, RARER_NAMES, Timeline
 
@@ -142,7 +142,7 @@ def _draw_searches(
     else:
         axes = _draw_on_spaces(results, show, axes)
     for ax, (name, result) in zip(axes, named, strict=True):
-        work = f"{result.counters.expanded:,} expanded, {result.counters.visited:,} visited"
+        work = counters_text(result, "expanded", "visited")
         layers.set_title(ax, f"{name}: {outcome_text(result)}\n{result.reason or work}")
     return axes
 

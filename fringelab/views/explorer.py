@@ -10,16 +10,15 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from fringelab.core.algorithm import Algorithm
+from fringelab.core.heuristic import Choice, Heuristic, choose, name_of
 from fringelab.core.result import Result
 from fringelab.datasets import generate
 from fringelab.errors import short_traceback
 from fringelab.experiments.contestants import named
 from fringelab.heuristics import landmarks, noisy, weighted
-from fringelab.heuristics.choice import DISTANCES, NAMES, Choice, choose
-from fringelab.heuristics.heuristic import Heuristic
-from fringelab.heuristics.own import name_of
+from fringelab.heuristics.choice import DISTANCES, NAMES
 from fringelab.progress import Task
-from fringelab.search import ALGORITHMS, find
+from fringelab.search.names import ALGORITHMS, find
 from fringelab.spaces import FrozenGraph, Grid, Label, Space, is_geographic, prepare
 from fringelab.spaces.prepared import Prepared
 from fringelab.style import TEMPLATES, data_uri, picture
@@ -241,7 +240,7 @@ class Explorer:
     def _heuristic(self, settings: Settings) -> Choice:
         name = settings.heuristic
         if name not in self._made_heuristics:
-            self._made_heuristics[name] = choose(self._heuristics[name], settings.space, "weight")
+            self._made_heuristics[name] = choose(self._heuristics[name], settings.space)
         h = self._made_heuristics[name]
         return h if settings.weight == 1 else weighted(h, settings.weight)
 

@@ -15,7 +15,7 @@ from fringelab.views.canvas import LegendEntry, rgb
 from fringelab.views.edited_map import EditedMap
 from fringelab.views.layout import Layout, jump_legs
 from fringelab.views.quick_search import QuickSearch
-from fringelab.views.text import outcome_text
+from fringelab.views.text import counters_text, outcome_text
 
 Outcome: TypeAlias = QuickSearch | BaseException
 
@@ -69,7 +69,7 @@ def _colours(shaded: shading.Shading, scale: ScalarMappable) -> dict[str, object
 
 
 def _caption(search: QuickSearch, least_cost: float) -> str:
-    result, count = search.result, search.result.counters
+    result = search.result
     outcome = f"<b>{outcome_text(result).capitalize()}</b>"
     if result.path:
         outcome += f", {_excess_text(result, least_cost)}"
@@ -77,8 +77,8 @@ def _caption(search: QuickSearch, least_cost: float) -> str:
         outcome += ". To go on, raise <code>seconds</code> or <code>max_expansions</code>."
     lines = [
         outcome,
-        f"expanded {count.expanded:,}; visited {count.visited:,}; generated {count.generated:,}",
-        f"iterations {count.iterations:,}; nodes stored {count.stored:,}",
+        counters_text(result, "expanded", "visited", "generated"),
+        counters_text(result, "iterations", "stored"),
     ]
     if search.traced is not result:
         shown = search.traced.counters.expanded

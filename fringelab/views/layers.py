@@ -166,7 +166,7 @@ def draw_path(ax: Axes, layout: Layout, result: Result, step: float = math.inf) 
     if len(legs := jump_legs(layout, result)):
         so_far = legs[legs[:, 2] <= step, :2]
         legend.append((draw_lines(ax, layout, so_far, JUMP_COLOUR, 0.7), "jump"))
-    if result.path and step >= result.counters.visited:
+    if result.path and step >= (result.counters.visited or 0):
         x, y = layout.xy(layout.indices(result.path)).T
         zorder = 1.5 if layout.labelled else 4  # under a small graph's nodes and costs
         (line,) = ax.plot(x, y, "k", linewidth=1.1, path_effects=WHITE_RIM, zorder=zorder)

@@ -13,9 +13,8 @@ import networkx as nx
 import numpy as np
 
 from fringelab.core.result import Result
-from fringelab.heuristics.choice import in_python
+from fringelab.core.space import StateSpace
 from fringelab.spaces import Cost, FrozenGraph, Goal, Grid, Label, Space, Weight, state_space
-from fringelab.spaces.base import StateSpace
 from fringelab.spaces.grid import BLOCKED, WATER
 from fringelab.spaces.jump_points import JumpPoints
 from fringelab.spaces.positions import is_geographic
@@ -203,7 +202,9 @@ def _estimates(result: Result) -> Note | None:
 
     def note(node: Label) -> str:
         with suppress(Exception):  # a user's h need not cover nodes that were never reached
-            estimate = in_python(result.heuristic, result.target)(node, result.target)
+            estimate = result.heuristic.for_problem(result.source, result.target).function()(
+                node, result.target
+            )
             return f"h = {number_text(estimate, 4)}"
         return ""
 

@@ -78,7 +78,7 @@ def _groups(result: Result, count: int) -> list[Group]:
         unit, total = "more step", result.counters.visited
     if not groups:
         groups.append(Group("no visits", []))
-    elif total > count:
+    elif total and total > count:
         groups.append(Group(f"and {count_text(total - len(groups), unit)}", []))
     return groups
 

@@ -12,7 +12,7 @@ from itertools import chain, islice
 from operator import attrgetter
 from typing import NamedTuple
 
-from fringelab.core.algorithm import TIES
+from fringelab.core.plan import TIES
 from fringelab.core.result import Result
 from fringelab.core.rounding import loosened, sort_key
 from fringelab.spaces import Cost, Label

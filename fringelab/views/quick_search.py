@@ -16,7 +16,7 @@ class QuickSearch(NamedTuple):
 def quick_search(search: Callable[..., Result], seconds: float) -> QuickSearch:
     """As much of a search as fits in the time, and a trace of as much of that as can be drawn."""
     result = search(max_seconds=seconds)
-    expanded = result.counters.expanded
+    expanded = result.counters.expanded or 0
 
     def trace_up_to(expansions: int) -> Result:
         # Tracing is slower. This time limit is only for a loop that has stopped expanding.
@@ -36,4 +36,4 @@ def quick_search(search: Callable[..., Result], seconds: float) -> QuickSearch:
 
 def _events(result: Result) -> int:
     """Roughly: besides the visits, each expanded node is added, expanded and removed."""
-    return result.counters.visited + 3 * result.counters.expanded
+    return (result.counters.visited or 0) + 3 * (result.counters.expanded or 0)

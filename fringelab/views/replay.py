@@ -45,7 +45,8 @@ class Replay:
     def __init__(self, result: Result, by: str = "step") -> None:
         if by not in ("step", "iteration"):
             raise ValueError(f"by is 'step' or 'iteration', not {by!r}")
-        if result.counters.visited > MAX_STEPS:
+        self._steps = result.counters.visited or 0
+        if self._steps > MAX_STEPS:
             raise ValueError(f"a replay holds up to {MAX_STEPS:,} visits; set max_expansions")
         self.result, self.by = result, by
         self._timeline = Timeline(result)
@@ -73,7 +74,7 @@ class Replay:
         iteration 1, limit 2
         1 expanded, 1 visited
         """
-        last = self.result.counters.visited
+        last = self._steps
         if step is None:
             step = last
         if not 0 <= step <= last:
@@ -99,7 +100,7 @@ class Replay:
         return self._page(self._still())
 
     def _still(self) -> str:
-        return data_uri(picture(self.draw(self.result.counters.visited * 2 // 3), 130))
+        return data_uri(picture(self.draw(self._steps * 2 // 3), 130))
 
     def _page(self, still: str) -> str:
         result, timeline, layout = self.result, self._timeline, self._layout
@@ -171,7 +172,7 @@ class Replay:
         if self.by == "iteration":
             steps, milliseconds = self._timeline.iteration_ends, 400
         else:
-            steps, milliseconds = np.arange(self.result.counters.visited + 1), 120
+            steps, milliseconds = np.arange(self._steps + 1), 120
         chosen = np.unique(np.linspace(0, len(steps) - 1, frames).round().astype(int))
         ax = self.draw()
         figure, pictures = figure_of(ax), []
@@ -184,7 +185,7 @@ class Replay:
         pictures[0].save(path, save_all=True, append_images=pictures[1:], duration=pauses, loop=0)
 
     def __repr__(self) -> str:
-        return f"<Replay of {self.result.counters.visited:,} steps>"
+        return f"<Replay of {self._steps:,} steps>"
 
     def _repr_html_(self) -> str:
         # A viewer that strips the frame, as for an untrusted notebook, shows the picture instead.

@@ -14,6 +14,12 @@ def number_text(value: Cost, digits: int = 6) -> str:
     return f"{value:.{digits}g}"
 
 
+def counters_text(result: Result, *names: str) -> str:
+    """Such as "12 expanded, 30 visited", less any that the search's loop did not count."""
+    counts = ((name, getattr(result.counters, name)) for name in names)
+    return ", ".join(f"{count:,} {name}" for name, count in counts if count is not None)
+
+
 def count_text(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 

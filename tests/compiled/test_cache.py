@@ -14,9 +14,9 @@ from fringelab.compiled.kernels import _has_our_methods
 
 SEARCH = "import fringelab as fl; r = fl.fringe(fl.Grid('...'), (0, 0), (2, 0));"
 SMALL = """
-from fringelab import compiled as jit
+from fringelab.compiled import entry_point, steps
 from fringelab.core.rounding import loosened
-kernel = jit.entry_point(lambda x: loosened(x), "small")
+kernel = entry_point(lambda x: loosened(x), "small")
 """
 
 
@@ -45,7 +45,7 @@ def test_a_damaged_or_stale_cache_costs_only_a_compilation(tmp_path):
     assert value() == 1 and all(file.stat().st_size > 20 for file in files)
 
     # An edit after import waits for a restart, and does not enter the cache under the new name.
-    edit = "import pathlib; p = pathlib.Path('fringelab/engine/rounding.py');"
+    edit = "import pathlib; p = pathlib.Path('fringelab/core/rounding.py');"
     edit += "p.write_text(p.read_text().replace('TOLERANCE = 1e-12', 'TOLERANCE = 2'));"
     assert [value(edit), value()] == [1, 3]
     assert len(list(cache.glob("*/*"))) == 2 and not any(file.exists() for file in files)

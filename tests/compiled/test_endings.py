@@ -11,7 +11,7 @@ from test_kit import GRID, PAIRS
 
 import fringelab as fl
 from fringelab import compiled as jit
-from fringelab.compiled import memory
+from fringelab import progress, ram
 from fringelab.compiled.pipeline import compile_safely
 from fringelab.kit import algorithm, expand, hold, is_goal, remove
 
@@ -36,9 +36,9 @@ def ctrl_c():
     def interrupt():
         raise KeyboardInterrupt
 
-    jit.this_thread.on_poll = interrupt
+    progress.this_thread.on_poll = interrupt
     yield
-    jit.this_thread.on_poll = None
+    progress.this_thread.on_poll = None
 
 
 def fails_inside(how, items, table):
@@ -88,7 +88,7 @@ ERRORS |= {7: ArithmeticError, 8: ArithmeticError, 9: MemoryError, 10: MemoryErr
 
 @pytest.mark.parametrize("how", ERRORS)
 def test_an_error_frees_every_list_dict_and_array(how, failing, unfreed, monkeypatch):
-    monkeypatch.setattr(memory, "MAX_GROWTH", 50 * 2**20)
+    monkeypatch.setattr(ram, "DEFAULT_BUDGET", 50 * 2**20)
     before = unfreed()
     with pytest.raises(ERRORS[how]):
         failing(how)
@@ -149,6 +149,6 @@ def test_an_interpreted_loop_that_grows_without_end_is_stopped(monkeypatch):
         while len(kept) < 10**5:  # a gigabyte, should the guard fail
             kept.append(b"x" * (10**4 + len(kept) % 2) + bytes(sum(range(500)) % 2))
 
-    monkeypatch.setattr(memory, "MAX_GROWTH", 20 * 2**20)
-    with pytest.raises(MemoryError, match=r"more than 0\.02 GiB"):
+    monkeypatch.setattr(ram, "DEFAULT_BUDGET", 20 * 2**20)
+    with pytest.raises(MemoryError, match="outgrown its memory"):
         fl.algorithm(hoards)(GRID, *PAIRS[0], engine="interpreted")

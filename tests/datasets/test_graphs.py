@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fringelab as fl
-from fringelab.collector import MANY_OBJECTS
+from fringelab.core.memory import MANY_OBJECTS
 from fringelab.spaces import is_geographic
 
 ROADS = "p sp 4 3\na 1 2 4\na 2 3 5\na 1 2 3\n"

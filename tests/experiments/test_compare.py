@@ -14,7 +14,7 @@ import fringelab as fl
 from fringelab import heuristics
 from fringelab.experiments import least_costs
 from fringelab.kit import algorithm, expand, incumbent, is_goal, pop, push, start_search
-from fringelab.search import ALGORITHMS
+from fringelab.search.names import ALGORITHMS
 
 GRID = fl.generate.obstacles(30, 30, 0.3, moves="octiles")
 PAIRS = fl.sample_pairs(GRID, 20)

@@ -18,7 +18,7 @@ import pytest
 from helpers import DATA
 
 import fringelab as fl
-from fringelab import compiled as jit
+from fringelab import progress
 from fringelab.cli import main
 from fringelab.compiled.identity import identity
 from fringelab.compiled.user_code import dumps
@@ -154,7 +154,7 @@ def test_a_stopped_sweep_carries_on_and_keeps_out_other_work(tmp_path, monkeypat
 def slow_spaces(monkeypatch, seconds):
     """A heuristic under which each search towards node 19 takes this long, by the sweep's clock."""
     clock = types.SimpleNamespace(now=0.0, made=0)
-    monkeypatch.setattr(workers.jit, "clock", lambda: clock.now)
+    monkeypatch.setattr(workers.progress, "clock", lambda: clock.now)
 
     def make(space):
         clock.made += 1
@@ -162,7 +162,7 @@ def slow_spaces(monkeypatch, seconds):
 
         def h(node, target):
             clock.now += seconds * (node == target == 19)
-            jit.poll()
+            progress.poll()
             return 0
 
         return h

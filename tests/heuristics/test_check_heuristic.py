@@ -12,7 +12,7 @@ from fringelab.heuristics.formula import Formula
 def test_it_tests_the_form_that_searches_run(monkeypatch):
     grid = fl.Grid("....", "tiles")
     h = hs.compiled(lambda node, target: 200 * abs(node[0] - target[0]))
-    monkeypatch.setattr(Formula, "_function", lambda self: lambda node, target: 0)
+    monkeypatch.setattr(Formula, "function", lambda self: lambda node, target: 0)
     assert not fl.check_heuristic(grid, h, (0, 0)).admissible
     assert fl.check_heuristic(grid.to_networkx(), h, (0, 0)).admissible
 

@@ -13,7 +13,7 @@ import pytest
 import fringelab as fl
 from fringelab import heuristics as hs
 from fringelab.compiled.identity import identity
-from fringelab.heuristics.choice import choose, in_python
+from fringelab.core.heuristic import choose
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -38,15 +38,15 @@ def work(space, h, engine=None, pairs=PAIRS):
 
 def values(space, h, target=TARGET):
     """By node, from the compiled form, which must equal the Python one."""
-    check, chosen = fl.check_heuristic(space, h, target), choose(h, space, "weight")
-    function = in_python(chosen, target)
+    check, chosen = fl.check_heuristic(space, h, target), choose(h, space)
+    function = chosen.for_problem(None, target).function()
     assert chosen.compiles
     assert check.estimates.tolist() == [function(node, target) for node in check.checked]
     return dict(zip(check.checked, check.estimates.tolist(), strict=True))
 
 
 def kind(h, space):
-    return choose(h, space, "weight").kind
+    return choose(h, space).kind
 
 
 def test_a_formula_does_what_the_built_in_does_on_each_form_of_the_map():
@@ -117,8 +117,8 @@ def test_formulas_combine_with_the_rest():
     ours = hs.maximum(hs.weighted(half, 3), hs.noisy(hs.weighted(octile, 2)), marks)
     theirs = hs.maximum(hs.weighted("octile", 1.5), hs.noisy(hs.weighted(built_in, 2)), marks)
     assert values(GRID, ours) == values(GRID, theirs)
-    assert choose(theirs, GRID, "weight").is_built_in
-    assert not choose(ours, GRID, "weight").is_built_in
+    assert choose(theirs, GRID).is_built_in
+    assert not choose(ours, GRID).is_built_in
 
 
 def test_the_python_form_of_a_combination_runs_the_formula_in_python():
@@ -140,7 +140,7 @@ def test_a_formula_on_a_graph_reads_positions_or_an_array():
         fl.astar(fl.freeze(nx.path_graph("abc")), "a", "c", by_position)
 
 
-def test_other_python_runs_interpreted_with_one_warning_at_its_line():
+def test_other_python_is_called_back_with_one_warning_at_its_line():
     known, calls = {node: hs.octile(GRID)(node, TARGET) for node in GRID}, np.zeros(1, int)
 
     def reads_a_dict(node, target):
@@ -160,7 +160,10 @@ def test_other_python_runs_interpreted_with_one_warning_at_its_line():
             results = [fl.astar(space, *ends, hs.compiled(formula)) for _ in range(2)]
         assert [w.lineno - formula.__code__.co_firstlineno for w in warned] == list(lines)
         plain = fl.astar(space, *ends, formula)
-        assert all((r.engine, r.counters) == ("interpreted", plain.counters) for r in results)
+        assert all(
+            (r.engine, r.counters) == ("compiled, Python heuristic", plain.counters)
+            for r in results
+        )
 
 
 def test_mistakes_in_a_formula_are_errors():
@@ -220,9 +223,9 @@ def test_the_price_is_the_factorys_time_and_the_arrays_that_it_reads():
         (partial(slow, wrap=lambda h: h), 400_000),
         (hs.maximum(slow, marks), 400_000 + marks.bytes),
     ]:
-        h = choose(factory, GRID, "weight")
+        h = choose(factory, GRID)
         assert h.seconds >= 0.05 and h.bytes == size
-    assert choose(lambda space: marks, GRID, "weight").seconds >= marks.seconds
+    assert choose(lambda space: marks, GRID).seconds >= marks.seconds
 
 
 def test_a_price_that_is_not_known_is_missing():
@@ -234,7 +237,7 @@ def test_a_price_that_is_not_known_is_missing():
         (lambda n, t: by_node[n], None),
         (hs.maximum("octile", lambda n, t: rows[n[1]][n[0]]), None),
     ]:
-        chosen = choose(h, GRID, "weight")
+        chosen = choose(h, GRID)
         assert (chosen.seconds, chosen.bytes) == (None, size)
 
 
@@ -254,7 +257,7 @@ def test_a_recipe_is_the_same_on_any_map_and_differs_with_any_setting():
     ]
 
     def ids(space):
-        return [identity(choose(choice, space, "weight").recipe) for choice in choices]
+        return [identity(choose(choice, space).recipe) for choice in choices]
 
     assert ids(GRID) == ids(OTHER) and len(set(ids(GRID))) == len(choices)
     assert identity(hs.landmarks(GRID).recipe) == ids(GRID)[0]

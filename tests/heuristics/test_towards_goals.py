@@ -6,7 +6,7 @@ from scipy.sparse import csgraph
 
 import fringelab as fl
 from fringelab import heuristics as hs
-from fringelab.heuristics.choice import choose
+from fringelab.core.heuristic import choose
 
 GRID = fl.generate.rooms(24, 18, moves="octiles", seed=2)
 PAIRS = fl.sample_pairs(GRID, 4)
@@ -32,7 +32,7 @@ def columns(node, target):
     ],
 )
 def test_for_a_set_it_is_the_least_over_the_targets(choice):
-    h, check = choose(choice, GRID, "weight"), fl.check_heuristic(GRID, choice, TARGETS)
+    h, check = choose(choice, GRID), fl.check_heuristic(GRID, choice, TARGETS)
     each = [[h(node, target) for node in check.checked] for target in TARGETS]
     assert check.estimates.tolist() == list(map(min, *each))
     assert check.admissible and check.distances.tolist() == [NEAREST[n] for n in check.checked]

@@ -7,6 +7,7 @@ import pytest
 from helpers import DATA, OPTIMAL
 
 import fringelab as fl
+from fringelab import ram
 
 KORF = pd.read_csv(DATA / "korf100.csv").sort_values("generated")
 
@@ -26,7 +27,8 @@ def test_ida_star_matches_korfs_table_and_holds_only_its_path(row):
     assert (result.cost, result.counters.generated + 1) == (row.optimal, row.generated)
     assert result.counters.stored == result.length and result.engine == "compiled"
     assert all(b in slides(a, 4) for a, b in itertools.pairwise(result.path))
-    assert puzzle.workspaces[0].sizes["rows"] < 20_000 < result.counters.generated
+    (workspace,) = puzzle.kept["workspaces", ram.DEFAULT_BUDGET, False]
+    assert workspace.sizes["rows"] < 20_000 < result.counters.generated
 
 
 @pytest.mark.parametrize("name", OPTIMAL)

@@ -1,6 +1,6 @@
 import pytest
 
-from fringelab.core.solve import using
+from fringelab.experiments.referees import using
 
 
 @pytest.fixture

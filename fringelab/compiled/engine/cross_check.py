@@ -1,13 +1,17 @@
 """A net under the compiler: a user's code begins its first searches in both engines."""
 
-from fringelab import compiled as jit
-from fringelab.core import interpreted
-from fringelab.core.batch import Kernel, Run
-from fringelab.core.outcomes import Outcomes
-from fringelab.core.pairs import Pairs
+import functools
+
+from fringelab.compiled import NotCompilable, untimed
+from fringelab.compiled.engine.batch import Kernel, Run
+from fringelab.compiled.engine.interpret import interpret
+from fringelab.compiled.engine.outcomes import Outcomes
+from fringelab.compiled.engine.pairs import Pairs
+from fringelab.core.heuristic import Own
+from fringelab.core.limits import NO_LIMIT
 from fringelab.core.plan import Plan
 
-MOST_EXPANSIONS, MOST_SECONDS = 1000, 0.5  # of one search
+MOST_EXPANSIONS, MOST_NANOSECONDS = 1000, 500_000_000  # of one search
 ENOUGH_EXPANSIONS = 300  # in all, since a first search may be too short to show anything
 
 
@@ -18,22 +22,27 @@ def cross_check(kernel: Kernel, plan: Plan, pairs: Pairs, trace: bool) -> None:
     """
     if not kernel.is_users or kernel.refusal or kernel.checked >= ENOUGH_EXPANSIONS:
         return
-    with jit.untimed():
+    with untimed():
         _compare_engines(kernel, plan, pairs[:1], trace)
 
 
 def _compare_engines(kernel: Kernel, plan: Plan, pair: Pairs, trace: bool) -> None:
     try:
         Run(plan, pair, trace).compile()
-    except jit.NotCompilable as error:
-        kernel.refusal = jit.NotCompilable(*error.args)  # without the frames that it passed
+    except NotCompilable as error:
+        kernel.refusal = NotCompilable(*error.args)  # without the frames that it passed
         return
+    if not plan.heuristic.compiles:  # it may be random, and both must get the same values
+        h = plan.heuristic.for_problem(*pair.ends[0])
+        plan = plan._replace(heuristic=Own(name=h.name, own=functools.cache(h.function())))
     limit = min(plan.max_expansions, MOST_EXPANSIONS)
-    expected = interpreted.run(plan._replace(max_expansions=limit, max_seconds=MOST_SECONDS), pair)
-    expanded = expected.tally(0).expanded
+    expected = interpret(
+        plan._replace(max_expansions=limit, max_nanoseconds=MOST_NANOSECONDS), pair
+    )
+    expanded = max(expected.last.tally.expanded, 0)  # which may be missing
     kernel.checked += expanded + 1
     try:
-        as_far = plan._replace(max_expansions=expanded, max_seconds=None)
+        as_far = plan._replace(max_expansions=expanded, max_nanoseconds=NO_LIMIT)
         found = Run(as_far, pair, trace).outcomes()
     except Exception:  # it gave no wrong answer, and the search itself will meet this again
         pass

@@ -1,55 +1,23 @@
-"""From a state to its node.
+"""From a state to its node, compiled.
 
-Interpreted, the table is a dict. Compiled, a grid or a graph has a row for each state. Any other
-space, and any search that keeps a node for each path, hands out rows as it goes, and finds them
-through a hash table with linear probing.
+A grid or a graph has a row for each state. Any other space, and any search that keeps a node for
+each path, hands out rows as it goes, and finds them through a hash table with linear probing.
 """
 
-import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from fringelab.compiled import Type, both_speeds, by_type, node_at
+from fringelab.compiled import Type, by_type, inlined, node_at
+from fringelab.compiled.failures import OutOfRoomError
+from fringelab.core.children import delete, delete_last, exchange, node_for
 from fringelab.core.limits import check_time
-from fringelab.core.records import PATH, TABLE, Node, OutOfRoomError, Search
-from fringelab.spaces import Label
+from fringelab.core.records import PATH, TABLE, Node, Search
 
 FIRST_SLOTS = 1024
 BETWEEN_CHECKS = 2**14  # rows or slots, for a large table takes long to enlarge
 ONE = np.uint64(1)
-
-
-def node_for(s: Search, state: Label) -> Node:
-    """The state's node, whose stamp says whether the search has reached it."""
-    return s.nodes.get(state) or new_node(s, state)
-
-
-def new_node(s: Search, state: Label) -> Node:
-    node = Node()
-    node._state, node._stamp, node.g = state, 0, math.inf
-    if s.memory == TABLE or (s.memory == PATH and s.space.checks_cycles):
-        s.nodes[state] = node
-    return node
-
-
-def delete_last(s: Search, node: Node) -> None:
-    """Where only the path is kept: give up the newest of the nodes that are left."""
-    s.nodes.pop(node._state, None)
-
-
-def delete(s: Search, node: Node) -> None:
-    """Give up any node. Its state is then as if it had not been reached."""
-    s.nodes.pop(node._state, None)
-    if s.slots.get(node._state) is node:
-        del s.slots[node._state]
-
-
-def exchange(s: Search, state: Label, node: Node) -> Node:
-    """In a tree search: make `node` stand for the state, and return the one that did, if any."""
-    former, s.slots[state] = s.slots.get(state, node), node
-    return former
 
 
 def _has_a_row_for_each_state(s: Type) -> bool:
@@ -116,7 +84,7 @@ def _exchange(s: Type, state: Type, node: Type) -> Callable[..., object]:
     return (lambda s, state, node: node) if _has_a_row_for_each_state(s) else by_hash
 
 
-@both_speeds
+@inlined
 def _home(s: Any, state: np.uint64) -> np.uint64:
     """The slot at which the probing for a state begins."""
     bits = np.uint64(state)
@@ -124,7 +92,7 @@ def _home(s: Any, state: np.uint64) -> np.uint64:
     return mixed >> np.uint64(32) & np.uint64(s.count._mask)
 
 
-@both_speeds
+@inlined
 def _slot(s: Any, state: np.uint64) -> np.uint64:
     """The slot that holds the state's row, or else the empty one that would."""
     slot, mask = _home(s, state), np.uint64(s.count._mask)
@@ -133,7 +101,7 @@ def _slot(s: Any, state: np.uint64) -> np.uint64:
     return slot
 
 
-@both_speeds
+@inlined
 def _empty(s: Any, hole: np.uint64) -> None:
     """Empty a slot, and move back any row that a probe would no longer find (Knuth's 6.4R)."""
     mask = np.uint64(s.count._mask)
@@ -147,7 +115,7 @@ def _empty(s: Any, hole: np.uint64) -> None:
     s.slots[hole] = 0
 
 
-@both_speeds
+@inlined
 def _enlarge(s: Any) -> None:
     """Each search starts with a small table, so that its time does not depend on earlier ones."""
     s.count._mask = 2 * s.count._mask + 1

@@ -1,34 +1,28 @@
 """A live networkx graph: networkx's rules for the cost of an edge, and our checks on it.
 
-Only this file uses private names of networkx, so `pyproject.toml` bounds its version. `_adj` is
-the dict behind `graph.adj`, whose wrappers would slow every expansion, and `_graph` is the graph
-behind a view, which has no public name.
+It reads `_adj`, the private dict behind `graph.adj`, whose wrappers would slow every expansion. So
+`pyproject.toml` bounds networkx's version.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import islice
 from numbers import Integral, Real
 
 import networkx as nx
-import numpy as np
 
-from fringelab.spaces.base import LARGEST_COST, Cost, Label, NodeError, StateSpace, Weight
-from fringelab.spaces.goals import Goal
-from fringelab.spaces.hints import likely_weights, similar_nodes
+from fringelab.core.goals import Goal
+from fringelab.core.space import LARGEST_COST, Cost, Label, Space, StateSpace, Weight
 
 SMALL_INTEGER = 2**30 - 1  # Python compares ints up to here far more quickly
 ABSENT = object()
 
 
-class NoWeightError(ValueError):
-    """The edges have numbers, but none under the default name, so hops may not be meant."""
+class LiveGraph(StateSpace):
+    """Reads the edges of a networkx graph as the search comes to them."""
 
-
-class Weights(StateSpace):
-    """Reads the edge costs of one graph, as it is at the time of reading."""
+    graph: nx.Graph
 
     def __init__(self, graph: nx.Graph, weight: Weight) -> None:
         weight = checked_weight(weight)
@@ -64,24 +58,13 @@ class Weights(StateSpace):
 
     def checked(self, node: object) -> Label:
         if node not in self.graph:
+            from fringelab.core.hints import missing_node
+
             raise missing_node(node, self.graph)
         return node
 
     def sample(self) -> Iterator[Label]:
         return islice(self.graph, 0, None, len(self.graph) // self.sampled + 1)
-
-    def read(self, numbers: dict[Label, int]) -> tuple[np.ndarray, np.ndarray, list[Cost]]:
-        """How many usable edges leave each of the nodes, and each edge's head and cost."""
-        rows = [self.graph._adj[node] for node in numbers]
-        edges = [data for row in rows for data in row.values()] if self.plain else []
-        if self.default is ABSENT and edges:
-            self._check_name()
-        costs = [data.get(self.weight, self.default) for data in edges]
-        if not (edges and _need_no_checks(costs)):
-            rows = [dict(self.successors(node)) for node in numbers]
-            costs = [cost for row in rows for cost in row.values()]
-        heads = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.uint32)
-        return np.fromiter(map(len, rows), np.int64), heads, costs
 
     def cost(self, node: Label, child: Label, data: Mapping) -> Cost | None:
         """The least cost from `node` to `child`, or None if every such edge is hidden."""
@@ -102,40 +85,32 @@ class Weights(StateSpace):
 
     def _check_name(self) -> None:
         """Refuse a weight that no edge has, unless it is the default and hops must be meant."""
-        attributes: dict[Hashable, list[object]] = defaultdict(list)
-        for _, _, data in self.graph.edges(data=True):
-            if self.weight in data:
-                self.default = 1
-                return
-            for name, value in data.items():
-                attributes[name].append(value)
-        if self.weight != "weight":
-            known = ", ".join(sorted(map(repr, attributes))) or "no attributes"
-            raise ValueError(
-                f"no edge has the weight attribute {self.weight!r}; edges have {known}"
-            )
-        if likely := [repr(name) for name in likely_weights(attributes)]:
-            raise NoWeightError(
-                f"no edge has a 'weight', but there are numbers under {', '.join(likely)}: "
-                f"choose one, as in weight={likely[0]}, or count hops with weight=False"
-            )
+        from fringelab.core.hints import check_weight_name
+
+        check_weight_name(self.graph, self.weight)
         self.default = 1
+
+
+def state_space(space: Space, weight: Weight = "weight") -> StateSpace:
+    """The space as a search reads it. A weight that it would ignore is refused."""
+    if isinstance(space, nx.Graph):
+        return LiveGraph(space, weight)
+    if not isinstance(space, StateSpace):
+        raise TypeError(
+            "a space is a networkx graph, a Grid, a FrozenGraph, JumpPoints, SlidingTiles or "
+            f"Implicit, not {type(space).__name__}"
+        )
+    if weight != "weight" and checked_weight(weight) != space.weight:
+        raise ValueError(
+            f"weight={weight!r} has no effect on a {type(space).__name__}, whose costs were "
+            "fixed when it was made"
+        )
+    return space
 
 
 def checked_weight(weight: Weight) -> Weight:
     """None for hops, which may be asked for by False, as in `read_graph`, or as in networkx."""
     return None if weight is False else weight
-
-
-def _need_no_checks(costs: list[Cost]) -> bool:
-    plain = set(map(type, costs)) <= {int, float} and max(costs) <= LARGEST_COST
-    return plain and min(costs) >= 0 and not math.isnan(sum(costs))
-
-
-def steady_nodes(graph: nx.Graph) -> list[Label]:
-    """A view's own order can change with Python's hash seed, so it takes its graph's."""
-    behind = getattr(graph, "_graph", None)
-    return list(graph) if behind is None else [n for n in steady_nodes(behind) if n in graph]
 
 
 def checked_cost(node: Label, child: Label, cost: object) -> Cost | None:
@@ -151,11 +126,3 @@ def checked_cost(node: Label, child: Label, cost: object) -> Cost | None:
         f"edge ({node!r}, {child!r}) has weight {cost!r}; a weight is a number from 0 to "
         f"{LARGEST_COST:g}, or None to hide the edge"
     )
-
-
-def missing_node(node: object, nodes: Collection[Label]) -> NodeError:
-    if isinstance(node, list) and node:
-        hint = "give one node, or several targets as a set"
-    else:
-        hint = similar_nodes(node, nodes)
-    return NodeError(f"node {node!r} is not in the graph; {hint}")

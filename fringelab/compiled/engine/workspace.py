@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fringelab.core import heap
-from fringelab.core.arrays import item_dtype
+from fringelab.compiled.steps import heap
+from fringelab.compiled.steps.arrays import item_dtype
+from fringelab.compiled.steps.table import FIRST_SLOTS
 from fringelab.core.buckets import RING, WORD
-from fringelab.core.records import node_dtype
-from fringelab.core.table import FIRST_SLOTS
+from fringelab.core.memory import GrowthError
 
 HEADS = 1 + RING  # rows that head the list and the buckets
-MAX_BYTES = 2**32  # for any buffer that grows
+LEAST_GROWTH = 1.125  # less would not be worth beginning a search again
 UNBOUNDED = {"rows", "heap", "arrays"}  # the buffers that fill in step with a search's time
 
 
@@ -37,6 +37,26 @@ class Buffers(NamedTuple):
     solutions: np.ndarray
 
 
+def node_dtype(g: type, h: type, state: type | None) -> np.dtype:
+    """A `Node` in 32 bytes, and 8 more where a row's number does not say its state."""
+    layout: dict[str, tuple[type, int]] = {  # each field's type and offset
+        "g": (g, 0),
+        "h": (h, 8),
+        "_next": (np.uint32, 16),
+        "_ticket": (np.uint32, 16),
+        "_edges": (np.uint32, 16),
+        "_prev": (np.uint32, 20),
+        "_iteration": (np.uint32, 20),
+        "_parent": (np.uint32, 24),
+        "_stamp": (np.uint16, 28),
+        "_place": (np.uint8, 30),
+        "expanded": (np.bool_, 31),
+    }
+    if state:
+        layout["_state"] = state, 32
+    return np.dtype(layout, align=True)  # type: ignore[call-overload]
+
+
 def solution_dtype(cost: type) -> np.dtype:
     return np.dtype([("expanded", "i8"), ("nanoseconds", "i8"), ("cost", cost)], align=True)
 
@@ -44,10 +64,14 @@ def solution_dtype(cost: type) -> np.dtype:
 class Workspace:
     """For one search at a time, on a space with `size` node numbers, or None if it has too many."""
 
-    def __init__(self, size: int | None) -> None:
-        room = 2**14 if size is None else min(4 * size + 16, 2**14 + size // 64)
+    def __init__(self, size: int | None, max_bytes: int, calls_python: bool) -> None:
+        self.max_bytes = max_bytes
+        # To begin again is slow with a Python heuristic, which may also be counting its calls.
+        room = min(2**20 if calls_python else 2**14, 16 + self.max_bytes // 256)
+        if size is not None:
+            room = min(4 * size + 16, room + size // 64)
         # Where the nodes are many, memory matters more than the time that is lost in reruns.
-        self.growth = 4 if size else 1.5
+        self.growth = 4 if size or calls_python else 1.5
         self.sizes = {
             "table": HEADS + (size or 0),
             "rows": HEADS + room,
@@ -89,10 +113,14 @@ class Workspace:
         if name == "stamps":  # nothing is cleared between searches, until these run out
             self.last_stamp[0] = 0
             self._drop("table", "arrays")
-        elif self.memory[name].nbytes * self.growth > MAX_BYTES:
-            raise MemoryError(f"the search's {name} would pass {MAX_BYTES >> 30} GiB")
-        else:
-            self._scale(name, self.growth)
+            return
+        # What is only reserved takes no memory yet, and there the `MemoryGuard` keeps watch.
+        others = () if self.reserving else self.memory.keys() - {name, "table"}
+        spare = self.max_bytes - sum(self.memory[other].nbytes for other in others)
+        factor = min(self.growth, spare / self.memory[name].nbytes)
+        if factor < LEAST_GROWTH:
+            raise GrowthError
+        self._scale(name, factor)
 
     def reserve(self, full: str, factor: float) -> None:
         """Enlarge all that a search can fill, at once. The system gives memory as it is used."""
@@ -100,7 +128,7 @@ class Workspace:
         sizes = {name: self.memory[name].nbytes for name in self.memory.keys() & UNBOUNDED}
         self.make_room(full)
         for name, size in sizes.items():
-            self._scale(name, max(1, min(factor, MAX_BYTES / size / self.growth)))
+            self._scale(name, max(1, min(factor, self.max_bytes / size / self.growth)))
 
     def _scale(self, name: str, factor: float) -> None:
         self.sizes[name] = int(self.sizes[name] * factor / 2) * 2

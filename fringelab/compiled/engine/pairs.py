@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
 
-from fringelab.spaces import Goal, Label, StateSpace
-from fringelab.spaces.base import Encoded
+from fringelab.core.goals import Goal
+from fringelab.core.space import Label, StateSpace
+
+if TYPE_CHECKING:
+    from fringelab.spaces.base import Encoded
 
 
 @dataclass
@@ -27,18 +31,19 @@ class Pairs:
             ends = [end for source, target in pairs for end in (source, target)]
         except (TypeError, ValueError):
             raise ValueError("pairs must be a list of (source, target)") from None
-        if isinstance(space, Encoded) and set(map(type, ends)) <= {tuple, int, str}:  # no goals
-            return cls(space, _numbers(space, ends), None)
+        if is_encoded(space) and set(map(type, ends)) <= {tuple, int, str}:  # no goals
+            return cls(space, space.numbers(ends).reshape(-1, 2), None)
         checked = [space.checked_pair(source, target) for source, target in pairs]
-        if not isinstance(space, Encoded) or any(type(target) is Goal for _, target in checked):
+        if not is_encoded(space) or any(type(target) is Goal for _, target in checked):
             return cls(space, None, checked)
-        return cls(space, _numbers(space, [end for pair in checked for end in pair]), checked)
+        numbers = space.numbers([end for pair in checked for end in pair])
+        return cls(space, numbers.reshape(-1, 2), checked)
 
     @property
     def ends(self) -> list[tuple[Label, Label | Goal]]:
         """Each (source, target), as the space spells them."""
         if self.labelled is None:
-            assert isinstance(self.space, Encoded) and self.numbers is not None
+            assert is_encoded(self.space) and self.numbers is not None
             labels = self.space.labels(self.numbers.ravel())
             self.labelled = list(zip(labels[::2], labels[1::2], strict=True))
         return self.labelled
@@ -51,7 +56,5 @@ class Pairs:
         return Pairs(self.space, numbers, None if self.labelled is None else self.labelled[rows])
 
 
-def _numbers(space: Encoded, ends: list[object]) -> np.ndarray:
-    if len(ends) == 2:  # for so few, NumPy's way is the slower
-        return np.array([[space.number(ends[0]), space.number(ends[1])]], space.number_type)
-    return space.numbers(ends).reshape(-1, 2)
+def is_encoded(space: StateSpace) -> TypeGuard[Encoded]:
+    return hasattr(space, "rules")

@@ -6,17 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fringelab import compiled as jit
-from fringelab.compiled import both_speeds, node_at, pipeline, user_code
-from fringelab.core.children import improve
-from fringelab.core.finish import finish, rule_out
+from fringelab.compiled import borrowed, entry_point, inlined, node_at, pipeline, tick, user_code
+from fringelab.compiled.engine.form import for_pair
+from fringelab.compiled.engine.workspace import HEADS, Buffers
+from fringelab.compiled.failures import OutOfRoomError
+from fringelab.compiled.steps.table import FIRST_SLOTS
+from fringelab.core.children import estimate, improve, node_for
+from fringelab.core.finish import conclude, retrace, rule_out
 from fringelab.core.frontier import make_head
-from fringelab.core.limits import NO_LIMIT, start_clock
+from fringelab.core.limits import NO_LIMIT, start_clock, stop_clock
 from fringelab.core.plan import Loop
-from fringelab.core.records import Node, OutOfRoomError
-from fringelab.core.table import FIRST_SLOTS, node_for
-from fringelab.core.workspace import HEADS, Buffers
-from fringelab.spaces import Cost
+from fringelab.core.records import Node
+from fringelab.core.space import Cost
 
 LAST_STAMP = 0xFFFF
 
@@ -65,7 +66,9 @@ class Batch(NamedTuple):
     paused: np.ndarray  # one number: the nanoseconds that the progress bar has taken
 
 
-def compile_kernel(loop: Loop, memory: int, tracing: bool, hashed: bool) -> Callable[..., None]:
+def compile_kernel(
+    loop: Loop, memory: int, tracing: bool, hashed: bool, calls_python: bool
+) -> Callable[..., None]:
     """It is compiled on its first call, for the types of that call's arguments."""
     search = pipeline.compile_safely(loop)
 
@@ -83,14 +86,13 @@ def compile_kernel(loop: Loop, memory: int, tracing: bool, hashed: bool) -> Call
             _clear(buffers, count, head, hashed)
             if settings.max_nanoseconds == NO_LIMIT:
                 count._next_check = settings.max_expansions
-            count._estimate = form.estimate(source, target)
             start = node_at(nodes, HEADS if hashed else source)
             particulars = Particulars(
                 start=start,
                 head=head,
                 count=count,
                 space=space,
-                heuristic=form,
+                heuristic=for_pair(form, row),
                 goal=target,
                 one_target=True,
                 memory=memory,
@@ -102,21 +104,33 @@ def compile_kernel(loop: Loop, memory: int, tracing: bool, hashed: bool) -> Call
                 paused=batch.paused,
             )
             fields: Any = particulars[:] + settings[:] + buffers[:]
-            s = jit.borrowed(CompiledSearch(*fields))
+            s = borrowed(CompiledSearch(*fields))
             start_clock(s)
             # The cost is still 0, in the type that g has.
             if not count._unsolvable and improve(s, node_for(s, source), s.start, count._cost):
-                finish(s, search(s, *options))
+                count._estimate = s.start.h
+                goal = search(s, *options)
+                states = _states_to(s, goal)
+                stop_clock(s)
+                conclude(s, states)
             else:
+                stop_clock(s)
                 rule_out(s)
-            jit.tick()
+                count._estimate = estimate(s, source)
+            tick()
 
     cached = user_code.is_ours(loop.__code__)
     name = f"{loop.__module__}.{loop.__qualname__} {memory} {tracing}" if cached else None
-    return jit.entry_point(run_batch, name, blame=loop)
+    # To take the GIL for each call of a heuristic would mean a wait for any other thread.
+    return entry_point(run_batch, name, blame=loop, nogil=not calls_python)
 
 
-@both_speeds
+@inlined
+def _states_to(s: Any, goal: Node | None) -> int:
+    return 0 if goal is None else retrace(s, goal)
+
+
+@inlined
 def _clear(buffers: Buffers, count: Any, head: Any, hashed: bool) -> None:
     """Get ready for the next search. A new stamp makes all the old nodes count as not reached."""
     if buffers.last_stamp[0] == LAST_STAMP:

@@ -1,26 +1,56 @@
 """What either engine returns for a batch of searches."""
 
+import functools
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from fringelab.core.counters import Counters
-from fringelab.core.events import Events
-from fringelab.core.tally import Tally, tally_class
-from fringelab.spaces import Cost, Label
+from fringelab.core.plan import Outcome
+from fringelab.core.space import Label
+from fringelab.core.tally import NAMES
+
+# What only a compiled search keeps count of.
+COMPILED_ONLY = (
+    "_unsolvable",  # does the space know that there is no path?
+    "_heap_size",
+    "_front",  # is an entry held outside the heap?
+    "_rows",  # of the hash table: how many have been handed out,
+    "_free_row",
+    "_mask",  # and its size, less one
+    "_events",
+    "_states",  # on the best path
+)
+
+
+@functools.cache
+def tally_dtype(own_counters: tuple[str, ...], cost: type) -> np.dtype:
+    """A `Tally` as a row. With `object` for the cost, it is an interpreted search's."""
+    layout: dict[str, type] = dict.fromkeys(NAMES, np.int64)
+    layout["_cost"], layout["_estimate"] = cost, np.float64
+    if cost is object:  # and a loop's own counters can hold any Python number too
+        layout |= dict.fromkeys(own_counters, object)
+    else:
+        layout |= dict.fromkeys((*own_counters, *COMPILED_ONLY), np.int64)
+    return np.dtype(list(layout.items()), align=True)
 
 
 @dataclass
 class Outcomes:
-    """A column for each fact that is known of every search, and more about the last of them."""
+    """A column for each fact that is known of every search, and all about the last of them."""
 
-    engine: str  # "compiled" or "interpreted"
     tallies: np.ndarray
     own_counters: tuple[str, ...]
-    path: list[Label]  # or none
-    solutions: list[tuple[int, int, Cost]]  # expansions, nanoseconds and cost
-    events: Events | None
+    last: Outcome
+
+    @property
+    def engine(self) -> str:
+        return self.last.engine
+
+    @property
+    def path(self) -> list[Label]:
+        return self.last.path
 
     @property
     def status(self) -> np.ndarray:
@@ -53,6 +83,3 @@ class Outcomes:
     def counters(self) -> dict[str, np.ndarray]:
         """The standard ones and the loop's own. One that is not known is `MISSING`."""
         return {name: self.tallies[name] for name in (*Counters._fields, *self.own_counters)}
-
-    def tally(self, row: int) -> Tally:
-        return tally_class(self.own_counters)(*self.tallies.item(row))

@@ -1,0 +1,1 @@
+"""Batches of searches: compiled where that is known to be right, and else run by the core."""
