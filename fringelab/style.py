@@ -1,4 +1,4 @@
-"""What plots and pictures share: the size of a figure, its type, its legend, and saving it.
+"""What plots and pictures share: the size of our own figures, their type and legend, and saving.
 
 Everything is set on the figure itself, so that matplotlib's settings stay as they were.
 """
@@ -9,7 +9,7 @@ import base64
 import functools
 import io
 import math
-import re
+import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -22,6 +22,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from PIL import Image
 
@@ -30,6 +31,7 @@ from fringelab.datasets.files import PathLike
 Drawn: TypeAlias = Figure | Axes | np.ndarray  # what a plot, `panels` or `draw` returns
 
 WIDTHS = {1: 3.5, 2: 7.16}  # inches: one or two columns of an IEEE paper
+SUFFIXES = (".pdf", ".svg", ".png")
 FONT, SMALL = 8, 7  # points
 
 TITLES = {
@@ -67,22 +69,11 @@ def text_width(text: str, size: float = SMALL) -> float:
 
 
 def wrap(text: str, inches: float, size: float = SMALL) -> str:
-    """The text, broken into lines that are no wider than this.
-
-    A line ends after a space, a hyphen or an underscore, and inside a word only if it must.
-    """
-    lines = []
-    for paragraph in text.split("\n"):
-        line = ""
-        for word in re.split(r"(?<=[ _-])", paragraph):
-            fits_a_line = text_width(word.rstrip(), size) <= inches
-            for piece in [word] if fits_a_line else word:
-                if line and text_width((line + piece).rstrip(), size) > inches:
-                    lines.append(line.rstrip())
-                    line = ""
-                line += piece
-        lines.append(line)
-    return "\n".join(lines)
+    """The text, broken into lines of about this width at most."""
+    if text_width(text, size) <= inches:
+        return text
+    letters = int(inches * max(map(len, text.split("\n"))) / text_width(text, size))
+    return "\n".join(textwrap.fill(line, max(letters, 1)) for line in text.split("\n"))
 
 
 class PaperFigure(Figure):
@@ -90,7 +81,7 @@ class PaperFigure(Figure):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.panel_height = 0.0  # inches, as asked for
+        self.panel_size = np.zeros(2)  # inches, as asked for
         self.legend_entries: dict[str, Artist] = {}  # of all the panels, by label
         self._added: dict[str, float] = {}
 
@@ -139,11 +130,10 @@ def panels(
     if columns not in WIDTHS:
         raise ValueError(f"a figure is 1 or 2 columns wide, not {columns!r}")
     size = WIDTHS[columns], height * down
-    options.setdefault("dpi", 130)
-    options.setdefault("layout", "constrained")
+    options = {"dpi": 130, "layout": "constrained", **options}
     figure, axes = plt.subplots(down, across, figsize=size, FigureClass=PaperFigure, **options)
     assert isinstance(figure, PaperFigure)
-    figure.panel_height = height
+    figure.panel_size = np.divide(size, (across, down))
     return axes
 
 
@@ -153,31 +143,28 @@ def legend_below(ax: Axes, entries: Iterable[tuple[Artist, str]], **options: Any
     On a user's own axes it goes inside, since the layout round them is the user's.
     """
     figure = figure_of(ax)
+    keys = {label: handle for handle, label in entries}
+    options = {"fontsize": SMALL, "frameon": False, **options}
     if not isinstance(figure, PaperFigure):
-        _legend(ax, {label: handle for handle, label in entries}, ax.bbox.width, **options)
+        ax.legend(keys.values(), [escape_math(label) for label in keys], **options)
         return
-    figure.legend_entries.update({label: handle for handle, label in entries})
-    count = len(figure.legend_entries)
-    if not count:
-        return
-    options = {"loc": "outside lower center", "columnspacing": 1.2} | options
-    width = figure.bbox.width
-    for columns in sorted({math.ceil(count / rows) for rows in range(1, count + 1)}, reverse=True):
+    figure.legend_entries |= keys
+    # What only explains a mark has no data of its own, and comes last.
+    ordered = sorted(figure.legend_entries.items(), key=lambda item: _is_empty(item[1]))
+    labels = [escape_math(wrap(label, figure.get_figwidth() - 0.6)) for label, _ in ordered]
+    handles = [handle for _, handle in ordered]
+    options = {"loc": "outside lower center", "columnspacing": 1.2, **options}
+    for rows in range(1, len(labels) + 1):
         figure.legends.clear()
-        _legend(figure, figure.legend_entries, width, ncols=columns, **options)
-        box = figure.legends[0].get_window_extent()
-        if box.width <= 0.97 * width:
+        legend = figure.legend(handles, labels, ncols=math.ceil(len(labels) / rows), **options)
+        box = legend.get_window_extent()
+        figure.make_room("legend", box.height / figure.dpi)
+        if box.width <= 0.97 * figure.bbox.width:
             break
-    figure.make_room("legend", box.height / figure.dpi)
 
 
-def _legend(
-    owner: Axes | Figure, entries: dict[str, Artist], pixels: float, **options: Any
-) -> None:
-    room = pixels / figure_of(owner).dpi - 0.5  # the rest is for the handle and the margins
-    labels = [escape_math(wrap(label, room)) for label in entries]
-    options = {"fontsize": SMALL, "frameon": False} | options
-    owner.legend(list(entries.values()), labels, **options)
+def _is_empty(handle: Artist) -> bool:
+    return isinstance(handle, Line2D) and not np.size(handle.get_xdata())
 
 
 def figure_of(drawn: Drawn) -> Figure:
@@ -211,31 +198,13 @@ def save_figure(figure: Drawn, path: PathLike) -> list[Path]:
     ['empty.pdf', 'empty.svg', 'empty.png']
     """
     path = Path(path).expanduser()
-    suffixes = (".pdf", ".svg", ".png")
     if path.suffix.lower() in (".jpg", ".jpeg", ".gif", ".bmp", ".eps", ".tif", ".tiff"):
-        raise ValueError(f"a figure is saved as {', '.join(suffixes)}, not {path.suffix}")
-    if path.suffix.lower() in suffixes:
-        paths = [path]
-    else:
-        paths = [Path(f"{path}{suffix}") for suffix in suffixes]
+        raise ValueError(f"a figure is saved as {', '.join(SUFFIXES)}, not {path.suffix}")
+    paths = [path] if path.suffix.lower() in SUFFIXES else [Path(f"{path}{s}") for s in SUFFIXES]
     path.parent.mkdir(parents=True, exist_ok=True)
-    whole = figure_of(figure)
-    layout = whole.get_layout_engine()
-    with mpl.rc_context(
-        {
-            "pdf.fonttype": 42,
-            "svg.fonttype": "path",
-            "savefig.bbox": None,
-            "figure.autolayout": False,
-            "figure.constrained_layout.use": False,
-        }
-    ):
-        try:
-            for each in paths:
-                whole.savefig(each, dpi=300)
-                whole.set_layout_engine(None)  # the other files keep this layout, which is quicker
-        finally:
-            whole.set_layout_engine(layout)
+    with mpl.rc_context({"pdf.fonttype": 42, "svg.fonttype": "path", "savefig.bbox": None}):
+        for each in paths:
+            figure_of(figure).savefig(each, dpi=300)
     return paths
 
 

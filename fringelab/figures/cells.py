@@ -1,7 +1,6 @@
 """A table as it will be printed, whatever its form: columns of text, and a note."""
 
-from __future__ import annotations
-
+import itertools
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -27,30 +26,27 @@ class Column:
     cells: list[Cell]
     right_aligned: bool
 
-    @property
-    def phrase(self) -> str:
-        """The header on one line."""
-        return f"{self.group} {self.name}".strip()
-
 
 @dataclass
 class PrintedTable:
     columns: list[Column]
     notes: list[str] = field(default_factory=list)
-    label_columns: int = 0  # so many of the first columns say what a row is about
-    group_columns: int = 0  # and of those, so many say which group of rows it is in
 
     @property
     def note(self) -> str:
-        return " ".join(self.notes)
+        return " ".join(dict.fromkeys(self.notes))
 
-    def rows(self) -> list[tuple[Cell, ...]]:
-        return list(zip(*(column.cells for column in self.columns), strict=True))
+    def rows(self) -> list[list[Cell]]:
+        return [list(row) for row in zip(*(column.cells for column in self.columns), strict=True)]
+
+    def groups(self) -> list[tuple[str, list[Column]]]:
+        """Each shared header, with the columns under it."""
+        spans = itertools.groupby(self.columns, lambda column: column.group)
+        return [(group, list(members)) for group, members in spans]
 
 
 def as_it_is(table: pd.DataFrame, digits: int) -> PrintedTable:
-    columns = [plain_column(values, digits) for _, values in table.items()]
-    return PrintedTable(columns, [table.attrs["note"]] if table.attrs.get("note") else [])
+    return PrintedTable([plain_column(values, digits) for _, values in table.items()])
 
 
 def plain_column(values: pd.Series, digits: int) -> Column:

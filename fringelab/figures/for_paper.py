@@ -3,40 +3,31 @@
 What is the same in every row goes into the note, which keeps the table narrow.
 """
 
-from __future__ import annotations
-
-import itertools
 from collections.abc import Hashable
 
 import pandas as pd
 
-from fringelab.experiments.columns import OF_PATH, WORK
 from fringelab.experiments.statistics import MEANS
+from fringelab.figures.caveats import bounds, engine_notes, runs_averaged
 from fringelab.figures.cells import Cell, Column, PrintedTable, as_it_is, cell_text, plain_column
 from fringelab.figures.quantities import (
     ENDINGS,
     MULTIPLES,
     QUANTITIES,
     SIGNS,
-    describe_rows,
     interval_scope,
     quantity,
+    sole_engine,
 )
 from fringelab.style import title_of
 
 # For the columns that are not quantities. As there, each is a group and a name.
 HEADERS = {
-    "runs": ("", "Runs"),
     "found": ("", "Solved"),
     "limit": ("", "Stopped"),
-    "gave_up": ("", "Gave up"),
     "unreachable": ("", "No path"),
-    "blocked": ("", "Blocked"),
-    "averaged": ("", "Averaged"),
-    "pairs": ("", "Pairs"),
     "left_out": ("Left", "out"),
     "limited": ("", "Stopped"),
-    "unpaired": ("", "Unpaired"),
     "ratio": ("Ratio", "of totals"),
     "low": ("Ratio", "95% interval"),
     "resampled": ("Ratio", "interval for"),
@@ -48,8 +39,8 @@ HEADERS = {
 }
 ALGORITHM_NAMES = ("algorithm", "baseline", "contender")
 CAPITALIZED = {*ALGORITHM_NAMES, "heuristic", "engine", "space", "maps", "moves"}
-CAPITALIZED |= {"status", "bound", "measure"}
-VARIANTS = ("heuristic", "space_kind", "engine")  # these follow the algorithm in a table of means
+CAPITALIZED |= {"status", "bound", "measure", "runs", "gave_up", "blocked", "averaged"}
+CAPITALIZED |= {"pairs", "unpaired"}
 MAIN_MEANS = {"visited", "expanded", "cost", "suboptimality", "seconds"}
 UNKNOWN = "\N{EN DASH}"
 
@@ -60,67 +51,36 @@ def for_paper(table: pd.DataFrame, digits: int) -> PrintedTable:
     of_ratios = from_ratio and "ratio" in set(table)
     if not table.columns.is_unique or not (of_ratios or "algorithm" in set(table)):
         return as_it_is(table, digits)
-    notes = [table.attrs["note"]] if table.attrs.get("note") else []
-    if of_ratios:
-        shown, own_notes = _ratios(table, digits)
-    else:
-        shown, own_notes = _means(table)
+    shown, notes = _ratios(table, digits) if of_ratios else _means(table)
+    if engine_notes(table) and sole_engine(table.get("engine", ())):
+        shown = shown.drop(columns="engine")
     columns = [_column(values, digits) for _, values in shown.items()]
-    for column in columns:
-        own_notes += _qualify(column, table)
-    own_notes = list(dict.fromkeys(own_notes))
-    names = list(shown)
-    if of_ratios:
-        labels = names.index("ratio")
-        groups = names.index("contender") if "contender" in names else max(labels - 1, 0)
-        return PrintedTable(columns, own_notes + notes, labels, groups)
-    groups = names.index("algorithm")
-    variants = itertools.takewhile(VARIANTS.__contains__, names[groups + 1 :])
-    return PrintedTable(columns, notes + own_notes, groups + 1 + len(list(variants)), groups)
+    notes += [note for column in columns for note in _qualify(column, table)]
+    return PrintedTable(columns, notes)
 
 
 def _means(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The columns to show of a result of `summarize`, and the notes that stand for the others."""
-    some_excess_unknown = "suboptimality_runs" in table
-    table = table.drop(columns=[f"{name}_runs" for name in table if _has_count(table, name)])
-    if not {"runs", "found", "limit", "unreachable"} <= set(table):
-        return table, []  # the user's own selection
-    notes = _notes_on_endings(table)
-    needless = set(ENDINGS)
+    shown = table.drop(columns=[f"{name}_runs" for name in table if _has_count(table, name)])
+    if not {"runs", "found", "limit", "unreachable", "averaged"} <= set(table):
+        return shown, []  # the user's own selection
+    notes, needless = [], set(ENDINGS)
     if table["runs"].nunique() == 1:
-        notes.insert(0, f"Each row has {_problems(table['runs'].iloc[0])}.")
+        notes.append(f"Each row has {_problems(table['runs'].iloc[0])}.")
         needless.add("runs")
-    if "averaged" in table:
+    totals = table.reindex(columns=list(ENDINGS)).sum().astype(int)
+    if unsolved := [f"{count:,} {ENDINGS[status]}" for status, count in totals.items() if count]:
+        notes.append(f"Unsolved: {', '.join(unsolved)}.")
+    if any(table["averaged"].equals(table[name]) for name in ("runs", "found")):
         needless.add("averaged")
-        notes += _notes_on_averaged(table)
     if set(MEANS) - {"stored"} <= set(table):  # the user chose no measures
         needless |= set(MEANS) - MAIN_MEANS
-        excess = table["suboptimality"]
-        if not excess.fillna(0).any():
+        excess = runs_averaged(table, "suboptimality").where(table["suboptimality"].notna())
+        if not table["suboptimality"].fillna(0).any():
             needless.add("suboptimality")
-        elif not some_excess_unknown and excess.notna().equals(table["cost"].notna()):
+        elif excess.equals(runs_averaged(table, "cost").where(table["cost"].notna())):
             needless.add("cost")  # the excess says it better
-    return table.drop(columns=list(needless), errors="ignore"), notes
-
-
-def _notes_on_endings(table: pd.DataFrame) -> list[str]:
-    totals = table.reindex(columns=list(ENDINGS)).sum().astype(int)
-    parts = [f"{count:,} {ENDINGS[status]}" for status, count in totals.items() if count]
-    return [f"Unsolved: {', '.join(parts)}."] if parts else []
-
-
-def _notes_on_averaged(table: pd.DataFrame) -> list[str]:
-    """How many problems the means cover, unless the table or its note shows that already."""
-    averaged = table["averaged"]
-    if averaged.equals(table["found"]) or averaged.equals(table["runs"]):
-        return []
-    table = table[averaged > 0]
-    groups = describe_rows(table.iloc[:, : list(table).index("algorithm")])
-    counts = dict.fromkeys(zip(groups, table["averaged"], strict=True))
-    parts = [f"{count:,} for {group}" if group else f"{count:,}" for group, count in counts]
-    if not parts or (len(parts) == 1 and f" {parts[0]} " in table.attrs.get("note", "")):
-        return []
-    return [f"Problems averaged: {'; '.join(parts)}."]
+    return shown.drop(columns=list(needless), errors="ignore"), notes
 
 
 def _ratios(table: pd.DataFrame, digits: int) -> tuple[pd.DataFrame, list[str]]:
@@ -181,86 +141,44 @@ def _problems(count: int) -> str:
 
 
 def _column(values: pd.Series, digits: int) -> Column:
-    name = values.name
-    if name in QUANTITIES and pd.api.types.is_numeric_dtype(values):
-        return _quantity_column(values, digits)
+    name, symbol = values.name, ""
+    is_number = pd.api.types.is_numeric_dtype(values)
     if name in ALGORITHM_NAMES:
         values = values.map(title_of, na_action="ignore")
+    elif is_number and (multiples := MULTIPLES.get(quantity(name).unit)):
+        # The largest unit in which no value but 0 is below 1.
+        least = values.astype(float).where(lambda each: each > 0).min()
+        symbol = next((each for each, size in multiples.items() if size <= least), [*multiples][-1])
+        values = values.astype(float) / multiples[symbol]
     column = plain_column(values, digits)
-    if name in HEADERS:
-        column.group, column.name = HEADERS[name]
+    if name in QUANTITIES or name in HEADERS:
+        column.group, column.name = HEADERS.get(name) or quantity(name).header
     elif name in CAPITALIZED:
-        column.name = name.capitalize()
-    if pd.api.types.is_numeric_dtype(values):
-        _mark_unknown(column)
+        column.name = name.capitalize().replace("_", " ")
+    if symbol:
+        column.name = f"{column.name} ({symbol})".strip()
+    if is_number:
+        column.cells = [cell if cell.text else Cell(UNKNOWN) for cell in column.cells]
     return column
-
-
-def _quantity_column(values: pd.Series, digits: int) -> Column:
-    """In the largest unit in which no value but 0 is below 1."""
-    _, unit, (group, name) = QUANTITIES[values.name]
-    if unit in MULTIPLES:
-        values = values.astype(float)
-        least = values[values > 0].min()
-        multiples = MULTIPLES[unit]
-        suitable = [symbol for symbol, size in multiples.items() if size <= least]
-        symbol = suitable[0] if suitable else list(multiples)[-1]
-        values = values / multiples[symbol]
-        name = f"{name} ({symbol})".strip()
-    column = plain_column(values, digits)
-    column.group, column.name = group, name
-    _mark_unknown(column)
-    return column
-
-
-def _mark_unknown(column: Column) -> None:
-    column.cells = [cell if cell.text else Cell(UNKNOWN) for cell in column.cells]
 
 
 def _qualify(column: Column, table: pd.DataFrame) -> list[str]:
     """Mark the values that are not what they seem, and return the notes that explain the marks."""
     notes = []
-    for cell, bound in zip(column.cells, _bounds(table, column.source), strict=True):
+    for cell, bound in zip(column.cells, bounds(table, column.source), strict=True):
         if bound in SIGNS and cell.is_number:
             cell.text = f"{SIGNS[bound]} {cell.text}"
             notes.append("A sign marks a bound, where searches hit a limit.")
     if _has_count(table, column.source):
-        counts = runs_averaged(table, column.source)
-        unusual = (counts > 0) & (counts != table.get("averaged"))
-        for cell, count, is_unusual in zip(column.cells, counts, unusual, strict=True):
-            if is_unusual:
+        counts = table[f"{column.source}_runs"]
+        unusual = counts.where(counts != table.get("averaged"))
+        for cell, count in zip(column.cells, unusual, strict=True):
+            if count > 0:
                 cell.text += f" ({int(count):,})"
-                notes.append("A mean with a number in brackets covers that many runs.")
+                notes.append("Numbers in brackets count the runs averaged.")
     return notes
 
 
 def _has_count(table: pd.DataFrame, name: Hashable) -> bool:
     """Is it a mean with its own number of runs beside it?"""
     return f"{name}_runs" in table and (name in QUANTITIES or "averaged" in table)
-
-
-def _bounds(table: pd.DataFrame, name: Hashable) -> list[str]:
-    """What kind of bound each value of a column is."""
-    if name == "ratio" and "bound" in table:
-        return list(table["bound"])
-    lower = counts_unsolved(table, name)
-    if lower.any() and "limit" in table:
-        lower &= table["limit"] > 0
-    return ["lower" if each else "exact" for each in lower]
-
-
-def runs_averaged(table: pd.DataFrame, measure: Hashable) -> pd.Series:
-    """How many runs each mean of a result of `summarize` covers, or NaN if it does not say."""
-    counts = table.reindex(columns=[f"{measure}_runs", "averaged"]).astype(float)
-    return counts.iloc[:, 0].fillna(counts["averaged"])
-
-
-def counts_unsolved(table: pd.DataFrame, name: Hashable) -> pd.Series:
-    """Which values of a column are means that include the work of searches which found no path."""
-    if name in WORK and "algorithm" in table and not {"found", "averaged"} <= set(table):
-        return table["algorithm"].isin(table.attrs.get("limited", []))  # the user's own selection
-    names = list(table)
-    is_mean = "averaged" in names and name in names[names.index("averaged") + 1 :]
-    if not is_mean or name in OF_PATH or "found" not in table:
-        return pd.Series(False, table.index)
-    return runs_averaged(table, name) > table["found"]

@@ -1,7 +1,5 @@
 """From the results of anytime searches to the steps of their curves."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -18,6 +16,7 @@ class AnytimeCurves(NamedTuple):
     # `x` where the curve ends.
     series: list[Series]
     problems: int
+    engines: set[str]
     title: str
 
 
@@ -40,13 +39,14 @@ def anytime_series(
         else:
             steps, end = _mean_quality(own, least, measure), max(ends.values())
         table = pd.DataFrame({"x": [*steps.index, end], "value": [*steps, np.nan]})
-        mixed = measure == "seconds" and len(engines) > 1
-        variant = " and ".join(sorted({result.engine for result in own})) if mixed else ""
-        series.append(Series(name, {"engine": variant} if variant else {}, table))
+        group = {"engine": " and ".join(sorted({result.engine for result in own}))}
+        series.append(
+            Series(name, group if measure == "seconds" and len(engines) > 1 else {}, table)
+        )
     names = {str(result.space.name) for own in lists.values() for result in own}
     problems = "one problem" if len(least) == 1 else f"{len(least):,} problems"
     title = f"{min(names)}, {problems}" if len(names) == 1 and all(names) else problems
-    return AnytimeCurves(series, len(least), title)
+    return AnytimeCurves(series, len(least), engines, title)
 
 
 def _by_problem(results: Mapping[str, Result | Sequence[Result]]) -> dict[str, list[Result]]:

@@ -44,7 +44,7 @@ def escape(text: str) -> str:
 
 def number(text: str) -> str:
     """A number as Python prints it, with a true minus sign and power of ten."""
-    text = "".join(char if char.isascii() else _character(char) for char in text)  # such as ≥
+    text = re.sub(r"([^ -~]) ?", lambda sign: _character(sign[1]), text)  # such as ≥
     text = re.sub(r"(?<!e)-", "$-$", text)
     text = re.sub(r"(?<=[\d.])e\+?(-?)0*(\d+)", r"$\\times10^{\1\2}$", text)
     return re.sub(r"\binf\b", r"$\\infty$", text)

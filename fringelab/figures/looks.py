@@ -1,13 +1,18 @@
 """The colour, marker and dashes of each algorithm, and of the marks that a legend explains."""
 
-import itertools
+import copy
 import zlib
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.typing import ColorType
 
-Palette: TypeAlias = Mapping[Hashable, ColorType]
+from fringelab.style import title_of
+
+Palette: TypeAlias = Mapping[Any, ColorType]
 Dashes: TypeAlias = str | tuple[int, tuple[int, ...]]
 
 GREY = "0.3"
@@ -15,23 +20,11 @@ NO_LINE = "none"
 
 
 class Look(NamedTuple):
-    color: str
+    color: ColorType
     marker: str
     dashes: Dashes = NO_LINE
     hollow: bool = False
-    size: float = 3.5
-
-    def style(self) -> dict[str, Any]:
-        """The keywords that give a `Line2D` this look."""
-        return {
-            "color": self.color,
-            "marker": self.marker,
-            "markersize": self.size,
-            "markerfacecolor": "white" if self.hollow else self.color,
-            "markeredgewidth": 0.8,
-            "linestyle": self.dashes,
-            "linewidth": 1.1,
-        }
+    size: float = 1  # of the marker, relative to the usual
 
 
 # Okabe and Ito's colours, and Paul Tol's. Markers and dashes tell them apart in grey.
@@ -49,31 +42,32 @@ LOOKS = {
 }
 # For other names. The three lengths have no common factor, so their combinations do not repeat.
 _COLORS = "#882255 #44AA99 #DDAA33 #AA4499 #117733 #6699CC #EE6677 #444444 #994F00".split()  # noqa: SIM905
-_MARKERS = "*hd<>oXsP^"
-_DASHES: list[Dashes] = ["-", "--", "-.", ":", (0, (7, 2)), (0, (3, 1)), (0, (5, 1, 1, 1, 1, 1))]
+MARKERS = "^DvP*X<>os"
+_DASHES: list[Dashes] = ["--", "-.", ":", (0, (7, 2)), (0, (3, 1)), (0, (4, 3)), (0, (5, 1, 1, 1))]
 
 
-def new_look(name: str, taken: Collection[Look]) -> Look:
+def own_look(name: str, given: dict[str, int]) -> Look:
     """A built-in algorithm's look. Another name gets one by its hash, or the next that is free."""
     if name in LOOKS:
         return LOOKS[name]
-    first = zlib.crc32(name.encode()) % len(_COLORS)
+    first = zlib.crc32(name.encode())
     indices = [(first + step) % len(_COLORS) for step in range(len(_COLORS))]
-    indices += range(len(_COLORS), len(_COLORS) + len(taken))
-    spares = [_spare(index) for index in indices]
-    return next((look for look in spares if look not in taken), spares[0])
+    free = [index for index in indices if index not in given.values()]
+    index = given.setdefault(name, free[0] if free else len(given))
+    color, marker = _COLORS[index % len(_COLORS)], MARKERS[index % len(MARKERS)]
+    return Look(color, marker, _DASHES[index % len(_DASHES)])
 
 
-def variant(look: Look, taken: Collection[Look]) -> Look:
-    """The look, with another marker or other dashes if it is taken."""
-    choices = itertools.product([look.dashes, *_DASHES], [look.marker, *"ov^sDP*"])
-    variants = (look._replace(marker=marker, dashes=dashes) for dashes, marker in choices)
-    return next((each for each in variants if each not in taken), look)
+def palette_key(name: object) -> Hashable:
+    """An algorithm has one key, whether it is given by name, by title or as itself."""
+    name = getattr(name, "__name__", name)
+    return title_of(name) if isinstance(name, str) else name
 
 
-def _spare(index: int) -> Look:
-    return Look(
-        _COLORS[index % len(_COLORS)],
-        _MARKERS[index % len(_MARKERS)],
-        _DASHES[index % len(_DASHES)],
-    )
+def users_next_color(ax: Axes) -> ColorType | None:
+    """The next colour of the axes' cycle, unless that is matplotlib's default."""
+    cycle = ax._get_lines  # type: ignore[attr-defined]  # there is no public way to read it
+    default = mpl.rcParamsDefault["axes.prop_cycle"].by_key()["color"]
+    trial = copy.deepcopy(cycle)
+    colors = {to_hex(trial.get_next_color()) for _ in default}
+    return None if colors == set(map(to_hex, default)) else cycle.get_next_color()

@@ -1,7 +1,6 @@
 """A table as Markdown or HTML."""
 
 import html
-import itertools
 import re
 
 from fringelab.figures.cells import Cell, PrintedTable
@@ -11,7 +10,7 @@ def to_markdown(table: PrintedTable) -> str:
     def text_of(cell: Cell) -> str:
         return f"**{_markdown_text(cell.text)}**" if cell.bold else _markdown_text(cell.text)
 
-    rows = [[_markdown_text(column.phrase) for column in table.columns]]
+    rows = [[_markdown_text(f"{column.group} {column.name}".strip()) for column in table.columns]]
     rows.append(["---:" if column.right_aligned else "---" for column in table.columns])
     rows += [[text_of(cell) for cell in row] for row in table.rows()]
     lines = [f"| {' | '.join(row)} |" for row in rows]
@@ -37,15 +36,14 @@ def to_html(table: PrintedTable) -> str:
         lines.append(f'<caption style="{style}">{html.escape(table.note)}</caption>')
     lines.append("<thead>")
     if any(column.group for column in table.columns):
-        spans = itertools.groupby(column.group for column in table.columns)
         headers = [
-            f'<th colspan="{len(list(span))}" style="text-align: center">{html.escape(name)}</th>'
-            for name, span in spans
+            f'<th colspan="{len(span)}" style="text-align: center">{html.escape(name)}</th>'
+            for name, span in table.groups()
         ]
         lines.append(f"<tr>{''.join(headers)}</tr>")
     lines.append(row_of("th", [Cell(column.name) for column in table.columns]))
     lines += ["</thead>", "<tbody>"]
-    lines += [row_of("td", list(row)) for row in table.rows()]
+    lines += [row_of("td", row) for row in table.rows()]
     lines += ["</tbody>", "</table>"]
     return "\n".join(lines) + "\n"
 

@@ -1,280 +1,181 @@
-"""The text round a plot, placed so that none of it overlaps other text or the data.
+"""The axes of one plot: its lines, the text round it, and its legend.
 
-No text stands among the data. Long text is wrapped, and the figure grows to make room for it.
-All lengths are in inches.
+A figure made by `panels` gets our style for papers. Any other axes keep the user's.
 """
 
-from __future__ import annotations
-
-import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
+import matplotlib as mpl
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
-from matplotlib.gridspec import GridSpecBase
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
+from matplotlib.typing import ColorType
+from numpy.typing import ArrayLike
 
-from fringelab.figures.looks import GREY, NO_LINE, Look, Palette, new_look, variant
-from fringelab.style import (
-    FONT,
-    SMALL,
-    PaperFigure,
-    escape_math,
-    figure_of,
-    legend_below,
-    panels,
-    text_width,
-    title_of,
-    wrap,
+from fringelab import style
+from fringelab.figures.looks import (
+    GREY,
+    MARKERS,
+    Look,
+    Palette,
+    own_look,
+    palette_key,
+    users_next_color,
 )
+from fringelab.style import FONT, SMALL, PaperFigure, escape_math, text_width, wrap
 
-LINE = 1.25 * FONT / 72  # the height of a line of text, and of a small one
-SMALL_LINE = 1.25 * SMALL / 72
-SIDES = 0.62  # beside the axes, for the ticks' labels and the margins
-TOP_AND_BOTTOM = 0.62  # for one line each of title, ticks and label
+PLACES = {(1, 1): [""], (1, 2): ["left: ", "right: "], (2, 1): ["top: ", "bottom: "]}
+MARGINS = 0.6  # inches of a panel's width, and of its height, for the ticks, labels and title
 
-
-class Row(NamedTuple):
-    """A line of short labels above the axes, each over its x."""
-
-    look: Look | None  # of the curve that they are about
-    labels: list[tuple[float, str]]
-
-
-@dataclass
-class _Entry:
-    look: Look
-    is_note: bool  # it explains a mark, and comes after the algorithms
-    details: dict[str, str] = field(default_factory=dict)  # such as counts, by the panel's place
-
-    def text(self, label: str, room: float) -> str:
-        parts = [f"{place}: {text}" if place else text for place, text in self.details.items()]
-        if not parts:
-            return label
-        details = f"({'; '.join(parts)})"
-        separator = " " if text_width(f"{label} {details}") <= room else "\n"
-        return label + separator + details
-
-
-@dataclass
-class _Shared:
-    """What the panels that share a legend must agree on."""
-
-    column_shares: np.ndarray  # of the figure's width, as the user asked for them
-    entries: dict[str, _Entry] = field(default_factory=dict)
-    algorithms: dict[str, Look] = field(default_factory=dict)
-    series: dict[str, Look] = field(default_factory=dict)
-    letters: dict[str, str] = field(default_factory=dict)
-    shown: list[str] = field(default_factory=list)
-
-
-_SHARED: WeakKeyDictionary[Figure | Axes, _Shared] = WeakKeyDictionary()
+# The looks, colours, markers and letters given so far. Panels that share a legend must agree.
+_GIVEN: WeakKeyDictionary[Figure | Axes, dict[str, dict[str, Any]]] = WeakKeyDictionary()
 
 
 class Panel:
-    """The axes of one plot. Draw the data, then call `label`, and end with `finish`."""
+    """Draw the data, then call `finish`. Lengths are in inches."""
 
     def __init__(self, ax: Axes | None, palette: Palette | None, height: float = 2.5) -> None:
-        self._palette = {
-            title_of(str(name)): to_hex(color) for name, color in (palette or {}).items()
-        }
-        self.ax: Axes = panels(height=height) if ax is None else ax
-        figure = figure_of(self.ax)
-        spec = self.ax.get_subplotspec()
-        if isinstance(figure, PaperFigure) and spec is not None:
-            self._grid: GridSpecBase | None = spec.get_gridspec()
-            self._shared = _SHARED.setdefault(
-                figure, _Shared(np.array(self._grid.get_width_ratios(), float))
-            )
-            down, across, index, _ = spec.get_geometry()
-            shares = self._shared.column_shares
-            self._column = index % across
-            self._place = _place(index, across, down)
-            self.width = figure.get_figwidth() * shares[self._column] / sum(shares)
-            self.height = figure.panel_height
-        else:  # the user's own axes, whose size is what it is
-            self._grid = None
-            self._shared = _SHARED.setdefault(self.ax, _Shared(np.ones(1)))
-            self._place = ""
-            self.width = self.ax.bbox.width / figure.dpi + SIDES + LINE
-            self.height = self.ax.bbox.height / figure.dpi + TOP_AND_BOTTOM
-        self._axes_width = self.width - SIDES
-        self._overhang = 0.05  # how far a title or a label may reach beyond the axes on each side
+        if not isinstance(palette, Mapping | None):
+            raise TypeError("palette is a dict from names to colours, such as {'astar': 'black'}")
+        self._palette = {palette_key(name): color for name, color in (palette or {}).items()}
+        self.ax = ax = style.panels(height=height) if ax is None else ax
+        figure = style.figure_of(ax)
+        self._paper = figure if isinstance(figure, PaperFigure) else None
+        self._width, self.height = ax.bbox.width / figure.dpi, ax.bbox.height / figure.dpi
+        self.line_width = mpl.rcParams["lines.linewidth"]
+        self._marker_size = mpl.rcParams["lines.markersize"]
+        if self._paper:
+            self._width, self.height = self._paper.panel_size - MARGINS
+            self.line_width, self._marker_size = 1.1, 3.5
+            ax.tick_params(which="both", labelsize=SMALL)
+            ax.spines[["top", "right"]].set_visible(False)
+            ax.grid(color="0.92", linewidth=0.6)
+            ax.set_axisbelow(True)
+        self._small = float(ax.xaxis.majorTicks[0].label1.get_fontsize())
+        self._given = _GIVEN.setdefault(self._paper or ax, defaultdict(dict))
+        self._entries: list[tuple[Line2D, str]] = []
 
-    def look(self, label: str, name: str, others: Iterable[object] = ()) -> Look:
-        """The look of a series: in the colour of this name, and like no other in the legend."""
-        algorithms, series = self._shared.algorithms, self._shared.series
-        if name not in algorithms:
-            algorithms[name] = new_look(name, algorithms.values())
-        if label not in series:
-            series[label] = variant(algorithms[name], series.values())
-        titles = [title_of(str(each)) for each in (label, *others, name)]
-        colors = [self._palette[title] for title in titles if title in self._palette]
-        return series[label]._replace(color=colors[0]) if colors else series[label]
+    def look(
+        self, label: str, name: str, aliases: Iterable[object] = (), variant: str = ""
+    ) -> Look:
+        """The look of a series: in the colour of this name, and with its variant's marker.
+
+        The palette may give the colour, under the label, an alias or the name.
+        """
+        look = own_look(name, self._given["spares"])
+        colors, markers = self._given["colors"], self._given["markers"]
+        if variant:
+            marker = markers.setdefault(variant, MARKERS[len(markers) % len(MARKERS)])
+            look = look._replace(marker=marker)
+        look = self._given["looks"].setdefault(label, look)
+        for key in map(palette_key, [label, *aliases, name]):
+            if key in self._palette:
+                return look._replace(color=self._palette[key])
+        if not self._paper and name not in colors and (color := users_next_color(self.ax)):
+            colors[name] = color
+        return look._replace(color=colors.get(name, look.color))
 
     def letter(self, name: str) -> str:
         """A letter that stands for a name, as the legend will say."""
-        letters = self._shared.letters
-        index = len(letters)
-        letter = letters.setdefault(name, chr(ord("a") + index) if index < 26 else str(index))
+        index = len(letters := self._given["letters"])
+        letter = letters.setdefault(name, chr(ord("a") + index) if index < 26 else f"[{index}]")
         self.explain(f"{letter}: {name}", Look(GREY, ""))
         return letter
 
-    def name_series(self, label: str, look: Look, detail: str = "") -> None:
-        """Put a series in the legend. The detail is true of this panel alone."""
-        entry = self._shared.entries.setdefault(label, _Entry(look, is_note=False))
-        if look.dashes != NO_LINE:  # another panel may have drawn it as points alone
-            entry.look = look
-        if detail:
-            entry.details[self._place] = detail
+    def draw(self, x: ArrayLike, y: ArrayLike, look: Look, label: str = "", **options: Any) -> None:
+        """Draw a line or points, and put them in the legend if they have a label."""
+        (line,) = self.ax.plot(x, y, color=look.color, marker=look.marker, linestyle=look.dashes)
+        line.set(linewidth=self.line_width, markersize=self._marker_size * look.size, **options)
+        if look.hollow:
+            line.set(markerfacecolor="white", markeredgewidth=0.8)
+        if look.dashes == "-":  # where curves coincide, the others show on top of a solid one
+            line.set(zorder=1.9, markersize=1.4 * self._marker_size)
+        # matplotlib leaves out of a legend any label that begins with an underscore.
+        shown = escape_math(f" {label}" if label.startswith("_") else label)
+        if label and shown not in self.ax.get_legend_handles_labels()[1]:
+            line.set_label(shown)
+            self._entries.append((line, label))
 
-    def explain(self, label: str, look: Look, detail: str = "") -> None:
-        """Say at the end of the legend what a mark means."""
-        self.name_series(label, look, detail)
-        self._shared.entries[label].is_note = True
+    def explain(self, label: str, look: Look) -> None:
+        """Say in the legend what a mark means."""
+        self.draw([], [], look, label)
 
-    def label(self, title: str, x: str, y: str) -> None:
-        y = wrap(y, self.height - TOP_AND_BOTTOM, FONT)
-        self._axes_width -= LINE * len(y.splitlines())
-        room = self._axes_width + 2 * self._overhang
-        title, x = wrap(title, room, FONT), wrap(x, room, FONT)
-        self._make_room("title", LINE * title.count("\n"))
-        self._make_room("x label", LINE * x.count("\n"))
-        self.ax.set_title(escape_math(title), fontsize=FONT)
-        self.ax.set_xlabel(escape_math(x), fontsize=FONT)
-        self.ax.set_ylabel(escape_math(y), fontsize=FONT)
+    def detailed(self, label: str, detail: str) -> str:
+        """A label with a detail, such as a count, that is true of this panel alone."""
+        spec = self.ax.get_subplotspec()
+        down, across, index, _ = spec.get_geometry() if spec and self._paper else (1, 1, 0, 0)
+        place = PLACES[down, across][index] if down * across <= 2 else f"panel {index + 1}: "
+        return f"{label} ({place}{detail})" if detail else label
+
+    def guide(self, zorder: float = 1) -> dict[str, Any]:
+        """The keywords for a line to read the data against, such as a ratio of 1."""
+        return {"color": GREY, "lw": self.ax.spines["left"].get_linewidth(), "zorder": zorder}
 
     def name_rows(self, names: Sequence[str], notes: Sequence[str]) -> None:
-        """A name to the left of y = 0, 1, ..., and a note to the right. Call it before `label`."""
-        names = [wrap(name, 0.4 * self.width) for name in names]
+        """A name to the left of y = 0, 1, ..., and a note to the right."""
+        names = [wrap(name, 0.47 * self._width, self._small) for name in names]
         self.ax.set_yticks(range(len(names)), [escape_math(name) for name in names])
         self.ax.set_ylim(len(names) - 0.5, -0.5)
+        place = ("axes fraction", "data"), "offset points"
         for y, note in enumerate(notes):
-            self.ax.annotate(
-                note,
-                xy=(1, y),
-                xycoords=self.ax.get_yaxis_transform(),
-                xytext=(4, 0),
-                textcoords="offset points",
-                fontsize=SMALL,
-                va="center",
-            )
-        left, right = max(map(text_width, names)), max(map(text_width, notes))
-        self._axes_width = max(self.width - left - right - 0.3, 0.5)
-        if self._grid is not None:  # or the layout would take the room from the other panels too
-            ratios = np.array(self._grid.get_width_ratios(), float)
-            kept = self._axes_width / (self.width - SIDES - LINE)
-            ratios[self._column] = self._shared.column_shares[self._column] * kept
-            self._grid.set_width_ratios(ratios)
-        self._overhang = min(left, right)
+            self.ax.annotate(note, (1, y), (4, 0), *place, size=self._small, va="center")
+        # The axes are now off centre, and so are the title and the label.
+        self._width -= abs(max(map(text_width, names)) - max(map(text_width, notes))) / 2
         lines = 1 + max(text.count("\n") for text in [*names, *notes])
-        needed = len(names) * (lines * SMALL_LINE + 0.07) + TOP_AND_BOTTOM
-        self._make_room("rows", needed - self.height)
+        self._make_room("rows", len(names) * (lines * 1.25 * SMALL / 72 + 0.09) - self.height)
 
     def name_columns(self, names: Sequence[str]) -> None:
-        """A name under x = 0, 1, ...: level if there is room, or else slanted, or else upright."""
+        """A name under x = 0, 1, ...: level if there is room, or else slanted."""
         self.ax.set_xlim(-0.5, len(names) - 0.5)
-        each = self._axes_width / len(names)
-        longest = max(map(text_width, names))
-        longest_word = max((text_width(word) for name in names for word in name.split()), default=0)
-        places = range(len(names))
-        if longest_word <= each - 0.04:
-            names = [wrap(name, each - 0.04) for name in names]
-            self.ax.set_xticks(places, [escape_math(name) for name in names])
-            depth = SMALL_LINE * (1 + max(name.count("\n") for name in names))
-        elif longest <= 0.9 and each >= 2 * SMALL_LINE:
-            labels = [escape_math(name) for name in names]
-            self.ax.set_xticks(places, labels, rotation=35, ha="right", rotation_mode="anchor")
-            depth = longest * math.sin(math.radians(35)) + SMALL_LINE
-        else:
-            # Where even one line each has no room, only every so many are named.
-            step = math.ceil(SMALL_LINE / each)
-            lines = int(step * each / SMALL_LINE)
-            depth = min(longest, 1.0)
-            while max(wrap(name, depth).count("\n") for name in names) >= lines and depth < longest:
-                depth += 0.1
-            labels = [escape_math(wrap(name, depth)) for name in names[::step]]
-            self.ax.set_xticks(places[::step], labels, rotation=90, multialignment="right")
-        self._make_room("x ticks", depth - SMALL_LINE)
+        each = self._width / len(names)
+        level = all(text_width(word, self._small) < each for word in " ".join(names).split())
+        labels = [escape_math(wrap(name, each, self._small) if level else name) for name in names]
+        self.ax.set_xticks(range(len(names)), labels)
+        if not level:
+            longest = max(map(text_width, names))
+            for text in self.ax.get_xticklabels():
+                text.set(rotation=40 if longest < 1 else 80, rotation_mode="anchor", ha="right")
+            self._make_room("x ticks", 0.6 * longest)
 
-    def write_above(self, rows: Sequence[Row]) -> None:
-        """Write rows of labels between the axes and the title, once the x axis is set."""
-        lines = [(row.look, line) for row in rows for line in self._spread(row.labels)]
-        if not lines:
-            return
-        ax = self.ax
+    def write_above(self, name: str, labels: Mapping[float, str], color: ColorType) -> None:
+        """Add a row of short labels above the axes, each over its x, under the row's name."""
+        ax, size = self.ax, 0.85 * self._small
+        font, height = {"size": size, "color": color}, 2.5 * size / 72
+        bottom = 0.02 + height * len(ax.child_axes)
         to_top = ScaledTranslation(0, 1, ax.transAxes)  # type: ignore[arg-type]
         inches_up = blended_transform_factory(ax.transAxes, ax.figure.dpi_scale_trans + to_top)
-        height = SMALL_LINE * len(lines)
-        # Axes of their own lift the title clear of them, even one that the user sets later.
-        strip = ax.inset_axes((0, 0.02, 1, height), transform=inches_up)
-        strip.set(xlim=(0, 1), ylim=(len(lines) - 0.5, -0.5))
-        strip.set_axis_off()
-        over_data = blended_transform_factory(ax.transData, strip.transData)
-        for y, (look, labels) in enumerate(lines):
-            color = GREY if look is None else look.color
-            if look is not None:
-                beside = -0.17 / self._axes_width
-                strip.plot(beside, y, clip_on=False, **look._replace(hollow=True).style())
-            for x, text in labels:
-                options = {"color": color, "fontsize": SMALL - 1, "ha": "center", "va": "center"}
-                strip.text(x, y, text, options, transform=over_data)
-        self._make_room("rows above", height)
+        # Axes of its own lift the title clear of it, even one that the user sets later.
+        row = ax.inset_axes((0, bottom, 1, height), transform=inches_up)
+        row.set_axis_off()
+        row.text(0, 0.6, escape_math(name), font, in_layout=False)
+        over_data = blended_transform_factory(ax.transData, row.transAxes)
+        for x, text in labels.items():
+            row.text(x, 0.1, text, font, ha="center", transform=over_data)
+        self._make_room("rows above", bottom + height)
 
-    def finish(self) -> Axes:
-        """Give the axes the common style, and show the legend."""
+    def finish(self, title: str, x: str, y: str) -> Axes:
+        """Label the axes, and show the legend."""
         ax = self.ax
-        ax.tick_params(which="both", labelsize=SMALL)
-        ax.spines[["top", "right"]].set_visible(False)
-        ax.grid(color="0.92", linewidth=0.6)
-        ax.set_axisbelow(True)
-        figure = figure_of(ax)
-        if isinstance(figure, PaperFigure):
-            for text in self._shared.shown:  # this panel may have added details to them
-                figure.legend_entries.pop(text, None)
-        entries = sorted(self._shared.entries.items(), key=lambda item: item[1].is_note)
-        room = figure.get_figwidth() - 0.5
-        keys = [
-            (Line2D([], [], **each.look.style()), each.text(name, room)) for name, each in entries
-        ]
-        self._shared.shown = [text for _, text in keys]
-        legend_below(ax, keys)
+        for set_text, current, text, room in (
+            (ax.set_title, ax.title, title, self._width),
+            (ax.set_xlabel, ax.xaxis.label, x, self._width),
+            (ax.set_ylabel, ax.yaxis.label, y, self.height),
+        ):
+            size = FONT if self._paper else float(current.get_fontsize())
+            set_text(escape_math(wrap(text, room, size)), fontsize=size)
+        if self._paper:
+            extra_lines = (ax.get_title() + ax.get_xlabel()).count("\n")
+            self._make_room("labels", extra_lines * 1.25 * FONT / 72)
+            style.legend_below(ax, self._entries)
+        else:
+            ax.legend()
         return ax
 
-    def _spread(self, labels: list[tuple[float, str]]) -> list[list[tuple[float, str]]]:
-        """Put each label on the first line on which it is clear of those before it."""
-        scale = self.ax.xaxis.get_transform()
-        left, right = scale.transform(np.array(self.ax.get_xlim()))
-        lines: list[list[tuple[float, str]]] = []
-        free_from: list[float] = []
-        for x, text in sorted(labels):
-            middle = self._axes_width * (scale.transform(np.array([x]))[0] - left) / (right - left)
-            half = text_width(text, SMALL - 1) / 2 + 0.01
-            index = next((i for i, free in enumerate(free_from) if free <= middle - half), None)
-            if index is None:
-                lines.append([(x, text)])
-                free_from.append(middle + half)
-            else:
-                lines[index].append((x, text))
-                free_from[index] = middle + half
-        return lines
-
     def _make_room(self, purpose: str, inches: float) -> None:
-        figure = figure_of(self.ax)
-        if isinstance(figure, PaperFigure) and self._grid is not None:
-            figure.make_room(purpose, self._grid.nrows * inches)
-
-
-def _place(index: int, across: int, down: int) -> str:
-    """How a shared legend refers to a panel."""
-    if across * down == 1:
-        return ""
-    if across * down == 2:
-        return ("left", "right")[index] if across == 2 else ("top", "bottom")[index]
-    return f"panel {index + 1}"
+        grid = self.ax.get_gridspec()
+        if self._paper and grid:
+            self._paper.make_room(purpose, grid.nrows * inches)

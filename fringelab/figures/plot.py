@@ -11,41 +11,33 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike
 
 from fringelab.core.result import Result
 from fringelab.errors import short_traceback
-from fringelab.experiments import statistics
-from fringelab.experiments.columns import UNNAMED, By, check_columns, groups, names
+from fringelab.experiments.columns import UNNAMED, By, check_columns, group_numbers, groups, names
 from fringelab.experiments.labels import Named, identify, label_of, split, tell_apart
 from fringelab.experiments.pairing import Contender, check_comparable, pair
 from fringelab.figures import marks
 from fringelab.figures.incumbents import anytime_series
-from fringelab.figures.looks import GREY, NO_LINE, Look, Palette
-from fringelab.figures.panel import Panel, Row
+from fringelab.figures.looks import GREY, Look, Palette
+from fringelab.figures.panel import Panel
 from fringelab.figures.quantities import (
     ENDINGS,
     PERCENT,
     axis_label,
     describe,
-    describe_rows,
     quantity,
     spaces_noun,
+    timed,
 )
 from fringelab.figures.scales import scale_measure, scale_setting
-from fringelab.figures.series import (
-    group_columns,
-    is_number,
-    mean_series,
-    placed,
-    ratio_series,
-    run_series,
-)
+from fringelab.figures.series import mean_series, placed, ratio_rows, ratio_series, run_series
 from fringelab.style import panels, title_of
 
 __all__ = ["accuracy", "anytime", "distribution", "panels", "ratio", "scaling", "scatter"]
 
 MANY_POINTS = 1000  # more are drawn small and faint, as one image
+CLOSE_ACCURACY = 2  # per cent
 # In `scatter`, for each side that failed alone. A limit's marker points to where the truth lies.
 FAILURE_MARKERS = {
     "contender": {"limit": "^", "gave_up": "s", "unreachable": "+"},
@@ -107,38 +99,28 @@ def scatter(
     panel = Panel(ax, palette)
     many = len(pairs) > MANY_POINTS
     for group, some in groups(pairs[solved], pairing.keys):
-        if name := describe(group):
-            look = panel.look(name, name, group.values())._replace(dashes=NO_LINE)
-            panel.name_series(name, look, _count_points(some, " solved by both"))
-        else:
-            look = Look(panel.look(titles["contender"], pairing.contender).color, "o")
-            panel.name_series("solved by both", Look(GREY, "o"), _count_points(some))
-        panel.ax.scatter(
-            some["baseline"],
-            some["contender"],
-            s=4 if many else 12,
-            color=look.color,
-            marker=look.marker,
-            alpha=0.25 if many else 0.7,
-            linewidths=0,
-            rasterized=many,
-        )
+        name = describe(group)
+        aliases = [*group.values(), pairing.contender]
+        look = panel.look(name or titles["contender"], name or pairing.contender, aliases)
+        look = Look(look.color, look.marker if name else "o", size=0.6 if many else 1)
+        count = _count_points(some, " solved by both" if name else "")
+        options = {"alpha": 0.3 if many else 0.7, "markeredgewidth": 0, "rasterized": many}
+        label = panel.detailed(name or "solved by both", count)
+        panel.draw(some["baseline"], some["contender"], look, label, **options)
     for words, marker, some in _failures(pairs[~solved], titles):
-        look = Look("black", marker, hollow=True, size=4)
-        panel.ax.plot(some["baseline"], some["contender"], **look.style())
-        panel.explain(words, look, _count_points(some))
+        look, count = Look("black", marker, hollow=True, size=1.15), _count_points(some)
+        panel.draw(some["baseline"], some["contender"], look, panel.detailed(words, count))
 
     values = pairs[["baseline", "contender"]].to_numpy()
     values = values[np.isfinite(values)]
     ends = [values.min(), values.max()] if len(values) else []
-    panel.ax.plot(ends, ends, color=GREY, linewidth=0.7)
+    panel.ax.plot(ends, ends, **panel.guide(zorder=3))
     scale_measure(panel.ax, "x", values, quantity(measure).unit)
     scale_measure(panel.ax, "y", values, quantity(measure).unit)
-    x, y = (f"{titles[role]}: {axis_label(measure)}" for role in ("baseline", "contender"))
+    y, x = (f"{titles[role]}: {axis_label(measure, pairs[f'{role}_engine'])}" for role in titles)
     if len(pairing.unpaired):
         x += f"\n({len(pairing.unpaired):,} runs have no partner, and are not shown)"
-    panel.label(_source(runs), x, y)
-    return panel.finish()
+    return panel.finish(_source(runs), x, y)
 
 
 @short_traceback
@@ -187,26 +169,20 @@ def ratio(
     >>> runs = fl.load_runs("data/sample_runs.csv")
     >>> ax = fl.plot.ratio(runs, ["fringe", "me_ida_star"], "astar", by="moves")
     """
-    options = {"mixed_engines": mixed_engines}
     if isinstance(contenders, str) or callable(contenders):
         contenders = [contenders]
-    tables = [statistics.ratio(runs, each, baseline, measure, by, **options) for each in contenders]
-    for table in tables:
-        table["_group"] = describe_rows(table[group_columns(table)])
-    rows = pd.concat(tables, ignore_index=True)
-    rows = rows.iloc[np.argsort(pd.factorize(rows["_group"])[0], kind="stable")]
-    titles = [title_of(name) for name in rows["contender"]]
-    labels = []
-    for group, title in zip(rows["_group"], titles, strict=True):
-        labels.append(f"{group}: {title}" if group and len(tables) > 1 else group or title)
-
+    rows, keys = ratio_rows(runs, contenders, baseline, measure, by, mixed_engines)
+    rows = rows.iloc[np.argsort(group_numbers(rows, keys), kind="stable")]
     panel = Panel(ax, palette, height=0.8 + 0.2 * len(rows))
-    looks = [panel.look(title_of(name), name) for name in rows["contender"]]
+    labels, looks = [], []
+    for _, row in rows.iterrows():
+        group, title = describe(row[keys].to_dict()), title_of(row["contender"])
+        labels.append(f"{group}: {title}" if group and len(contenders) > 1 else group or title)
+        looks.append(panel.look(title, row["contender"], row[keys]))
     panel.name_rows(labels, marks.draw_ratios(panel, rows, looks))
-    marks.explain_estimates(panel, tables, runs, measure, "_")
-    label = _ratio_label(measure, rows["baseline"].iloc[0])
-    panel.label(_source(runs), f"{titles[0]}: {label}" if len(tables) == 1 else label, "")
-    return panel.finish()
+    marks.explain_estimates(panel, rows, runs, measure, "_")
+    label = _ratio_label(measure, rows)
+    return panel.finish(_source(runs), f"{title}: {label}" if len(contenders) == 1 else label, "")
 
 
 @short_traceback
@@ -244,24 +220,24 @@ def distribution(
     >>> ax = fl.plot.distribution(runs[runs.moves == "tiles"], "seconds")
     """
     check_columns(runs, [measure])
-    series = list(run_series(runs, measure))
     reached = runs.loc[runs["status"].isin(["found", "limit"]), measure].astype(float)
-    panel = Panel(ax, palette)
-    for each, look in zip(series, marks.series_looks(panel, series), strict=True):
+    series, details = [], []
+    for each in run_series(runs, measure):
         solved = each.table.loc[each.table["status"] == "found", measure].astype(float)
         values = np.sort(solved.dropna())
         shares = 100 * np.arange(1, len(values) + 1) / len(each.table)
-        _draw_steps(panel, values, shares, reached.max(), look)
+        steps = pd.DataFrame({"x": [*values, reached.max()], "value": [*shares, np.nan]})
+        series.append(each._replace(table=steps))
         statuses = each.table["status"].value_counts()
         counts = {words: statuses.get(status, 0) for status, words in ENDINGS.items()}
         counts["not counted"] = solved.isna().sum()
-        detail = ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
-        panel.name_series(each.label, look, detail)
+        details.append(", ".join(f"{count:,} {words}" for words, count in counts.items() if count))
+    panel = Panel(ax, palette)
+    marks.draw_steps(panel, series, details)
     scale_measure(panel.ax, "x", reached, quantity(measure).unit)
-    panel.ax.set_ylim(0, 103)
-    panel.ax.set_yticks(range(0, 101, 25))
-    panel.label(_source(runs), axis_label(measure), "problems solved within it (%)")
-    return panel.finish()
+    panel.ax.set(ylim=(0, 103), yticks=range(0, 101, 25))
+    x_label = axis_label(measure, runs.get("engine", ()))
+    return panel.finish(_source(runs), x_label, "problems solved within it (%)")
 
 
 @short_traceback
@@ -324,17 +300,16 @@ def scaling(
     runs, _ = split(runs, [*by, x], timed=False)  # this numbers spaces of one name
     if baseline is None:
         series = mean_series(runs, measure, x, by)
-        y_label, unit = f"mean {axis_label(measure)}", quantity(measure).unit
+        y_label, unit = _mean_label(measure, runs), quantity(measure).unit
     else:
         series = ratio_series(runs, measure, x, by, baseline, mixed_engines)
-        y_label, unit = _ratio_label(measure, baseline), ""
+        y_label, unit = _ratio_label(measure, pd.concat(each.table for each in series)), ""
 
     panel = Panel(ax, palette)
-    panel.label(title, x_label, y_label)
-    if is_number(runs[x]):
+    is_number = pd.api.types.is_float_dtype(runs[x])
+    if is_number:
         for each in series:
             each.table["x"] = each.table[x]
-        shares = marks.draw_curves(panel, series, unit, joined=True)
         scale_setting(panel.ax, runs[x], quantity(x).unit)
     else:
         categories = list(runs[x].unique())
@@ -342,13 +317,12 @@ def scaling(
         for index, each in enumerate(series):  # side by side within a category
             aside = step * (index - (len(series) - 1) / 2)
             each.table["x"] = [categories.index(value) + aside for value in each.table[x]]
-        shares = marks.draw_curves(panel, series, unit, joined=False)
         panel.name_columns([describe({x: category}) for category in categories])
+    points = marks.draw_curves(panel, series, unit, joined=is_number)
+    marks.explain_estimates(panel, points, runs, measure, "|")
     if baseline is not None:
-        panel.ax.axhline(1, color=GREY, linewidth=0.8)
-    panel.write_above(shares)
-    marks.explain_estimates(panel, [each.table for each in series], runs, measure, "|")
-    return panel.finish()
+        panel.ax.axhline(1, **panel.guide())
+    return panel.finish(title, x_label, y_label)
 
 
 @short_traceback
@@ -401,13 +375,16 @@ def accuracy(
         x_label += f"\n(over the {least.count():,} of {len(runs):,} runs with a least cost above 0)"
 
     panel = Panel(ax, palette)
-    panel.label(_source(runs), x_label, f"mean {axis_label(measure)}")
-    shares = marks.draw_curves(panel, series, quantity(measure).unit, joined=True)
+    points = marks.draw_curves(panel, series, quantity(measure).unit, joined=True)
     scale_setting(panel.ax, [0, 100])
-    letters = [(x, panel.letter(name)) for name, x in accuracies.sort_values().items()]
-    panel.write_above([*shares, Row(None, letters)])
-    marks.explain_estimates(panel, [each.table for each in series], runs, measure, "|")
-    return panel.finish()
+    letters: dict[float, str] = {}
+    for name, x in accuracies.sort_values().items():
+        # Those too close to tell apart stand together.
+        place = next((other for other in letters if x - other < CLOSE_ACCURACY), x)
+        letters[place] = letters.get(place, "") + panel.letter(name)
+    panel.write_above("", letters, GREY)
+    marks.explain_estimates(panel, points, runs, measure, "|")
+    return panel.finish(_source(runs), x_label, _mean_label(measure, runs))
 
 
 @short_traceback
@@ -453,24 +430,21 @@ def anytime(
     """
     curves = anytime_series(results, measure, optimal_costs)
     panel = Panel(ax, palette)
-    for each, look in zip(curves.series, marks.series_looks(panel, curves.series), strict=True):
-        steps = each.table[each.table["value"].notna()]
-        _draw_steps(panel, steps["x"], steps["value"], each.table["x"].max(), look)
-        panel.name_series(each.label, look, "" if len(steps) else "no path")
+    details = ["" if each.table["value"].count() else "no path" for each in curves.series]
+    marks.draw_steps(panel, curves.series, details)
     points = pd.concat([each.table for each in curves.series])
     scale_measure(panel.ax, "x", points["x"], quantity(measure).unit)
     if curves.problems == 1:
         scale_measure(panel.ax, "y", points["value"])
         y_label = "cost of the best path so far"
         if optimal_costs is not None:
-            panel.ax.axhline(optimal_costs[0], color=GREY, linewidth=0.8, zorder=1)
+            panel.ax.axhline(optimal_costs[0], **panel.guide())
             panel.explain("least cost", Look(GREY, "", "-"))
     else:
         scale_measure(panel.ax, "y", [0, 1], PERCENT)
         least = "least found" if optimal_costs is None else "least cost"
         y_label = f"mean quality: {least} / cost so far"
-    panel.label(curves.title, axis_label(measure), y_label)
-    return panel.finish()
+    return panel.finish(curves.title, axis_label(measure, curves.engines), y_label)
 
 
 def _failures(pairs: pd.DataFrame, titles: dict[str, str]) -> list[tuple[str, str, pd.DataFrame]]:
@@ -492,17 +466,13 @@ def _count_points(pairs: pd.DataFrame, words: str = "") -> str:
     return f"{count}; {hidden:,} with no value to show" if hidden else count
 
 
-def _draw_steps(panel: Panel, x: ArrayLike, y: ArrayLike, end: float, look: Look) -> None:
-    """A staircase that runs on to `end`, with a marker on a few of its steps."""
-    x, y = np.asarray(x, float), np.asarray(y, float)
-    marked = np.unique(np.linspace(0, len(x) - 1, min(6, len(x))).astype(int))
-    if len(x):
-        x, y = np.append(x, end), np.append(y, y[-1])
-    panel.ax.step(x, y, where="post", markevery=list(marked), **look.style())
+def _mean_label(measure: str, runs: pd.DataFrame) -> str:
+    return f"mean {axis_label(measure, runs.get('engine', ()))}"
 
 
-def _ratio_label(measure: str, baseline: str) -> str:
-    return f"{quantity(measure).noun} relative to {title_of(baseline)}"
+def _ratio_label(measure: str, ratios: pd.DataFrame) -> str:
+    baseline, engines = title_of(ratios["baseline"].iloc[0]), ratios.get("engine", ())
+    return f"{quantity(measure).noun} relative to {baseline}{timed(measure, engines)}"
 
 
 def _source(runs: pd.DataFrame) -> str:

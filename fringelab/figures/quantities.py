@@ -66,10 +66,24 @@ def quantity(column: str) -> Quantity:
     return QUANTITIES.get(column, Quantity(str(column), "", ("", str(column))))
 
 
-def axis_label(column: str) -> str:
+def axis_label(column: str, engines: Iterable[object] = ()) -> str:
     """A unit that is scaled stands at each tick, and so is not in the label."""
     noun, unit, _ = quantity(column)
-    return f"{noun} ({unit})" if unit and unit not in MULTIPLES else noun
+    return f"{noun} ({unit})" if unit and unit not in MULTIPLES else noun + timed(column, engines)
+
+
+def timed(column: str, engines: Iterable[object]) -> str:
+    """What follows the name of a time, if all were taken in one way other than plain compiled."""
+    engine = sole_engine(engines)
+    if column != "seconds" or engine in (None, "compiled"):
+        return ""
+    return " (mixed engine)" if engine == "mixed" else f" ({engine})"
+
+
+def sole_engine(engines: Iterable[object]) -> str | None:
+    """How times were taken, if all were taken alike. Otherwise each row or curve says how."""
+    distinct = list(set(engines))
+    return distinct[0] if len(distinct) == 1 and isinstance(distinct[0], str) else None
 
 
 def describe(group: Mapping[str, object]) -> str:
@@ -83,12 +97,6 @@ def describe(group: Mapping[str, object]) -> str:
         else:
             parts.append(title_of(str(value)) if key == "algorithm" else str(value))
     return ", ".join(parts)
-
-
-def describe_rows(labels: pd.DataFrame) -> list[str]:
-    if labels.columns.empty:
-        return [""] * len(labels)
-    return [describe(row) for row in labels.to_dict("records")]
 
 
 def spaces_noun(kinds: Iterable[str]) -> str:

@@ -1,7 +1,5 @@
 """From runs to the points of a plot: which runs make one curve, and where each point lies."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from fringelab.experiments import statistics
-from fringelab.experiments.columns import groups, names
+from fringelab.experiments.columns import By, groups, names
 from fringelab.experiments.intervals import total_ratio
 from fringelab.experiments.labels import split
-from fringelab.figures.quantities import axis_label, describe
+from fringelab.experiments.pairing import Contender
+from fringelab.figures.quantities import axis_label, describe, sole_engine
 
 MANY_VALUES, BINS = 25, 8
 
@@ -36,7 +35,7 @@ def run_series(
     """The runs of each algorithm, split further wherever different things would share a point."""
     if runs.empty:
         raise ValueError("there are no runs to plot")
-    runs, keys = split(runs, [*by, *names(x)], timed=measure == "seconds")
+    runs, keys = split(runs, [*by, *names(x)], timed="seconds" in (measure, x))
     variants = [key for key in keys if key not in ("algorithm", x)]
     for group, some in groups(runs, ["algorithm", *variants]):
         algorithm = str(group.pop("algorithm"))
@@ -61,27 +60,40 @@ def ratio_series(
     if len(contenders) in (0, runs["algorithm"].nunique()):
         raise ValueError(f"the baseline must be one of several algorithms, unlike {baseline!r}")
     by = [key for key in (*by, x) if key != "algorithm"]
-    result = []
-    for name in contenders:
-        table = statistics.ratio(runs, name, baseline, measure, by, mixed_engines=mixed_engines)
-        variants = [key for key in group_columns(table) if key != x]
-        for group, some in groups(table.assign(algorithm=name), variants):
-            result.append(Series(name, group, some.copy()))
-    return result
+    rows, keys = ratio_rows(runs, contenders, baseline, measure, by, mixed_engines)
+    rows["algorithm"] = rows["contender"]
+    return [
+        Series(str(group.pop("algorithm")), group, some.copy())
+        for group, some in groups(rows, ["algorithm", *(key for key in keys if key != x)])
+    ]
 
 
-def group_columns(ratios: pd.DataFrame) -> list[str]:
-    """The columns that say what each row of a result of `ratio` is about."""
-    columns = list(ratios)
-    return columns[: columns.index("ratio")]
+def ratio_rows(
+    runs: pd.DataFrame,
+    contenders: Sequence[Contender],
+    baseline: Contender,
+    measure: str,
+    by: By,
+    mixed_engines: bool,
+) -> tuple[pd.DataFrame, list[str]]:
+    """The results of `ratio` for each contender, and the columns that tell its rows apart."""
+    tables = [
+        statistics.ratio(runs, each, baseline, measure, by, mixed_engines=mixed_engines)
+        for each in contenders
+    ]
+    rows = pd.concat(tables, ignore_index=True)
+    keys = dict.fromkeys(key for table in tables for key in table.loc[:, :"ratio"].columns[:-1])
+    if sole_engine(rows.get("engine", ())):  # the axis names it
+        keys.pop("engine")
+    return rows, list(keys)
 
 
 def placed(
     runs: pd.DataFrame, x: str, bins: int | Sequence[float] | None, baseline: str | None
 ) -> tuple[pd.DataFrame, str]:
-    """The runs with `x` set to where each is drawn, and the label of the axis."""
-    values, label = runs[x], axis_label(x)
-    if is_number(values):
+    """The runs with `x` set to where each is drawn, as a float if it is a number; and its label."""
+    values, label = runs[x], axis_label(x, runs.get("engine", ()))
+    if pd.api.types.is_any_real_numeric_dtype(values):
         values = _problem_values(runs, x, baseline) if x in ("cost", "length") else values
         values = values.astype(float).replace([np.inf, -np.inf], np.nan)
         varies_by_problem = values.groupby(runs["_map"]).nunique().max() > 2
@@ -98,10 +110,6 @@ def placed(
     if missing := values.isna().sum():
         label += f"\n({missing:,} of {len(runs):,} runs have none, and are not shown)"
     return runs.assign(**{x: values})[values.notna()], label
-
-
-def is_number(values: pd.Series) -> bool:
-    return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
 
 
 def _problem_values(runs: pd.DataFrame, column: str, baseline: str | None) -> pd.Series:

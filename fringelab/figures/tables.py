@@ -10,8 +10,8 @@ from fringelab.datasets.files import PathLike
 from fringelab.errors import short_traceback
 from fringelab.experiments.store import read_provenance, spreadsheet_text
 from fringelab.figures.best import Best, mark_best
+from fringelab.figures.caveats import engine_notes
 from fringelab.figures.cells import as_it_is, header_of
-from fringelab.figures.cells import cell_text as cell_text
 from fringelab.figures.for_paper import for_paper
 from fringelab.figures.latex_table import to_latex
 from fringelab.figures.markup import to_html, to_markdown
@@ -34,20 +34,27 @@ def format_table(
     all those that you selected. Algorithms get the names that the figures use, times get a
     suitable unit, and related columns share a header. Your own text prints as you typed it.
 
+    A bound has ≥ or ≤ before it, and a mean that covers fewer runs has their number after it. A
+    note says how the runs ended, and how times were taken unless they are plain compiled.
+
     Parameters
     ----------
     table : DataFrame
         Any table. Two levels of column names give grouped headers.
     form : "markdown", "latex", "html" or "csv"
-        LaTeX needs the package booktabs. CSV is for programs, so it is always raw, and not rounded.
+        LaTeX needs the package booktabs, and warns if the table looks too wide for one column of a
+        two-column paper. CSV is for programs, so it is always raw, and not rounded.
     digits : int
         Significant digits. Those before the point are all kept.
     raw : bool
         Keep every column, name and unit as it is in `table`.
     best : bool or dict
-        Print the best values in bold. True takes the least of each mean or ratio, and a dict gives
-        "min" or "max" for the columns that it names. Rows compete within their group. A lower
-        bound never wins, nor a mean over fewer problems than a rival's.
+        Print the best values in bold. True takes the least time, work, cost or preparation, and
+        the least ratio of those. A dict gives "min" or "max" for the columns that it names.
+        Rivals are the rows of one group of `by`; their times must share an engine, and their ratios
+        a baseline. A value with no rival is not bold, nor is a lower bound, nor a value that
+        leaves out or gives up on more problems than a rival's. Nothing is bold if `summarize`
+        found that the rows cover different problems.
 
     Returns
     -------
@@ -65,7 +72,7 @@ def format_table(
     | Fringe | 603 |
     | ME-IDA\* | ≥ 8,813 |
     <BLANKLINE>
-    Time and work include the unsolved problems. ...
+    A sign marks a bound, where searches hit a limit. ...
     """
     if form not in SUFFIXES.values():
         raise ValueError(f"form is one of {list(SUFFIXES.values())}, not {form!r}")
@@ -74,6 +81,7 @@ def format_table(
     if form == "csv":
         return _csv(table)
     printed = as_it_is(table, digits) if raw else for_paper(table, digits)
+    printed.notes += [*engine_notes(table), *filter(None, [table.attrs.get("note")])]
     mark_best(printed, table, best)
     return {"latex": to_latex, "markdown": to_markdown, "html": to_html}[form](printed)
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from awkward_runs import LONG_NAMES, SAMPLE, long_runs
+from matplotlib.colors import to_hex
 from PIL import Image
 
 import fringelab as fl
@@ -18,11 +19,13 @@ from fringelab.kit import algorithm, expand, hold, incumbent, is_goal, remove, v
 NAME = r"_my $x^$ 50% <b> & co"
 TILES = SAMPLE[SAMPLE.moves == "tiles"]
 PLOTS = {
-    "scatter": lambda runs, **ax: fl.plot.scatter(runs, NAME, **ax),
-    "ratio": lambda runs, **ax: fl.plot.ratio(runs, NAME, by="size", **ax),
+    "scatter": lambda runs, **options: fl.plot.scatter(runs, NAME, **options),
+    "ratio": lambda runs, **options: fl.plot.ratio(runs, NAME, by="size", **options),
     "distribution": fl.plot.distribution,
-    "scaling": lambda runs, **ax: fl.plot.scaling(runs, "size", **ax),
-    "scaling ratio": lambda runs, **ax: fl.plot.scaling(runs, "space", baseline="astar", **ax),
+    "scaling": lambda runs, **options: fl.plot.scaling(runs, "size", **options),
+    "scaling ratio": lambda runs, **options: fl.plot.scaling(
+        runs, "space", baseline="astar", **options
+    ),
     "accuracy": fl.plot.accuracy,
 }
 
@@ -89,10 +92,10 @@ def test_a_curve_counts_the_work_of_stopped_runs_as_a_lower_bound(runs):
     ax = fl.plot.scaling(some, "size")
     assert curves(ax) == [pytest.approx(list(some.groupby("size").expanded.mean()))]
     share = (some.status == "limit").groupby(some["size"]).mean().max()
-    assert "at least this" in texts(ax) and f"| {share:.0%} |" in texts(ax)
+    assert "at least this" in texts(ax) and f"| {100 * share:.0f} |" in texts(ax)
     ax = fl.plot.scaling(some, "size", "cost")  # a stopped run has no cost
     assert curves(ax) == [pytest.approx(list(some.groupby("size").cost.mean()))]
-    assert "left out" in texts(ax) and f"| {share:.0%}‡ |" in texts(ax)
+    assert "left out" in texts(ax) and f"| {100 * share:.0f}‡ |" in texts(ax)
 
 
 def test_the_path_of_a_stopped_search_counts_but_is_no_bound_and_no_solution():
@@ -108,7 +111,7 @@ def test_a_mean_says_when_it_leaves_out_unknown_values():
     runs = TILES[TILES.algorithm == "astar"].assign(size=1, suboptimality=0.5)
     runs.loc[runs.problem > 2, "suboptimality"] = np.nan
     ax = fl.plot.scaling(runs, "size", "suboptimality")
-    assert curves(ax) == [[0.5]] and "| 80%‡ |" in texts(ax)
+    assert curves(ax) == [[0.5]] and "| 80‡ |" in texts(ax)
     assert "144 not counted" in texts(fl.plot.distribution(runs, "suboptimality"))
 
 
@@ -168,7 +171,7 @@ def test_an_algorithm_stands_for_its_name():
 def test_a_scatter_shows_which_side_failed():
     for sides, marker in ((("me_ida_star", "astar"), "^"), (("astar", "me_ida_star"), ">")):
         ax = fl.plot.scatter(TILES, *sides)
-        failed = ax.lines[0]
+        failed = ax.lines[1]
         assert (failed.get_marker(), len(failed.get_xdata())) == (marker, 6)
         assert "ME-IDA* hit a limit (6)" in texts(ax) and "solved by both (174)" in texts(ax)
 
@@ -181,15 +184,16 @@ def test_a_shared_legend_keeps_the_panels_counts_apart_and_their_looks_alike():
     looks = [[(line.get_color(), line.get_marker()) for line in ax.lines] for ax in (left, right)]
     assert looks[0][4:] == looks[1] and len({color for color, _ in looks[0]}) == 8
     (legend,) = left.figure.legends
-    assert len(legend.texts) == 8
     failed = runs[(runs.algorithm == LONG_NAMES[-1]) & (runs.status == "limit")]
-    counts = f"left: {len(failed)} hit a limit; right: {(failed.side == 1).sum()} hit a limit"
-    assert counts in legend.texts[-1].get_text()
+    labels = [text.get_text() for text in legend.texts]
+    assert len(labels) == len(set(labels))
+    for place, count in ("left", len(failed)), ("right", (failed.side == 1).sum()):
+        assert f"{LONG_NAMES[-1]} ({place}: {count} hit a limit)" in labels
 
 
 def test_accuracy_names_each_heuristic_at_its_place(runs):
     ax = fl.plot.accuracy(runs)
-    letters = {text.get_text(): text.get_position()[0] for text in ax.child_axes[0].texts}
+    letters = {text.get_text(): text.get_position()[0] for text in ax.child_axes[-1].texts}
     informed = runs[runs.heuristic == "manhattan"]
     assert "a: zero" in texts(ax) and letters["a"] == 0
     assert "b: manhattan" in texts(ax)
@@ -234,7 +238,9 @@ def test_a_shared_axis_keeps_showing_the_zeros_of_another_panel():
 def test_ticks_carry_the_units_of_the_tables():
     def ticks(measure, values):
         runs = TILES.assign(**{measure: np.resize(values, len(TILES))})
-        return [text.get_text() for text in fl.plot.distribution(runs, measure).get_xticklabels()]
+        ax = fl.plot.distribution(runs, measure)
+        low, high = ax.get_xlim()
+        return [t.get_text() for t in ax.get_xticklabels() if low <= t.get_position()[0] <= high]
 
     assert ticks("seconds", [1e-4, 1]) == ["100 µs", "1 ms", "10 ms", "100 ms", "1 s"]
     assert ticks("prepare_bytes", [1e3, 1e6]) == ["1 kB", "10 kB", "100 kB", "1 MB"]
@@ -345,3 +351,94 @@ def test_scaling_has_a_curve_for_each_group():
     assert "Fringe, family 2" in texts(ax)
     ax = fl.plot.scaling(runs, "size", "visited", by="family", baseline="astar")
     assert np.allclose(curves(ax), totals.loc["fringe"] / totals.loc["astar"])
+
+
+def legend_of(ax):
+    return [text.get_text() for text in ax.legend().texts]
+
+
+@pytest.mark.parametrize("name", PLOTS)
+def test_the_users_axes_keep_their_style(runs, name):
+    colors = ["#000000", "#808080", "#123456"]
+    style = {"font.size": 12, "axes.titlesize": 15, "lines.linewidth": 2.5}
+    with mpl.rc_context(style | {"axes.prop_cycle": plt.cycler(color=colors)}):
+        ax = PLOTS[name](runs, ax=plt.subplots()[1])
+        shown = [text.get_text() for text in ax.get_legend().texts]
+        assert legend_of(ax) == shown and any("hit a limit" in text for text in shown) == (
+            name != "ratio"  # whose counts stand beside its rows
+        )
+    sizes = [text.get_fontsize() for text in (ax.title, ax.xaxis.label, *ax.get_xticklabels())]
+    assert sizes[0] == 15 and set(sizes[1:]) == {12}
+    assert ax.spines["top"].get_visible()
+    assert not any(line.get_visible() for line in ax.get_xgridlines())
+    data = [line for line in ax.lines if len(line.get_xdata()) and line.get_marker() != "None"]
+    assert {line.get_linewidth() for line in data} == {2.5}
+    assert {width for lines in ax.collections for width in lines.get_linewidths()} <= {2.5}
+    assert {to_hex(line.get_color()) for line in data} <= set(colors)
+
+
+def test_a_cycle_counts_only_if_the_user_set_it():
+    _, (plain, own) = plt.subplots(2)
+    own.set_prop_cycle(color=plt.cm.tab20.colors)  # it begins as the default does
+    for ax in (plain, own):
+        ax.plot([1], [1], label="mine")
+        fl.plot.distribution(TILES.replace({"algorithm": {"me_ida_star": "_own"}}), ax=ax)
+        assert legend_of(ax) == ["mine", "A*", "Fringe", " _own (6 hit a limit)"]
+    assert plain.lines[1].get_color() == LOOKS["astar"].color
+    assert [line.get_color() for line in own.lines] == list(plt.cm.tab20.colors[:4])
+
+
+@pytest.mark.parametrize("key", ["fringe", "Fringe", fl.fringe])
+def test_a_palette_colours_curves_and_their_intervals(key):
+    runs = TILES[TILES.algorithm != "me_ida_star"].assign(size=1)
+    ax = fl.plot.scaling(runs, "size", palette={key: "red"})
+    expected = [LOOKS["astar"].color.lower(), "#ff0000"]
+    assert [to_hex(line.get_color()) for line in ax.lines[:2]] == expected
+    assert [to_hex(lines.get_color()) for lines in ax.collections] == expected
+    for plot in (fl.plot.scatter, fl.plot.ratio):
+        assert plot(runs, palette={key: "red"}).lines[0].get_color() == "red"
+
+
+def test_a_palette_may_name_a_group():
+    runs = SAMPLE[SAMPLE.algorithm == "astar"]
+    ax = fl.plot.scaling(runs, "length", by="moves", palette={"tiles": "red", "astar": "blue"})
+    assert [line.get_color() for line in ax.lines[:2]] == ["blue", "red"]
+    with pytest.raises(TypeError, match="dict"):
+        fl.plot.distribution(runs, palette="deep")
+
+
+@pytest.mark.parametrize("name", PLOTS)
+def test_a_figure_of_times_says_how_they_were_taken(runs, name):
+    def words(engine, measure):
+        return texts(PLOTS[name](runs.assign(engine=engine), measure=measure))
+
+    for engine in ("interpreted", "compiled, Python heuristic", "mixed"):
+        assert f"({engine}" in words(engine, "seconds")
+    assert "compiled" not in words("compiled", "seconds")
+    assert "interpreted" not in words("interpreted", "expanded")
+    both = words(np.where(runs.heuristic == "zero", "compiled", "interpreted"), "seconds")
+    assert "compiled" in both and "interpreted" in both
+
+
+def test_anytime_curves_say_how_they_were_timed():
+    results = {"astar": fl.astar(DETOURS, "s", "t")}
+    assert fl.plot.anytime(results, "seconds").get_xlabel() == "search time (interpreted)"
+
+
+@pytest.mark.parametrize("dtype", ["int64", "Int64"])
+@pytest.mark.parametrize("plot", [fl.plot.distribution, partial(fl.plot.scaling, x="length")])
+def test_curves_that_coincide_all_show(plot, dtype):
+    astar = TILES[TILES.algorithm == "astar"].astype({"expanded": dtype, "length": dtype})
+    ax = plot(pd.concat([astar, astar.assign(algorithm="fringe", algorithm_id="fringe")]))
+    ax.figure.canvas.draw()
+    pixels = np.asarray(ax.figure.canvas.buffer_rgba())[::-1, :, :3]
+    inside = pixels[int(ax.bbox.y0) : int(ax.bbox.y1)] / 255
+    for name in ("astar", "fringe"):
+        alike = np.abs(inside - mpl.colors.to_rgb(LOOKS[name].color)).max(axis=2) < 0.1
+        assert alike.sum() > 200
+
+
+def test_no_marker_stands_outside_the_axes():
+    ax = fl.plot.scaling(TILES, "length")
+    (row,) = ax.child_axes
+    assert not row.lines and row.texts[0].get_text() == "ME-IDA* (%):"

@@ -5,12 +5,13 @@ import re
 import shutil
 import subprocess
 import unicodedata
+import warnings
 
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from awkward_runs import LONG_NAMES, SAMPLE, long_runs
+from awkward_runs import SAMPLE, long_runs
 from helpers import ROOT
 
 import fringelab as fl
@@ -27,7 +28,8 @@ needs_latex = pytest.mark.skipif(
 def test_text_stays_text():
     table = pd.DataFrame({"a_b": ["5% $x <y|z", "=1+1", "[A*]"], "n": [1234.56, 0.012345, np.nan]})
     assert fl.format_table(table, "latex").splitlines() == [
-        r"\begin{tabular}{lr}",
+        r"\begingroup\footnotesize\setlength{\tabcolsep}{2.75pt}%",
+        r"\begin{tabular}{@{}lr@{}}",
         r"\toprule",
         r"a\_b & n \\",
         r"\midrule",
@@ -35,7 +37,8 @@ def test_text_stays_text():
         r"=1+1 & 0.0123 \\",
         r"{[}A{*}{]} &  \\",
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}%",
+        r"\endgroup",
     ]
     assert fl.format_table(table).splitlines()[2] == r"| 5% \$x \<y\|z | 1,235 |"
     assert fl.format_table(table, "csv").splitlines()[2] == "'=1+1,0.012345"
@@ -59,6 +62,7 @@ def test_numbers_that_are_already_text_are_aligned_as_numbers():
     assert cells(table)[1] == ["---:", "---"]
 
 
+@pytest.mark.filterwarnings("ignore:this table is about")
 @pytest.mark.parametrize("form", ["latex", "markdown", "html"])
 def test_a_table_may_be_empty_or_use_our_names_for_other_things(form):
     for table in (fl.summarize(RUNS, "moves"), fl.ratio(RUNS, by="moves")):
@@ -85,9 +89,9 @@ def test_a_default_table_is_fit_for_a_paper():
     assert len(set(column(means, "Path cost"))) == 1  # nobody gains by solving only the easy ones
     for words in ("problems that all solved", "(174)", "has 180 problems", "hit a limit"):
         assert words in fl.format_table(means)
-    assert "163 for octiles; 174 for tiles" in fl.format_table(
-        fl.summarize(RUNS, "moves", common=True)
-    )
+    common = fl.summarize(RUNS, "moves", common=True)
+    assert column(common, "Averaged") == ["163"] * 3 + ["174"] * 3
+    assert "≥" not in fl.format_table(common)
     assert r"\multicolumn{2}{c}{Nodes}" in fl.format_table(means, "latex")
     assert cells(means, raw=True)[0] == [name.replace("_", r"\_") for name in means]
     assert fl.format_table(means, "csv").splitlines()[0] == ",".join(means)
@@ -113,7 +117,42 @@ def test_a_mean_says_what_it_covers():
 def test_a_table_says_which_times_are_interpreted():
     runs = TILES.assign(engine=np.where(TILES.algorithm == "astar", "interpreted", "compiled"))
     assert column(fl.summarize(runs), "Engine") == ["interpreted", "compiled", "compiled"]
-    assert column(fl.ratio(runs, mixed_engines=True), "Engine") == ["compiled against interpreted"]
+    ratios = fl.format_table(fl.ratio(runs, mixed_engines=True))
+    assert "Engine: compiled against interpreted." in ratios
+
+
+@pytest.mark.filterwarnings("ignore:this table is about")
+@pytest.mark.parametrize("form", ["latex", "markdown", "html"])
+def test_a_table_of_times_names_their_engine_once(form):
+    def texts(engine, measure="seconds"):
+        runs = TILES.assign(engine=engine)
+        means, ratios = fl.summarize(runs, measures=measure), fl.ratio(runs, measure=measure)
+        tables = [means, means[["algorithm", measure]], means[[measure]], ratios, ratios[["ratio"]]]
+        return [fl.format_table(table, form) for table in tables]
+
+    for text in texts("interpreted"):
+        assert text.count("interpreted") == 1 and "heuristics.compiled" not in text
+    for text in texts("compiled, Python heuristic"):
+        assert text.count("compiled, Python heuristic") == text.count("heuristics.compiled") == 1
+    assert not any("Engine" in text for text in texts("compiled") + texts("interpreted", "visited"))
+
+
+def test_rows_timed_in_different_ways_each_say_how():
+    python = "compiled, Python heuristic"
+    joined = pd.concat(fl.ratio(TILES.assign(engine=each)) for each in ("compiled", python, python))
+    assert column(joined, "Engine") == ["", python, python]
+    assert fl.format_table(joined).count("heuristics.compiled") == 1
+
+
+def test_only_work_is_marked_as_a_bound():
+    runs = TILES.assign(goals=1, own_counters="goals")
+    means = fl.summarize(runs, measures=["seconds", "goals", "cost", "visited_last"])
+    means["speed-up"] = means.seconds[0] / means.seconds
+    names, _, astar, _, stopped = cells(means)
+    bounded = [name for name, text in zip(names, stopped, strict=True) if "≥" in text]
+    assert bounded == ["Time (µs)", "goals"] and "≥" not in "".join(astar)
+    ratios = fl.ratio(TILES, "astar", "me_ida_star")
+    assert column(ratios, "Ratio of totals")[0][0] == column(ratios, "Ratio median")[0][0] == "≤"
 
 
 def test_a_price_has_units_and_an_unknown_one_is_missing():
@@ -157,11 +196,42 @@ def test_the_best_of_each_group_is_bold():
     assert not any(bold(means, "Solved")) and not any(bold(means, "Path cost", {"seconds": "min"}))
     assert bold(means, "Solved", {"found": "max"}) == [True, True, False] * 2
     mine = pd.DataFrame({"name": ["a", "b", "c"], "score": [1.0001, 1.0002, np.nan]})
-    assert bold(mine, "score") == [True, True, False]  # they print the same
-    assert r"\textbf{1.00}" in fl.format_table(mine, "latex", best=True)
-    assert "<b>1.00</b>" in fl.format_table(mine, "html", best=True)
+    best = {"score": "min"}
+    assert bold(mine, "score", best) == [True, True, False]  # they print the same
+    assert r"\textbf{1.00}" in fl.format_table(mine, "latex", best=best)
+    assert "<b>1.00</b>" in fl.format_table(mine, "html", best=best)
     with pytest.raises(ValueError, match="score"):
         fl.format_table(mine, best={"name": "min"})
+
+
+def test_only_rivals_compete_and_only_in_a_known_direction():
+    runs = TILES[TILES.algorithm != "me_ida_star"]
+    slow = TILES[TILES.algorithm == "me_ida_star"].assign(engine="interpreted", status="found")
+    means = fl.summarize(pd.concat([runs, slow]), measures=["seconds", "expanded"])
+    means["speed-up"] = means.seconds[0] / means.seconds
+    assert bold(means, "Time (µs)") == [False, True, False]
+    assert bold(means, "Nodes expanded") == [True, False, False]
+    assert not any(bold(means, "speed-up"))
+
+    weak = runs.assign(heuristic="weak", heuristic_id="weak", expanded=9 * runs.expanded)
+    both = pd.concat([runs, weak])
+    assert bold(fl.summarize(both, "heuristic"), "Nodes expanded") == [True, False] * 2
+    assert bold(fl.summarize(both), "Nodes expanded") == [True, False, False, False]
+    assert not any(bold(fl.summarize(both.query("algorithm == 'astar'"), "heuristic"), "Path cost"))
+    assert not any(bold(fl.summarize(RUNS), "Nodes expanded"))  # tiles and octiles are no rivals
+    assert not any(bold(fl.ratio(RUNS, by="moves"), "Ratio of totals"))
+    scored = TILES.assign(score=TILES.seconds, status="found")
+    for measure, expected in ("seconds", [True, False]), ("score", [False, False]):
+        ratios = [fl.ratio(scored, name, measure=measure) for name in ("fringe", "me_ida_star")]
+        assert bold(pd.concat(ratios), "Ratio of totals") == expected
+
+
+def test_a_problem_with_no_path_stops_nobody_winning():
+    runs = TILES[TILES.algorithm != "me_ida_star"]
+    means = fl.summarize(runs.assign(status=runs.status.mask(runs.problem == 0, "unreachable")))
+    assert bold(means, "Nodes expanded") == [True, False] and "≥" not in fl.format_table(means)
+    quitter = runs.status.mask((runs.problem == 0) & (runs.algorithm == "astar"), "gave_up")
+    assert bold(fl.summarize(runs.assign(status=quitter)), "Nodes expanded") == [False, True]
 
 
 def test_a_flattered_value_is_never_the_best():
@@ -224,7 +294,7 @@ def test_notebook_05_fills_a_page_of_an_ieee_paper(tmp_path, monkeypatch):
 
 
 @needs_latex
-def test_tables_with_any_names_fit_a_narrow_column(tmp_path):
+def test_a_table_fits_a_narrow_column_or_warns(tmp_path):
     names = {"fringe": "A*ε, √2 ≤ h²", "me_ida_star": r"[50% \x_1 & {é}]"}
     runs = RUNS.assign(algorithm=RUNS.algorithm.replace(names))
     symbols = [chr(code) for code in range(0x391, 0x3CA) if code != 0x3A2 and chr(code).isalpha()]
@@ -232,19 +302,27 @@ def test_tables_with_any_names_fit_a_narrow_column(tmp_path):
     symbols += [unicodedata.lookup(name) for name in latex_text._SYMBOLS]
     lines = ["".join(symbols[first::8]) for first in range(8)]
     odd = pd.DataFrame({"text": [*lines, "±×→°₁⁻¹…"], "n": [-4.37e-9, np.inf, 0] * 3})  # noqa: RUF001
-    long = long_runs()
-    heuristics = pd.concat([long.iloc[:180].assign(heuristic=name) for name in LONG_NAMES[:2]])
-    first, *others = LONG_NAMES
+    measures = ["expanded", "seconds", "prepare_seconds", "prepare_bytes", "cost"]
+    prices = runs.assign(heuristic=runs.heuristic + " landmarks", prepare_bytes=4_200_000)
     tables = [
-        fl.summarize(runs, "moves"),
-        fl.ratio(runs, names["fringe"], by=["maps", "moves"]),
         odd,
-        fl.summarize(long),
-        fl.summarize(long, "maps"),
-        fl.summarize(heuristics),
-        pd.concat(fl.ratio(long, name, first) for name in others),
-        pd.concat(fl.ratio(long, name, first) for name in others),
+        fl.summarize(runs, "moves"),
+        fl.summarize(TILES),
+        fl.summarize(TILES, common=True)[["algorithm", "visited", "expanded", "cost", "seconds"]],
+        fl.ratio(runs, names["fringe"], by="moves"),
+        fl.summarize(long_runs(), measures="seconds"),
+        pd.concat(fl.ratio(TILES, name) for name in ("fringe", "me_ida_star")),
+        *(fl.summarize(prices, measures=measures[:count]) for count in range(1, 6)),
     ]
-    paths = [fl.save_table(each, tmp_path / f"{n}.tex", best=True) for n, each in enumerate(tables)]
+    paths = []
+    for index, table in enumerate(tables):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            path = fl.save_table(table, tmp_path / f"{index}.tex", best=True)
+        assert all("table*" in str(each.message) for each in caught)
+        rows = path.read_text(encoding="utf-8").partition(r"\midrule")[2]
+        assert rows.count("\\\\\n") == len(table)
+        paths.append(path.rename(tmp_path / f"{index}wide.tex") if caught else path)
+    assert 3 < sum("wide" in path.name for path in paths) < len(paths) - 3
     typeset(tmp_path, "", floats(paths))
-    assert r"$\varepsilon$, $\surd$2" in paths[0].read_text(encoding="utf-8")
+    assert r"$\varepsilon$, $\surd$2" in paths[1].read_text(encoding="utf-8")
