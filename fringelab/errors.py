@@ -69,7 +69,8 @@ def shortened(error: BaseException) -> TracebackType | None:
         # A library that the user called may say what went wrong, but not where Stop was pressed.
         if runs_users_code(entry.tb_frame) or (kept and not interrupted and not is_ours):
             kept.append(entry)
-    if entries and not (kept or interrupted or _is_refusal(entries[-1])):
+    is_wrong_call = len(entries) == 1  # it never got into the function that was called
+    if entries and not (kept or interrupted or is_wrong_call or _is_refusal(entries[-1])):
         return error.__traceback__
     traceback = None
     for entry in reversed(kept):

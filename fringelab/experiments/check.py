@@ -19,8 +19,9 @@ from fringelab.errors import entries_of, is_users, short_traceback
 from fringelab.experiments.check_problems import Problem, random_problems, shrunk
 from fringelab.experiments.contestants import Contestant, HeuristicEntry, algorithm_entry
 from fringelab.experiments.labels import Named
-from fringelab.experiments.own_search import OwnSearch, Settings
+from fringelab.experiments.own_search import OwnSearch
 from fringelab.experiments.referees import using
+from fringelab.experiments.settings import Settings
 from fringelab.progress import Task
 from fringelab.spaces import Cost, Grid, Label
 

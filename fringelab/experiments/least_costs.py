@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from numbers import Integral, Real
 
 import networkx as nx
@@ -12,14 +14,16 @@ from numpy.typing import ArrayLike
 from fringelab.compiled.engine.pairs import Pairs
 from fringelab.core.rounding import SAME_COST
 from fringelab.core.tally import FOUND, LIMIT, UNREACHABLE
-from fringelab.experiments.contestants import Contestant, contestants
+from fringelab.experiments.contestants import Contestant, algorithm_entries, contestants
 from fringelab.experiments.measurements import Measurements, needs_all_digits
-from fringelab.experiments.own_search import Settings
-from fringelab.progress import Task, poll
-from fringelab.spaces import Cost, Prepared
+from fringelab.experiments.settings import Settings
+from fringelab.heuristics import landmarks
+from fringelab.progress import Task
+from fringelab.spaces import Cost, FrozenGraph, Prepared
 
 # Where the space cannot be listed, the search for a least cost stops after this many expansions.
 MOST_INTERPRETED, MOST_COMPILED = 10_000, 1_000_000
+MANY_PAIRS = 50  # on a graph, enough to repay a few landmarks
 
 
 def checked_costs(costs: Iterable[Cost | None] | None, pairs: int) -> np.ndarray:
@@ -52,7 +56,11 @@ def matches_published(cost: ArrayLike, published: ArrayLike) -> np.ndarray:
 
 
 def least_costs(
-    entered: list[Contestant], pairs: Pairs, measured: Measurements, given: np.ndarray
+    settings: Settings,
+    entered: list[Contestant],
+    pairs: Pairs,
+    measured: Measurements,
+    given: np.ndarray,
 ) -> np.ndarray:
     """For each pair: its least cost, inf if it has no path, or NaN if that is not known."""
     status, costs = measured.status, measured.cost
@@ -68,7 +76,7 @@ def least_costs(
     wanted = ((status != LIMIT) | (costs < math.inf)).any(axis=1)
     unknown = np.flatnonzero(pd.isna(least) & wanted)
     if len(unknown):
-        found = _search(entered[0].settings, pairs, unknown.tolist())
+        found = _search(settings, pairs, unknown.tolist())
         if needs_all_digits(found):
             least = least.astype(object)
         least[unknown] = found
@@ -94,16 +102,13 @@ def least_costs(
 
 def _search(settings: Settings, pairs: Pairs, rows: list[int]) -> list[Cost]:
     """By A*. It runs to the end on a space that is listed, and so has an end."""
-    own = Settings(settings.space, settings.weight)
+    own = replace(settings, cutoff=None, max_expansions=None, max_seconds=None)
     if not isinstance(settings.space, nx.Graph | Prepared):
         own.max_expansions = MOST_INTERPRETED if pairs.numbers is None else MOST_COMPILED
         own.max_seconds = settings.max_seconds
-    (astar,) = contestants("astar", None, own)
-    measured = Measurements(len(rows), 1)
-    with Task("Finding least costs", len(rows), "pairs") as task:
-        for index, row in enumerate(rows):
-            poll()
-            found = astar.run(pairs[row : row + 1], astar.heuristic.h)
-            measured.record(found, slice(index, index + 1), 0)
-            task.advance()
-    return np.where(measured.status == LIMIT, math.nan, measured.cost).ravel().tolist()
+    is_graph = isinstance(settings.states, FrozenGraph) and pairs.numbers is not None
+    heuristic = partial(landmarks, count=4) if is_graph and len(rows) >= MANY_PAIRS else None
+    (astar,) = contestants(algorithm_entries("astar"), heuristic, own)
+    with Task("Finding least costs"):
+        found = astar.run(pairs[rows], astar.heuristic.h)
+    return np.where(found.status == LIMIT, math.nan, found.cost).tolist()

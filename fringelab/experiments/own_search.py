@@ -6,48 +6,19 @@ import functools
 import inspect
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import networkx as nx
 
 from fringelab import progress
 from fringelab.core.heuristic import Estimator, Heuristic, Own, checked_estimate
 from fringelab.core.marks import Wrapper
-from fringelab.core.memory import CollectionsDeferred
+from fringelab.core.memory import CollectionsDeferred, MemoryGuard
 from fringelab.core.result import Result
 from fringelab.core.tally import FOUND, GAVE_UP, LIMIT, MISSING, STATUSES, UNREACHABLE
 from fringelab.experiments.referees import Work, measured
-from fringelab.spaces import Cost, Goal, Label, Prepared, Space, Target, Weight, state_space
-
-
-@dataclass
-class Settings:
-    """What all the searches in one comparison are given."""
-
-    KEYWORDS: ClassVar = ("weight", "cutoff", "max_expansions", "max_seconds")
-
-    space: Space
-    weight: Weight = "weight"
-    cutoff: Cost | None = None
-    max_expansions: int | None = None
-    max_seconds: float | None = None
-
-    def __post_init__(self) -> None:
-        self.states = state_space(self.space, self.weight)
-
-    def nodes(self) -> int:
-        """How many entries a table with one for each node has."""
-        return self.space.size if isinstance(self.space, Prepared) else len(self.space)  # type: ignore[arg-type]
-
-    def limits(self) -> dict[str, float]:
-        """Those that are set, as keywords for a search."""
-        limits = {
-            "cutoff": self.cutoff,
-            "max_expansions": self.max_expansions,
-            "max_seconds": self.max_seconds,
-        }
-        return {name: value for name, value in limits.items() if value is not None}
+from fringelab.experiments.settings import Settings
+from fringelab.spaces import Cost, Goal, Label, Target
 
 
 class OwnOutcome(NamedTuple):
@@ -68,15 +39,29 @@ class OwnSearch:
 
     def __init__(self, name: str, function: Callable[..., object]) -> None:
         self.name, self.function = name, function
-        self.parameters = dict(inspect.signature(function).parameters)
+        self.signature = inspect.signature(function)
+        self.parameters = dict(self.signature.parameters)
         # networkx's functions seem to take any keyword, but only to pass it to a backend.
         self.from_networkx = self.parameters.pop("backend_kwargs", None) is not None
         self.takes_any = any(p.kind == p.VAR_KEYWORD for p in self.parameters.values())
+        self._check_parameters()
         self.heuristic_parameter = self._heuristic_parameter()
         self.takes_heuristic = self.heuristic_parameter is not None
         bound = getattr(function, "keywords", {})
         if self.heuristic_parameter in bound or isinstance(bound.get("weight"), str):
             raise ValueError(f"{name}: give the heuristic and weight to compare itself")
+
+    def _check_parameters(self) -> None:
+        """A loop takes `s`, and perhaps options, which have defaults."""
+        parameters = list(self.parameters.values())
+        if any(each.kind == each.VAR_POSITIONAL for each in parameters):
+            return
+        has_options = all(each.default is not each.empty for each in parameters[1:])
+        if len(parameters) < 3 or (parameters[0].name == "s" and has_options):
+            raise TypeError(
+                f"{self.name} does not take (space, source, target). If it is a "
+                "search loop, write @algorithm above it"
+            )
 
     def _heuristic_parameter(self) -> str | None:
         """`heuristic`, `h`, or a fourth parameter whose default, if it has one, is None."""
@@ -103,12 +88,18 @@ class OwnSearch:
         h = _as_function(heuristic, source, target)
         if self.heuristic_parameter:
             keywords[self.heuristic_parameter] = h
+        self._check_call(keywords)
         as_given: Target = target
         if isinstance(target, Goal):
             as_given = target.test if target.nodes is None else set(target.nodes)
         answer: object = None
         proved_no_path = False
-        with CollectionsDeferred(), measured(settings.max_seconds) as work:
+        budget = settings.budget
+        with (
+            CollectionsDeferred(),
+            measured(settings.max_seconds, budget) as work,
+            MemoryGuard(budget),
+        ):
             started = progress.clock()
             try:
                 answer = self.function(settings.space, source, as_given, **keywords)
@@ -153,6 +144,12 @@ class OwnSearch:
             if not self.takes(name):
                 raise TypeError(f"{self.name} has no parameter {name}, so it cannot obey it")
         return keywords
+
+    def _check_call(self, keywords: dict[str, object]) -> None:
+        try:
+            self.signature.bind("space", "source", "target", **keywords)
+        except TypeError as error:
+            raise TypeError(f"compare cannot call {self.name}: {error}") from None
 
     def _checked_path(self, answer: object, source: Label, target: Label | Goal) -> list[Label]:
         if isinstance(answer, Result):

@@ -81,7 +81,8 @@ def check_comparable(pairing: Pairing, used: pd.Series, measure: str, mixed_engi
         return
     for name, plural in (("engine", "engines"), ("space_kind", "kinds of space")):
         for manner in pairs[name].dropna().unique():
-            if " against " in manner:
+            # A Python heuristic's time is its own, under the same loop, and the result names it.
+            if len(set(manner.replace(", Python heuristic", "").split(" against "))) > 1:
                 raise ValueError(
                     f"these times come from different {plural} ({manner}); run both in the same "
                     "way, as with engine='interpreted', or compare a counter such as 'expanded', "

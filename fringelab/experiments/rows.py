@@ -15,8 +15,8 @@ from fringelab.core.tally import GAVE_UP, MISSING, STATUSES, UNREACHABLE
 from fringelab.experiments.columns import NO_HEURISTIC, with_plain_counts
 from fringelab.experiments.contestants import Contestant
 from fringelab.experiments.measurements import ENGINES, Measurements
-from fringelab.experiments.own_search import Settings
-from fringelab.spaces import FrozenGraph, Goal, Grid, Label, Space, Weight
+from fringelab.experiments.settings import Settings
+from fringelab.spaces import FrozenGraph, Goal, Grid, Label, Space
 from fringelab.spaces.content import content_id
 from fringelab.spaces.implicit import Implicit
 from fringelab.spaces.jump_points import JumpPoints
@@ -49,7 +49,7 @@ class Rows:
     def __init__(self, settings: Settings, entered: list[Contestant]) -> None:
         self.settings, self.entered = settings, entered
         space = settings.space
-        space_id = _space_id(space, settings.weight)
+        space_id = _space_id(settings.states)
         texts = {
             "space": [str(space.name) or f"#{space_id[:8]}"] * len(entered),
             "algorithm": [c.algorithm.name for c in entered],
@@ -131,9 +131,9 @@ class Rows:
         return seconds, MISSING if h.bytes is None else h.bytes + space.bytes
 
 
-def _space_id(space: Space, weight: Weight) -> str:
+def _space_id(space: Space) -> str:
     """What runs must share to be paired. Jump points have their grid's costs, but not its work."""
-    content = content_id(space, weight)
+    content = content_id(space)
     return f"{content}-jumps" if isinstance(space, JumpPoints) else content
 
 

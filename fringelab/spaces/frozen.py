@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
@@ -129,8 +129,9 @@ class FrozenGraph(Prepared):
     def labels(self, numbers: np.ndarray) -> list[Label]:
         return [self._labels[number] for number in numbers.tolist()]
 
-    def label(self, number: int) -> Label:
-        return self._labels[number]
+    @property
+    def label(self) -> Callable[[int], Label]:  # type: ignore[override]
+        return self._labels.__getitem__  # which spares each estimate a call in Python
 
     def naming(self, by: str) -> Naming:
         rows = self.positions if by == "position" else None

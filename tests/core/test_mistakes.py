@@ -202,6 +202,33 @@ def test_a_trace_has_a_limit(engine, monkeypatch):
     assert len(short.expansions) == 300
 
 
+def forgotten(s):
+    return fl.astar.loop(s)
+
+
+def forgotten_with_options(s, factor=1, eager=False):
+    return fl.astar.loop(s)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: fl.compare(GRID, PAIRS, forgotten), "write @algorithm"),
+        (lambda: fl.sweep([GRID], forgotten_with_options), "write @algorithm"),
+        (lambda: fl.check_algorithm(forgotten), "write @algorithm"),
+        (lambda: fl.fringe(GRID, (0, 0)), r"fringe\(.*missing a required argument: 'target'"),
+        (lambda: fl.dijkstra(GRID, (0, 0)), r"dijkstra\(.*missing a required argument: 'target'"),
+        (lambda: fl.compare(GRID), "missing 1 required positional argument: 'pairs'"),
+        (lambda: fl.compare(GRID, PAIRS, heuristic="zero"), "unexpected keyword"),
+        (lambda: fl.compare(GRID, PAIRS, lambda G, s, t, h, k: None), "argument: 'k'"),
+    ],
+)
+def test_a_wrong_call_shows_its_cause_and_none_of_our_frames(call, cause):
+    with pytest.raises(TypeError, match=cause) as caught:
+        call()
+    assert {frame.filename for frame in traceback.extract_tb(caught.tb)} == {__file__}
+
+
 @pytest.fixture(scope="module")
 def notebook():
     """Runs a cell in a real kernel, perhaps presses Stop, and gives the lines of its error."""
@@ -209,13 +236,15 @@ def notebook():
     kernel, client = manager.start_new_kernel()
 
     def run(code, stop=False):
-        client.execute(f"print('ready', flush=True); {code}" if stop else code)
+        request = client.execute(f"print('ready', flush=True); {code}" if stop else code)
         while stop and client.get_iopub_msg(timeout=120)["msg_type"] != "stream":
             pass
         if stop:
             time.sleep(0.5)
             kernel.interrupt_kernel()
-        lines = client.get_shell_msg(timeout=120)["content"].get("traceback", [])
+        while (reply := client.get_shell_msg(timeout=120))["parent_header"]["msg_id"] != request:
+            pass
+        lines = reply["content"].get("traceback", [])
         return [
             line for line in re.sub(r"\x1b\[[\d;]*m", "", "\n".join(lines)).splitlines() if line
         ]

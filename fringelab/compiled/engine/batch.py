@@ -16,7 +16,7 @@ from fringelab.compiled import ENABLED, pipeline, user_code
 from fringelab.compiled.engine.form import Callback, Form, by_number
 from fringelab.compiled.engine.kernel import Batch, Settings, compile_kernel
 from fringelab.compiled.engine.outcomes import COMPILED_ONLY, Outcomes, tally_dtype
-from fringelab.compiled.engine.pairs import Pairs
+from fringelab.compiled.engine.pairs import Pairs, is_encoded
 from fringelab.compiled.engine.workspace import UNBOUNDED, Layout, Workspace
 from fringelab.compiled.failures import OutOfRoomError
 from fringelab.compiled.steps.children import are_ours
@@ -53,7 +53,7 @@ _kernels: dict[object, Kernel] = {}
 
 def can_compile(plan: Plan, pairs: Pairs, trace: bool = False) -> bool:
     """False for the kinds of search that are always interpreted."""
-    if plan.interpreted or not ENABLED or pairs.numbers is None:
+    if plan.interpreted or not ENABLED or pairs.numbers is None or not is_encoded(plan.space):
         return False
     # A traced search begins again each time that its events fill their array.
     return _compiled_type(plan.options) is not None and (not trace or plan.heuristic.compiles)

@@ -51,9 +51,13 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.ends if self.numbers is None else self.numbers)
 
-    def __getitem__(self, rows: slice) -> Pairs:
+    def __getitem__(self, rows: slice | list[int]) -> Pairs:
         numbers = None if self.numbers is None else self.numbers[rows]
-        return Pairs(self.space, numbers, None if self.labelled is None else self.labelled[rows])
+        if self.labelled is None:
+            return Pairs(self.space, numbers, None)
+        if isinstance(rows, slice):
+            return Pairs(self.space, numbers, self.labelled[rows])
+        return Pairs(self.space, numbers, [self.labelled[row] for row in rows])
 
 
 def is_encoded(space: StateSpace) -> TypeGuard[Encoded]:
