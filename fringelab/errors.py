@@ -5,9 +5,8 @@ import dis
 import functools
 import inspect
 import os
-import site
+import re
 import sys
-import sysconfig
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -19,12 +18,30 @@ Parameters = ParamSpec("Parameters")
 Returned = TypeVar("Returned")
 
 OURS = f"{Path(__file__).parent}{os.sep}"
-INSTALLED = OURS, sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()
+STANDARD_LIBRARY = Path(os.__file__).parent.resolve()
 
 
+@functools.cache
 def is_users(file: str) -> bool:
     """Is this a cell or a file of the user's, and no part of this package or a library?"""
-    return not file.startswith((*INSTALLED, "<frozen "))
+    if file.startswith((OURS, "<frozen ")) or file.endswith((".so", ".pyd")):
+        return False
+    return not any(map(_is_library, [Path(file), *Path(file).parents]))
+
+
+@functools.cache
+def _is_library(path: Path) -> bool:
+    """Is this module or package Python's own, or has an installer left a record beside it?
+
+    The folder says nothing: users put files in site-packages, and libraries on PYTHONPATH.
+    """
+    if path.stem in sys.stdlib_module_names and path.parent.resolve() == STANDARD_LIBRARY:
+        return True
+    records = list(path.parent.glob("*-*.*-info"))  # of a name and a version, unlike a checkout's
+    if any(record.name.lower().startswith(f"{path.stem.lower()}-") for record in records):
+        return True
+    listed = re.compile(b"^%s[/,]" % re.escape(os.fsencode(path.name)), re.MULTILINE)
+    return any(listed.search(file.read_bytes()) for each in records for file in each.glob("RECORD"))
 
 
 def runs_users_code(runner: FunctionType | FrameType) -> bool:

@@ -24,7 +24,7 @@ import numpy as np
 from fringelab.core.marks import Wrapper
 from fringelab.errors import OURS, is_users, runs_users_code, traceback_at
 
-_CACHED = type(functools.cache(len))
+CACHE = type(functools.cache(len))
 _INTERPRETER = uuid.uuid4().hex
 _homes: WeakKeyDictionary[type, tuple[str, int]] = WeakKeyDictionary()  # of classes that travel
 _registry_lock = threading.RLock()
@@ -58,7 +58,7 @@ class _ByValue(cloudpickle.Pickler):
         if isinstance(value, Wrapper) and not _is_built_in(value):
             arguments = value.current(), *value.settings
             return object.__new__, (type(value),), arguments, None, None, _initialise
-        if isinstance(value, _CACHED) and _is_users(sys.modules.get(value.__module__)):
+        if isinstance(value, CACHE) and _is_users(sys.modules.get(value.__module__)):
             return _cached, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, FunctionType) and runs_users_code(value):
             self._note_words(value)
@@ -223,7 +223,10 @@ def _frozen(
         code = value.__code__
         if value in within:
             return within.index(value)
-        if not runs_users_code(value) and not value.__closure__:
+        # A helper is compiled with its caller, wherever their package is installed.
+        packages = {_package(each) for each in within if isinstance(each, FunctionType)}
+        may_compile = runs_users_code(value) or not packages or _package(value) in packages
+        if (is_ours(code) or not may_compile) and not value.__closure__:
             return value
         attributes, within = _names(code, "LOAD_ATTR", "LOAD_METHOD"), (*within, value)
         read = [each for name, each in variables_of(value).items() if name not in without]
@@ -240,3 +243,7 @@ def _frozen(
         return value.shape, value.dtype, value.strides, held
     kind: Hashable = type(value)  # type: ignore[assignment]
     return kind, value if isinstance(value, Hashable) else None  # no list or dict compiles
+
+
+def _package(function: FunctionType) -> str:
+    return str(function.__module__).partition(".")[0]

@@ -1,8 +1,11 @@
-"""What each run is of: names for people to read, and ids that tell apart things of one name.
+"""The names that tables and plots give to runs, so that no mean mixes two different things.
 
-An id is "recipe:data". The recipe is a built-in thing's own name, or else a hash of the code and
-its settings. The data is a hash of all that it reads, and is left out where a name says it all.
-A recipe may have other tables on each map, and is still one thing.
+In joined tables, two functions may both be called "h". Their ids (see `ids.py`) differ, so they are
+shown as "h #1" and "h #2":
+
+>>> runs = pd.DataFrame({"space": "map", "heuristic": "h", "heuristic_id": ["a:1", "b:2", "a:1"]})
+>>> tell_apart(runs)["heuristic"].tolist()
+['h #1', 'h #2', 'h #1']
 """
 
 from collections.abc import Callable
@@ -11,53 +14,43 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from fringelab.compiled.identity import identity
-from fringelab.core.heuristic import Heuristic, name_of
+from fringelab.core.heuristic import name_of
 from fringelab.experiments.columns import NO_HEURISTIC, UNNAMED, By, group_numbers, names, varies
+from fringelab.experiments.ids import algorithm_id, code_of, heuristic_id
 from fringelab.heuristics.choice import as_heuristic
-from fringelab.search.names import ALGORITHMS
 
 # An algorithm or a heuristic, or its name.
 Named: TypeAlias = str | Callable[..., object]
 
 
-def algorithm_id(algorithm: object) -> str:
-    if ALGORITHMS.get(name_of(algorithm)) is algorithm:
-        return name_of(algorithm)
-    return _hashes(algorithm)
-
-
-def heuristic_id(h: Heuristic) -> str:
-    if h.is_built_in and h.factory is None:
-        name, *settings = h.recipe
-        return f"{name}:{identity(h.recipe)}" if settings else str(name)
-    return _hashes(h.recipe)
-
-
-def _hashes(thing: object) -> str:
-    return f"{identity(thing, data=False)}:{identity(thing)}"
-
-
 def tell_apart(runs: pd.DataFrame, by: By = None) -> pd.DataFrame:
-    """The runs, with "#1", "#2" and so on after any name that has several things in a group.
+    """Number the algorithms and heuristics that share a name within a group of `by`.
 
     The numbers follow the order of the rows, so call this on a whole table before selecting
     from it. A second call changes nothing.
     """
     for column in ("algorithm", "heuristic"):
         if varies(runs, f"{column}_id", [*names(by), column]):
-            runs = _numbered(runs, column, _things(runs, column), names(by))
-    if "space_kind" in runs and runs["space_kind"].hasnans:
+            runs = _number_namesakes(runs, column, _ids_across_spaces(runs, column), names(by))
+    if "space_kind" in runs and runs["space_kind"].hasnans:  # old files lack it; newer rows tell
         kinds = runs["space_kind"].astype(object)
         known = kinds.groupby(_space_ids(runs).to_numpy()).transform("first")
         runs = runs.assign(space_kind=kinds.where(kinds.notna(), known.to_numpy()))
     return runs
 
 
-def split(runs: pd.DataFrame, by: By, timed: bool) -> tuple[pd.DataFrame, list[str]]:
-    """The runs told apart, and the columns to group by so that each group holds one thing.
+def tell_spaces_apart(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """If the runs are grouped by the space's name, number different spaces that share one."""
+    if "space" in keys and varies(runs, "space_id", keys):
+        return _number_namesakes(runs, "space", _space_ids(runs), keys)
+    return runs
 
-    With `timed`, the engine is among them whenever the runs have more than one.
+
+def split(runs: pd.DataFrame, by: By, timed: bool) -> tuple[pd.DataFrame, list[str]]:
+    """The runs with distinct names, and the columns to group them by for a table or a plot.
+
+    Those are `by`, the algorithm, and whichever of the heuristic, the kind of space and the engine
+    would otherwise be mixed in a group. Times (`timed`) name their engine if there are several.
     """
     runs, by = tell_apart(runs, by), names(by)
     searched = runs[runs["status"] != "blocked"]
@@ -69,15 +62,8 @@ def split(runs: pd.DataFrame, by: By, timed: bool) -> tuple[pd.DataFrame, list[s
     return tell_spaces_apart(runs, keys), keys
 
 
-def tell_spaces_apart(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Where groups go by the space's name, number those spaces that would still share a group."""
-    if "space" in keys and varies(runs, "space_id", keys):
-        return _numbered(runs, "space", _space_ids(runs), keys)
-    return runs
-
-
 def label_of(runs: pd.DataFrame, thing: Named) -> str:
-    """In runs that are told apart, the name of an algorithm or heuristic, given so or as itself."""
+    """What the runs call an algorithm or a heuristic, after `tell_apart`. It may be a function."""
     known = list(dict.fromkeys([*runs["algorithm"].unique(), *runs["heuristic"].unique()]))
     if isinstance(thing, str):
         name = thing
@@ -95,11 +81,11 @@ def label_of(runs: pd.DataFrame, thing: Named) -> str:
 
 
 def identify(runs: pd.DataFrame) -> pd.DataFrame:
-    """The runs, with numbers for each one's `_space` and `_problem`, and the `_map` that it is on.
+    """Add the columns `_space`, `_problem` and `_map`, which number each run's.
 
-    A problem is a space's content and two ends. A map is what an interval treats as one
-    independent sample: spaces with the same content, or with the same name, as one map has under
-    two kinds of moves.
+    Runs are paired by problem: the same space, source and target. A confidence interval resamples
+    maps. Two spaces are one map if they have the same content or the same name, as one grid has
+    under two kinds of moves.
     """
     runs = runs.reset_index(drop=True)
     space, name = _space_ids(runs), runs["space"].astype("string").fillna("")
@@ -115,7 +101,7 @@ def identify(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _space_ids(runs: pd.DataFrame) -> pd.Series:
-    """A run without a `space_id` has only its space's name and kind to go by."""
+    """Each run's `space_id`, or else its space's name and kind."""
     if "space_id" in runs and not runs["space_id"].hasnans:
         return runs["space_id"]
     known = runs.reindex(columns=["space_id", "space", "space_kind"]).astype(object)
@@ -124,54 +110,54 @@ def _space_ids(runs: pd.DataFrame) -> pd.Series:
 
 
 def _ids(runs: pd.DataFrame, column: str) -> pd.Series:
-    """A run without an id has only its name to go by."""
-    if f"{column}_id" not in runs:
-        return runs[column]
-    ids = runs[f"{column}_id"].astype(object)
+    """The id of each run's "algorithm" or "heuristic", or else its name."""
+    ids = runs.get(f"{column}_id", runs[column]).astype(object)
     return ids.where(ids.notna() & (ids != NO_HEURISTIC), runs[column].to_numpy())
 
 
-def _recipe(identifier: object) -> str:
-    return str(identifier).partition(":")[0]
+def _ids_across_spaces(runs: pd.DataFrame, column: str) -> pd.Series:
+    """The ids without their data, so that landmarks on each of ten maps are one heuristic.
 
-
-def _things(runs: pd.DataFrame, column: str) -> pd.Series:
-    """Each run's recipe; or its whole id, if the recipe has two sets of data on one space."""
+    Code that has two sets of data on one space, such as landmarks with two seeds, keeps its data.
+    """
     ids = _ids(runs, column)
-    table = pd.DataFrame({"name": runs[column], "space": _space_ids(runs), "id": ids})
-    distinct = table.drop_duplicates()
-    distinct = distinct.assign(recipe=distinct["id"].map(_recipe))
-    distinct = distinct[distinct["id"] != distinct["recipe"]]  # a bare name says nothing of data
-    ambiguous = set(distinct.loc[distinct.duplicated(["name", "space", "recipe"]), "recipe"])
-    things = {each: each if _recipe(each) in ambiguous else _recipe(each) for each in ids.unique()}
-    return ids.map(things)
+    uses = pd.DataFrame({"name": runs[column], "space": _space_ids(runs), "id": ids})
+    uses = uses.drop_duplicates().assign(code=lambda table: table["id"].map(code_of))
+    with_data = uses[uses["id"] != uses["code"]]
+    needs_data = set(with_data.loc[with_data.duplicated(["name", "space", "code"]), "code"])
+    return ids.map(
+        {each: each if code_of(each) in needs_data else code_of(each) for each in uses.id}
+    )
 
 
-def _numbered(runs: pd.DataFrame, column: str, things: pd.Series, by: list[str]) -> pd.DataFrame:
-    table = pd.DataFrame({"label": runs[column], "thing": things, "group": group_numbers(runs, by)})
+def _number_namesakes(
+    runs: pd.DataFrame, column: str, ids: pd.Series, by: list[str]
+) -> pd.DataFrame:
+    """Add " #1", " #2" and so on to each name in `column` that has several ids in a group."""
+    table = pd.DataFrame({"name": runs[column], "id": ids, "group": group_numbers(runs, by)})
     distinct = table.drop_duplicates()
-    ambiguous = distinct.loc[distinct.duplicated(["label", "group"]), "label"]
-    shared = distinct.loc[distinct["label"].isin(ambiguous), ["label", "thing"]].drop_duplicates()
-    if shared.empty:
+    shared = distinct.loc[distinct.duplicated(["name", "group"]), "name"]
+    namesakes = distinct.loc[distinct["name"].isin(shared), ["name", "id"]].drop_duplicates()
+    if namesakes.empty:
         return runs
-    shared = shared.astype(object)
-    numbers = shared.groupby("label", dropna=False).cumcount() + 1
-    shared["new"] = shared["label"].map(str) + " #" + numbers.map(str)
-    table = table.astype(object).merge(shared, how="left")
-    return runs.assign(**{column: table["new"].fillna(table["label"]).set_axis(runs.index)})
+    namesakes = namesakes.astype(object)
+    numbers = namesakes.groupby("name", dropna=False).cumcount() + 1
+    namesakes["label"] = namesakes["name"].map(str) + " #" + numbers.map(str)
+    table = table.astype(object).merge(namesakes, how="left")
+    return runs.assign(**{column: table["label"].fillna(table["name"]).set_axis(runs.index)})
 
 
-def _labels_of_function(runs: pd.DataFrame, thing: Named, name: str) -> list[str]:
-    """The labels of the runs with its id; or else with its recipe; or else with its name alone."""
-    wanted = {algorithm_id(thing)}
+def _labels_of_function(runs: pd.DataFrame, function: Named, name: str) -> list[str]:
+    """The labels of the runs with its id; or else with its code; or else with its name alone."""
+    wanted = {algorithm_id(function)}
     with suppress(TypeError):  # it cannot be a heuristic
-        wanted.add(heuristic_id(as_heuristic(thing)))
+        wanted.add(heuristic_id(as_heuristic(function)))
     known = [
         pair
         for column in ("algorithm", "heuristic")
         for pair in dict.fromkeys(zip(runs[column], _ids(runs, column), strict=True))
     ]
-    exact = [label for label, each in known if each in wanted]
-    alike = [label for label, each in known if _recipe(each) in map(_recipe, wanted)]
-    by_name = [label for label, each in known if label == each == name]
-    return list(dict.fromkeys(exact or alike or by_name))
+    same_id = [label for label, each in known if each in wanted]
+    same_code = [label for label, each in known if code_of(each) in map(code_of, wanted)]
+    same_name = [label for label, each in known if label == each == name]
+    return list(dict.fromkeys(same_id or same_code or same_name))

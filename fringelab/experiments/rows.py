@@ -1,5 +1,6 @@
 """The table that `compare` returns, with a row for each pair and contestant."""
 
+import functools
 import math
 from typing import TypeAlias
 
@@ -14,6 +15,7 @@ from fringelab.core.rounding import SAME_COST
 from fringelab.core.tally import GAVE_UP, MISSING, STATUSES, UNREACHABLE
 from fringelab.experiments.columns import NO_HEURISTIC, with_plain_counts
 from fringelab.experiments.contestants import Contestant
+from fringelab.experiments.ids import heuristic_id
 from fringelab.experiments.measurements import ENGINES, Measurements
 from fringelab.experiments.settings import Settings
 from fringelab.spaces import FrozenGraph, Goal, Grid, Label, Space
@@ -44,11 +46,15 @@ _STATUSES, _ENGINES = pd.Index(STATUSES).values, pd.Index(ENGINES).values
 
 
 class Rows:
-    """Made before the searches, so that the ids are those of the things as they were given."""
-
     def __init__(self, settings: Settings, entered: list[Contestant]) -> None:
         self.settings, self.entered = settings, entered
-        space = settings.space
+        self.own_counters = [name for c in entered if c.plan for name in c.plan.own_counters]
+        _check_counter_names(self.own_counters)
+
+    @functools.cached_property
+    def _texts(self) -> tuple[list[str], Column]:
+        """Names of columns, and their cells in turn. Within a `Watch`, ids need no more hashing."""
+        settings, space, entered = self.settings, self.settings.space, self.entered
         space_id = _space_id(settings.states)
         texts = {
             "space": [str(space.name) or f"#{space_id[:8]}"] * len(entered),
@@ -57,20 +63,17 @@ class Rows:
             "space_id": [space_id] * len(entered),
             "space_kind": [_kind(space)] * len(entered),
             "algorithm_id": [c.algorithm.id for c in entered],
-            "heuristic_id": [c.heuristic.id for c in entered],
+            "heuristic_id": [c.heuristic.id or heuristic_id(c.heuristic.h) for c in entered],
         }
-        self.text_columns = list(texts)
-        self.words = pd.Index([word for words in texts.values() for word in words]).values
-        self.own_counters = [name for c in entered if c.plan for name in c.plan.own_counters]
-        _check_counter_names(self.own_counters)
+        return list(texts), pd.Index([word for words in texts.values() for word in words]).values
 
     def describing(self, ends: Ends) -> dict[str, Column]:
         """The columns that say what is searched, and by what."""
         width = len(self.entered)
         contestant = np.tile(np.arange(width), len(ends))
+        names, words = self._texts
         columns: dict[str, Column] = {
-            name: self.words.take(index * width + contestant)
-            for index, name in enumerate(self.text_columns)
+            name: words.take(index * width + contestant) for index, name in enumerate(names)
         }
         columns["problem"] = np.repeat(np.arange(len(ends)), width)
         sources = [source for source, _ in ends]

@@ -18,6 +18,7 @@ from fringelab.core.heuristic import Heuristic
 from fringelab.core.tally import LIMIT
 from fringelab.experiments.contestants import Contestant
 from fringelab.experiments.measurements import Measurements
+from fringelab.experiments.memos import empty_caches
 from fringelab.progress import poll
 
 # Batches are long, since in short ones the processor would learn the repeated searches by heart.
@@ -57,6 +58,7 @@ class Schedule:
         if len(self.contestants) > 1:
             for index in group:
                 self.contestants[index].warm_up(self.pairs)
+                empty_caches()
         orders = self._orders(group)
         size = self._batch_size(group)
         for first in range(0, len(self.pairs), size):
@@ -98,6 +100,7 @@ class Schedule:
                     continue
                 for_row = ready.get(self.contestants[index].heuristic.h)
                 self._search(index, waiting[index], for_row, is_repeat=repeat > 0)
+                empty_caches()
                 left = waiting[index] = self._in_time(index, waiting[index])
                 totals[index].append(self.measured.seconds[left, index].sum())
                 if not len(left) or self._is_done(index, totals[index], len(left)):

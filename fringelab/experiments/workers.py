@@ -18,7 +18,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from fringelab import errors, progress
-from fringelab.compiled.identity import has_user_code
+from fringelab.compiled.contents import describe
+from fringelab.compiled.identity import adopt, changes_in
 from fringelab.compiled.user_code import dumps
 from fringelab.experiments.cases import BATCH, Case
 from fringelab.experiments.compare import Comparison
@@ -103,11 +104,12 @@ class Runner:
         self, settings: Settings, executor: Executor | None, may_edit: bool, task: progress.Task
     ) -> None:
         self.settings, self.executor, self.may_edit, self.task = settings, executor, may_edit, task
-        self.has_user_code = has_user_code(settings)
+        self.has_user_code = bool(describe(settings).holders)
         self.waiting: deque[tuple[_Job, range]] = deque()
         self.running: dict[Future[_Reply | bytes], tuple[_Job, range]] = {}
         self.size, self.finished = BATCH, 0  # the pairs in the next piece, and the pieces so far
         self.abandoned = threading.Event()
+        self.memos: set[str] = set()  # that have cost some runs their times
 
     def __enter__(self) -> Runner:
         return self
@@ -135,7 +137,7 @@ class Runner:
         job = _Job(number, uuid.uuid4().hex, (batch, self.settings), self.executor)
         if self.executor is not None and not isinstance(self.executor, ThreadPoolExecutor):
             try:
-                job.content = dumps(job.content)
+                job.content = dumps((job.content, changes_in(job.content)))
             except Exception as error:
                 cause = f"this work cannot be copied to another process ({error}), so it runs here"
                 warnings.warn(cause, stacklevel=1)
@@ -160,6 +162,7 @@ class Runner:
             fitting = int(len(positions) * PIECE_SECONDS / max(reply.seconds, 1e-6))
             self.size = max(1, min(fitting, max(self.size, 4 * len(positions)), BATCH))
             self.task.done += len(positions)
+            self.memos |= reply.runs.attrs.pop("memos", set())
             yield Piece(job.number, positions, reply.runs, reply.machine)
         progress.poll()
 
@@ -246,7 +249,10 @@ def _run(
     """Run one piece. The batch's heuristics are kept for the next, as they may be slow to make."""
     if getattr(_this_worker, "key", None) != key:
         vars(_this_worker).clear()
-        batch, settings = pickle.loads(content) if isinstance(content, bytes) else content
+        (batch, settings), changes = (
+            pickle.loads(content) if isinstance(content, bytes) else (content, [])
+        )
+        adopt(changes)
         vars(_this_worker).update(batch=batch, comparison=settings.comparison(batch), key=key)
     batch, comparison, started = _this_worker.batch, _this_worker.comparison, progress.clock()
 

@@ -1,18 +1,21 @@
 """Reading a user's code: its identity, and the names that it lacks."""
 
+import importlib
 import subprocess
 import sys
 import textwrap
 import traceback
 from functools import partial
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pytest
 
 import fringelab as fl
-from fringelab.compiled.identity import identity
+from fringelab.compiled.identity import Watch, identity
 from fringelab.compiled.user_code import check_names, compile_key
+from fringelab.errors import is_users
 
 START = """
 import collections, functools, itertools, random, numpy as np
@@ -46,6 +49,13 @@ STATEFUL = {
     "random": "a, b = random.Random(2), np.random.default_rng(1)\n"
     "def h(n): return a.random() + b.random()",
     "numpy random": "b = np.random.default_rng(2)\ndef h(n): return b.random()",
+    "heap": "import heapq\ndef h(n):\n heapq.heappush(LOG, n)\n return W",
+    "slice": "def h(n):\n ARRAY[:3] += 1\n return W",
+    "defaultdict": "B = collections.defaultdict(list)\ndef h(n): return W + len(B[n])",
+    "zeros": "B = collections.defaultdict(int)\ndef h(n): return W + B[n]",
+    "lazy object": "class H:\n def __call__(self, n):\n  self.last = H()\n  return W\nh = H()",
+    "dict subclass": "class M(dict):\n def __missing__(self, n): return self.setdefault(n, W)\n"
+    "h = M().__getitem__",
     "copies": "def h(n):\n a, b = COUNT[:], COUNT.copy()\n a[n % 1] = b[n % 1] = 0\n return a[1]",
 }
 
@@ -60,10 +70,14 @@ def defined(text, name="h"):
 def test_an_identity_follows_settings_and_code_but_no_memo(kind):
     text = START + STATEFUL[kind]
     h = defined(text)
-    before = identity(h)
-    for node in range(4):
-        h(node)
+    before, without_data = identity(h), identity(h, data=False)
+    for nodes in range(4), range(99):
+        with Watch(h):
+            for node in nodes:
+                h(node)
+            assert identity(h) == before  # as another thread may ask
     assert before == identity(h) == identity(defined(text))
+    assert without_data == identity(h, data=False)
     assert before != identity(defined(text.replace("2", "3")))
     assert before != identity(defined(text.replace("return ", "return 1 and 0 + ", 1)))
 
@@ -108,10 +122,53 @@ def test_any_structure_of_the_users_objects_has_an_identity():
 
 
 def test_an_identity_is_the_same_in_every_process():
-    text = "WORDS, FEW = {str(n) for n in range(99)}, {'a', 'b'}\nh = lambda n: n in WORDS | FEW"
+    text = """
+import scipy.spatial
+WORDS, FEW = {str(n) for n in range(99)}, {'a', 'b'}
+tree = scipy.spatial.cKDTree([(n, n * n % 17) for n in range(99)])
+h = lambda n: n in WORDS | FEW or tree.query(n)
+"""
     program = f"from fringelab.compiled.identity import identity\n{text}\nprint(identity(h))"
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert printed.strip() == identity(defined(text))
+    assert printed.strip() == identity(defined(text)) != identity(defined(text.replace("17", "7")))
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """A folder on the path, with a library, a loose module and a checkout in it."""
+    folder = tmp_path / "lib" / "site-packages"
+    code = "W = 1\ndef helper(n): return W * n\ndef h(n): return helper(n)\n"
+    for name, text in {
+        "a_library/__init__.py": code,
+        "Other_Name-1.0.dist-info/RECORD": "a_library/__init__.py,,\n",
+        "brewed.py": code,
+        "brewed-2.0.dist-info/METADATA": "",
+        "loose.py": code,
+        "checkout/__init__.py": code,
+        "checkout.egg-info/top_level.txt": "checkout\n",
+    }.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    monkeypatch.syspath_prepend(folder)
+    yield importlib.import_module
+    for name in "a_library", "brewed", "loose", "checkout":
+        sys.modules.pop(name, None)
+
+
+@pytest.mark.parametrize("name", ["a_library", "brewed", "loose", "checkout"])
+def test_a_changed_global_counts_wherever_its_file_lies(installed, name):
+    module = installed(name)
+    assert is_users(module.__file__) == (name in ("loose", "checkout"))
+    key, before = compile_key(module.h), identity(module.h)
+    module.W = 2
+    assert key != compile_key(module.h) and before != identity(module.h)
+
+
+def test_the_standard_library_is_known_through_a_link(tmp_path):
+    (tmp_path / "opt").symlink_to(Path(textwrap.__file__).parent)  # as Homebrew has it
+    assert not is_users(str(tmp_path / "opt" / "textwrap.py"))
+    assert not is_users(str(tmp_path / "opt" / "json" / "decoder.py"))
+    assert is_users(str(tmp_path / "textwrap.py"))
 
 
 def test_a_missing_name_is_an_error_at_its_line():

@@ -290,10 +290,10 @@ def test_one_recipe_over_many_maps_is_one_thing():
         table = 0.0 * space.free + space.free / 2
         return lambda node, target: table[node[1], node[0]] * (node != target)
 
-    calls = []
+    calls = [0]
 
     def counting(node, target):
-        calls.append(node)
+        calls[0] += 1
         return 0
 
     tables = []

@@ -32,6 +32,7 @@ SPACES = {
     "live": nx.path_graph(20),
 }
 sweep = partial(fl.sweep, pairs=12, repeats=1, progress=False)
+pytestmark = pytest.mark.filterwarnings("ignore:Some times are missing", "ignore:.*changed again")
 LOCAL = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
 
 
@@ -124,9 +125,11 @@ def test_a_stopped_sweep_carries_on_and_keeps_out_other_work(tmp_path, monkeypat
             raise KeyboardInterrupt
 
     monkeypatch.setattr(Journal, "add", add_until_stopped)
-    with pytest.raises(KeyboardInterrupt):
+    advice = "has saved 24 runs in .*runs.csv.parts; repeat the same call"
+    with pytest.raises(KeyboardInterrupt, match=advice):
         sweep(SPACES, out=out)
-    assert not out.exists()
+    with pytest.raises(FileNotFoundError, match=advice):
+        fl.load_runs(out)
     with pytest.raises(FileExistsError, match="other settings"):
         sweep(SPACES, out=out, seed=1)
     same(sweep(SPACES), runs := fl.load_runs(sweep(SPACES, out=out)))
@@ -281,23 +284,23 @@ def own(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "edit"),
+    ("name", "edit", "cause"),
     [
-        ("by_attribute", "by_attribute.share = 0.5"),
-        ("by_file", "pathlib.Path('share').write_text('0.5')"),
-        ("by_import", "SHARE = 0.5"),
-        ("by_graph", "G.graph['share'] = 0.5"),
-        ("by_table", "TABLE[7] = 1"),  # these change no counter
-        ("by_config", "CONFIG['share'] = 1"),
-        ("by_hidden_config", "CONFIG['share'] = 1"),
-        ("by_table", "SLOWLY = True"),
+        ("by_attribute", "by_attribute.share = 0.5", r"change in share \(in by_attribute\)"),
+        ("by_file", "pathlib.Path('share').write_text('0.5')", "no longer give"),
+        ("by_import", "SHARE = 0.5", "no longer give"),
+        ("by_graph", "G.graph['share'] = 0.5", "spaces or pairs differ"),
+        ("by_table", "TABLE[7] = 1", "change in TABLE"),  # these change no counter
+        ("by_config", "CONFIG['share'] = 1", "change in CONFIG"),
+        ("by_hidden_config", "CONFIG['share'] = 1", "change in CONFIG"),
+        ("by_table", "SLOWLY = True", "change in SLOWLY"),
     ],
 )
-def test_whatever_the_heuristic_reads_counts(own, name, edit):
+def test_whatever_the_heuristic_reads_counts(own, name, edit, cause):
     saved = own.run(name)
     assert own.run(name) == saved
     exec(edit, vars(own))
-    with pytest.raises(FileExistsError):
+    with pytest.raises(FileExistsError, match=cause):
         own.run(name)
     assert Path("runs.csv").read_bytes() == saved != own.run(name, overwrite=True)
 
@@ -320,6 +323,41 @@ def test_a_memo_or_a_counter_is_no_change(own):
     warm = own.run("memo", "warm.csv")
     exec(HIDDEN, vars(own))  # as after a restart
     assert own.run("memo", "warm.csv") == warm and own.run("memo") == saved
+
+
+@pytest.mark.parametrize("default", ["int", "lambda: 0"])
+def test_one_entry_has_one_id_whatever_it_fills(tmp_path, executor, default):
+    names = {"__name__": "__main__"}
+    exec(FILLS.format(default), names)
+    h, out = names["h"], tmp_path / "runs.csv"
+    run = partial(sweep, algorithms="astar", heuristics=h, pairs=35, out=out, executor=executor)
+    with pytest.raises(nx.NodeNotFound):
+        run([SPACES["live"], fl.Case(SPACES["live"], [(0, "nowhere")])])
+    alone = fl.compare(SPACES["live"], [(0, 9)], "astar", h)
+    runs = pd.concat([alone, fl.load_runs(run([SPACES["live"], nx.path_graph(40)]))])
+    assert runs.heuristic_id.nunique() == 1
+    assert set(runs.seconds.notna()) == {default == "int"}  # to read a zero fills no memo
+
+
+FILLS = """
+import collections
+bonus = collections.defaultdict({})
+def h(node, target):
+    h.calls = getattr(h, "calls", 0) + 1
+    return abs(node - target) - bonus[node]
+"""
+
+
+def test_threads_that_share_a_memo_give_it_one_id():
+    memo = {}
+
+    def h(node, target):
+        time.sleep(1e-5)
+        return memo.setdefault((node, target), 0)
+
+    with ThreadPoolExecutor(4) as threads, pytest.warns(UserWarning, match="fill memo") as caught:
+        runs = sweep([nx.path_graph(n) for n in range(20, 30)], "astar", h, executor=threads)
+    assert runs.heuristic_id.nunique() == len(caught) == 1 and caught[0].filename == __file__
 
 
 def test_a_randomised_search_can_be_resumed(tmp_path):
