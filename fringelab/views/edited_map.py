@@ -1,6 +1,7 @@
 """A map in the explorer, with its source, its target and the walls that were drawn on it."""
 
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 
@@ -8,17 +9,43 @@ from fringelab.experiments.pairs import sample_pairs
 from fringelab.search.best_first import astar
 from fringelab.spaces import Grid, Label
 from fringelab.spaces.prepared import Prepared
+from fringelab.views.layout import Layout, space_layout
 
 PROBLEMS = 10
 TOOLS = {"source": "Set source", "target": "Set target", "wall": "Draw walls", "erase": "Erase"}
 
 
 class EditedMap:
-    def __init__(self, original: Prepared, problem: int) -> None:
+    """Edits are quick, so that an interrupt falls after them. Slow work waits until it is read."""
+
+    def __init__(self, original: Prepared) -> None:
         self.original = self._space = original
-        self._problems = _sample_problems(original)
-        self._free = original.free.copy() if isinstance(original, Grid) else None  # as drawn
-        self.choose_problem(problem)
+        self.problem = 1
+        self.undo_edits()
+
+    def undo_edits(self) -> None:
+        self._free = self.original.free.copy() if isinstance(self.original, Grid) else None
+        self._ends: dict[str, Label] = {}  # the source and the target, if they were set by hand
+
+    def choose_problem(self, number: int) -> None:
+        if number != self.problem:
+            self.problem, self._ends = number, {}
+
+    @cached_property
+    def layout(self) -> Layout:
+        return space_layout(self.original)
+
+    @cached_property
+    def _problems(self) -> list[tuple[Label, Label]]:
+        return _sample_problems(self.original)
+
+    @property
+    def source(self) -> Label:
+        return self._ends.get("source", self._problems[self.problem - 1][0])
+
+    @property
+    def target(self) -> Label:
+        return self._ends.get("target", self._problems[self.problem - 1][1])
 
     @property
     def tools(self) -> list[str]:
@@ -38,9 +65,6 @@ class EditedMap:
                 self._space.name = f"{self.original.name}, edited".removeprefix(", ")
         return self._space
 
-    def choose_problem(self, number: int) -> None:
-        self.source, self.target = self._problems[number - 1]
-
     def edit(self, tool: str, nodes: list[Label]) -> None:
         if tool not in TOOLS:
             raise ValueError(f"tool is one of {list(TOOLS)}, not {tool!r}")
@@ -49,10 +73,8 @@ class EditedMap:
         # Any cell of a grid can be chosen, even a blocked one.
         choices = self.original if self._free is None else Grid(np.ones_like(self._free))
         numbers = choices.numbers(nodes)
-        if tool == "source":
-            (self.source,) = choices.labels(numbers)
-        elif tool == "target":
-            (self.target,) = choices.labels(numbers)
+        if tool in ("source", "target"):
+            (self._ends[tool],) = choices.labels(numbers)
         elif self._free is not None:
             self._free.flat[numbers] = tool == "erase"
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from numbers import Real
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -61,7 +62,7 @@ class Explorer:
     result : Result
         The one on the left.
     controls : dict
-        The ipywidgets controls: "map", "problem", "show", "tool", "reset", "algorithm",
+        The settings, as ipywidgets: "map", "problem", "show", "tool", "reset", "algorithm",
         "heuristic" and "weight", and for the right side "algorithm 2" and so on.
 
     Examples
@@ -85,26 +86,24 @@ class Explorer:
         except ImportError:
             raise ImportError('the explorer needs the "lab" extra: pip install ".[lab]"') from None
 
-        self._spaces, self._algorithms, self._heuristics = spaces, algorithms, heuristics
+        self._algorithms, self._heuristics = algorithms, heuristics
         self._max_expansions, self._seconds = max_expansions, seconds
-        self._maps: dict[str, EditedMap] = {}
+        self._maps = {name: EditedMap(space) for name, space in spaces.items()}
         self._shown_space: Prepared | None = None
         self._made_heuristics: dict[str, Heuristic] = {}  # for the shown space
         self._earlier: dict[Settings, Outcome] = {}
         self._outcomes: list[Outcome] = []  # on the left, and on the right
-        self._last_edit = 0
-        self._refreshing = False
+        self._last_action = 0
+        self._is_changing = False
 
         self.controls: dict[str, Widget] = widgets.make_controls(list(spaces), list(algorithms))
         self._sides = widgets.SIDES
-        self._pictures = widgets.Pictures(self.controls)
-        self.widget = widgets.arrange(self.controls, self._pictures)
-        for name in widgets.SETTINGS:
-            react = self._choose_problem if name == "problem" else self._refresh
-            self.controls[name].observe(react, "value")
-        self.controls["reset"].on_click(self._undo_edits)
-        self._pictures.observe(self._apply_mouse_edits, "edits")
-        self._refresh()
+        self.widget = widgets.ExplorerWidget()
+        self.widget.observe(self._apply_actions, "actions")
+        for name, control in self.controls.items():
+            control.observe(partial(self._follow, name), "value")
+        self.controls["reset"].on_click(partial(self._follow, "reset"))
+        self._follow("map")
 
     @property
     def space(self) -> Prepared:
@@ -146,52 +145,76 @@ class Explorer:
         (400, False)
         """
         self._map.edit(tool, list(nodes))
-        self._refresh()
+        self._follow("edit")
 
     @property
     def _map(self) -> EditedMap:
-        name = self.controls["map"].value
-        if name not in self._maps:
-            self._maps[name] = EditedMap(self._spaces[name], self.controls["problem"].value)
-        return self._maps[name]
+        return self._maps[self.controls["map"].value]
 
-    def _apply_mouse_edits(self, change: object) -> None:
-        for edit in self._pictures.edits:
-            # A click may have been on the picture of a map that is no longer chosen.
-            if edit["number"] > self._last_edit and edit["map"] == self.controls["map"].value:
-                self._map.edit(edit["tool"], self._layout.nodes(edit["nodes"]))
-            self._last_edit = max(self._last_edit, edit["number"])
-        self._refresh()
+    def _apply_actions(self, change: object) -> None:
+        actions = [each for each in self.widget.actions if each["number"] > self._last_action]
+        with self._changing(search=any(each.get("name") != "tool" for each in actions)):
+            for action in actions:
+                self._last_action = action["number"]
+                self._apply(action)
 
-    def _choose_problem(self, change: object) -> None:
-        self._map.choose_problem(self.controls["problem"].value)
-        self._refresh()
+    def _apply(self, action: dict[str, Any]) -> None:
+        """While the kernel is busy, the picture and the menus may be those of an earlier map."""
+        if "nodes" in action:
+            pictured = self._maps[action["map"]]
+            pictured.edit(action["tool"], pictured.layout.nodes(action["nodes"]))
+        elif action["name"] == "reset":
+            self.controls["reset"].click()
+        else:
+            control = self.controls[action["name"]]
+            if not control.has_trait("options") or action["value"] in _values(control):
+                control.value = action["value"]
 
-    def _undo_edits(self, button: object) -> None:
-        self._maps.pop(self.controls["map"].value, None)
-        self._refresh()
+    def _follow(self, name: str, change: object = None) -> None:
+        """Act on a control that was used, in the browser or from Python."""
+        with self._changing(search=name != "tool"):
+            if name == "map":
+                self._fit_controls_to_map()
+            elif name == "problem":
+                self._map.choose_problem(self.controls["problem"].value)
+            elif name == "reset":
+                self._map.undo_edits()
 
-    def _refresh(self, change: object = None) -> None:
-        """Search, and answer the browser, which waits for that however the search ends."""
-        if self._refreshing:  # it is one of our own changes to a menu
+    def _fit_controls_to_map(self) -> None:
+        self.controls["problem"].value = self._map.problem
+        _offer(self.controls["tool"], [(TOOLS[tool], tool) for tool in self._map.tools])
+        names = [name for name, h in self._heuristics.items() if _applies(h, self._map.original)]
+        for side in self._sides:
+            _offer(self.controls["heuristic" + side], [(name, name) for name in names])
+
+    @contextmanager
+    def _changing(self, search: bool) -> Iterator[None]:
+        """Search once after the outermost change, and answer the browser however that ends."""
+        if self._is_changing:
+            yield
             return
-        self._refreshing = True
-        try:
-            with Task("Exploring", show=False):
-                self._search_and_show()
-        except BaseException as error:
-            self._outcomes = [error, error]
-            cause = "Interrupted" if isinstance(error, KeyboardInterrupt) else repr(error)
-            advice = "Change a setting, or click on the map, to search again."
-            self._pictures.answer(self._last_edit, f"{cause}. {advice}")
-            raise
-        finally:
-            self._refreshing = False
+        with self.widget.hold_sync(), Task("Exploring", show=False):
+            self._is_changing = True
+            try:
+                yield
+                if search:
+                    self._search_and_show()
+            except BaseException as error:
+                self._outcomes = [error, error]
+                cause = "Interrupted" if isinstance(error, KeyboardInterrupt) else repr(error)
+                advice = "Change a setting, or click on the map, to search again."
+                self.widget.failure = f"{cause}. {advice}"
+                raise
+            finally:
+                self._is_changing = False
+                self.widget.answer(self._last_action, self.controls)
 
     def _search_and_show(self) -> None:
         space = self.space
         if space is not self._shown_space:
-            self._show_space(space)
+            self._layout = self._map.layout if space is self._map.original else space_layout(space)
+            self._canvas = canvas_layout(self._layout)
+            self._shown_space, self._made_heuristics = space, {}
         settings = [self._settings(space, side) for side in self._sides]
         self._outcomes = [self._earlier.get(each) or self._search(each) for each in settings]
         self._earlier = dict(zip(settings, self._outcomes, strict=True))
@@ -204,22 +227,10 @@ class Explorer:
         show = self.controls["show"].value
         searches, legend = pictures_of(self._outcomes, self._map, self._layout, show)
         legend += self._canvas.legend
-        with self._pictures.hold_sync():
-            self._pictures.map_layout = self._canvas.data | {"map": self.controls["map"].value}
-            self._pictures.searches = searches
-            self._pictures.legend = TEMPLATES.get_template("legend.html").render(legend=legend)
-            self._pictures.answer(self._last_edit)
-
-    def _show_space(self, space: Prepared) -> None:
-        """Lay it out, and offer only what applies to it."""
-        self._layout = space_layout(space)
-        self._canvas = canvas_layout(self._layout)
-        self._made_heuristics = {}
-        _offer(self.controls["tool"], [(TOOLS[tool], tool) for tool in self._map.tools])
-        names = [name for name, h in self._heuristics.items() if _applies(h, space)]
-        for side in self._sides:
-            _offer(self.controls["heuristic" + side], [(name, name) for name in names])
-        self._shown_space = space
+        self.widget.map_layout = self._canvas.data | {"map": self.controls["map"].value}
+        self.widget.searches = searches
+        self.widget.legend = TEMPLATES.get_template("legend.html").render(legend=legend)
+        self.widget.failure = ""
 
     def _settings(self, space: Prepared, side: str) -> Settings:
         chosen = (self.controls[name + side].value for name in ("algorithm", "heuristic", "weight"))
@@ -341,10 +352,13 @@ def _menu(things: OneOrMany[Thing]) -> dict[str, Thing]:
 def _offer(control: Widget, options: list[tuple[str, str]]) -> None:
     """Change a menu, and keep its choice if that is still on it."""
     if tuple(options) != control.options:
-        values = [value for _, value in options]
         chosen = control.value
         control.options = options
-        control.value = chosen if chosen in values else values[0]
+        control.value = chosen if chosen in _values(control) else options[0][1]
+
+
+def _values(menu: Widget) -> list[str]:
+    return [value for _, value in menu.options]
 
 
 def _applies(heuristic: Choice, space: Prepared) -> bool:

@@ -1,11 +1,13 @@
-"""The replay and the explorer, in JupyterLab in Chromium."""
+"""The replay, the explorer and the progress bar, in JupyterLab in Chromium."""
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from itertools import combinations, pairwise
 
 import nbformat
@@ -36,8 +38,24 @@ def counted(space):
 def endless(node, target):
     wait_for("nothing")
 grid = fl.Grid("/".join(["." * 20] * 10), moves="tiles")
-explorer = fl.explore(grid, heuristics=[counted, endless], seconds=100)
+maps = {"open": grid, "other": grid}
+explorer = fl.explore(maps, heuristics=[counted, endless], seconds=100)
 explorer
+"""
+BARS = """
+from fringelab import progress
+from fringelab.compiled.kernels import compiling
+os.environ["FRINGELAB_PROGRESS"], progress.FIRST_DRAWING = "1", 0
+print("before")
+with progress.Task("Finished", 2) as task:
+    task.advance()
+    print("during")
+    compiling(wait_for, "compiled")
+print("after")
+try:
+    fl.astar(fl.Implicit(lambda n: [(n + 1, 1)]), 0, -1, lambda n, target: time.sleep(0.001) or 0)
+except KeyboardInterrupt:
+    print("interrupted")
 """
 KERNEL = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
 
@@ -49,6 +67,7 @@ def lab(tmp_path):
         SEARCH + "player = fl.replay(result)\nplayer.save('saved.html')\nplayer",
         EXPLORER,
         "result",
+        BARS,
     ]
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
@@ -74,18 +93,20 @@ def lab(tmp_path):
 def test_in_jupyterlab(lab, tmp_path):
     names = {}
     exec(SEARCH, names)
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.goto(lab)
         page.get_by_text("| Idle").wait_for(timeout=90_000)
-        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells'); 0")
         expect(page.get_by_alt_text("A small picture")).to_be_attached()
+        check_progress_bars(page, tmp_path)
         check_replay(page, names["result"].counters)
         check_explorer(page)
         check_explorer_behind_a_busy_kernel(page, tmp_path)
         check_explorer_after_an_interrupt(page, tmp_path)
+        check_explorer_keeps_the_order_of_actions(page, tmp_path)
         check_without_a_kernel(page)
         check_replay_on_a_phone(browser)
         browser.close()
@@ -93,6 +114,24 @@ def test_in_jupyterlab(lab, tmp_path):
 
 def scroll_to(locator):
     locator.evaluate("element => element.scrollIntoView()")
+
+
+def check_no_bar_is_left(page):
+    scroll_to(page.locator(".jp-Cell").nth(3))
+    outputs = page.locator(".jp-Cell").nth(3).locator(".jp-OutputArea-child")
+    expect(outputs).to_have_text(["before", "", "during after", "", "interrupted"])
+    assert outputs.nth(1).bounding_box()["height"] == 0
+
+
+def check_progress_bars(page, folder):
+    scroll_to(page.locator(".jp-Cell").nth(3))
+    outputs = page.locator(".jp-Cell").nth(3).locator(".jp-OutputArea")
+    wait_for_the_kernel_to_block(page, folder)
+    expect(outputs).to_contain_text(re.compile(r"Finished: +50%.*compiling"))
+    (folder / "compiled").touch()
+    expect(outputs).to_contain_text(re.compile(r"astar: .* expansions"))
+    page.evaluate(f"{KERNEL}.interrupt()")
+    check_no_bar_is_left(page)
 
 
 def check_replay(page, counters):
@@ -142,9 +181,18 @@ def check_explorer(page):
     expect(explorer.get_by_text("Cost 2,700")).to_have_count(2)
     use(page, "Erase", (10, 3), side=1)
     expect(explorer.get_by_text("Cost 1,900")).to_have_count(2)
-    colour = """(canvas, [x, y]) => [...canvas.getContext("2d").getImageData(
-        canvas.width * (x + 0.5) / 20, canvas.height * (y + 0.5) / 10, 1, 1).data]"""
-    assert explorer.locator("canvas").last.evaluate(colour, [10, 5]) == [64, 64, 64, 255]
+    assert walls(page) == [[10, y] for y in (0, 1, 2, 4, 5, 6)]
+
+
+def walls(page):
+    """The dark cells in the right-hand picture, once it is up to date."""
+    explorer = page.locator(".fringelab-explorer")
+    expect(explorer.get_by_role("status")).to_be_hidden()
+    is_wall = """(canvas, cells) => cells.filter(([x, y]) => canvas.getContext("2d").getImageData(
+        canvas.width * (x + 0.5) / 20, canvas.height * (y + 0.5) / 10, 1, 1
+    ).data.join() === "64,64,64,255")"""
+    cells = [[x, y] for x in range(20) for y in range(10)]
+    return explorer.locator("canvas").last.evaluate(is_wall, cells)
 
 
 def wait_for_the_kernel_to_block(page, folder):
@@ -155,21 +203,28 @@ def wait_for_the_kernel_to_block(page, folder):
     (folder / "waiting").unlink()
 
 
+@contextmanager
+def busy_kernel(page, folder):
+    (folder / "go").unlink(missing_ok=True)
+    page.evaluate(f"code => void {KERNEL}.requestExecute({{code}})", "wait_for('go')")
+    wait_for_the_kernel_to_block(page, folder)
+    yield
+    (folder / "go").touch()
+
+
 def check_explorer_behind_a_busy_kernel(page, folder):
     explorer = page.locator(".fringelab-explorer")
     side, status = explorer.locator(".side").first, explorer.get_by_role("status")
     expect(side).to_have_css("opacity", "1")
-    page.evaluate(f"code => void {KERNEL}.requestExecute({{code}})", "wait_for('go')")
-    wait_for_the_kernel_to_block(page, folder)
-    explorer.get_by_label("algorithm").first.select_option("Dijkstra")
-    expect(side).to_have_css("opacity", "0.35")
-    expect(status).to_contain_text("Searching")
+    with busy_kernel(page, folder):
+        explorer.get_by_label("algorithm").first.select_option("Dijkstra")
+        expect(side).to_have_css("opacity", "0.35")
+        expect(status).to_contain_text("Searching")
 
-    (folder / "searches").write_text("")
-    for y in (9, 8, 7, 3):
-        use(page, "Draw walls", (10, y))
-    expect(side).to_contain_text("Cost 1,900")
-    (folder / "go").touch()
+        (folder / "searches").write_text("")
+        for y in (9, 8, 7, 3):
+            use(page, "Draw walls", (10, y))
+        expect(side).to_contain_text("Cost 1,900")
     expect(explorer.get_by_text("Unreachable")).to_have_count(2)
     expect(side).to_have_css("opacity", "1")
     expect(status).to_be_hidden()
@@ -190,6 +245,35 @@ def check_explorer_after_an_interrupt(page, folder):
     expect(status).to_be_hidden()
     use(page, "Erase", (10, 1))
     expect(explorer.get_by_text("Cost 1,500")).to_have_count(2)
+
+
+def check_explorer_keeps_the_order_of_actions(page, folder):
+    explorer = page.locator(".fringelab-explorer")
+    side, undo = explorer.locator(".side").first, explorer.get_by_text("Undo all edits")
+    menu, problem = (explorer.locator(f"[data-name={name}]") for name in ("map", "problem"))
+    with busy_kernel(page, folder):
+        undo.click()
+        expect(side).to_have_css("opacity", "0.35")
+        for x in (4, 6):
+            use(page, "Draw walls", (x, 4))
+        undo.click()
+    assert walls(page) == []
+    first_problem = side.inner_text()
+
+    with busy_kernel(page, folder):
+        for x in (4, 6, 8):
+            use(page, "Draw walls", (x, 4))
+        menu.select_option("other")
+        for _ in range(4):
+            problem.press("ArrowRight")
+    assert walls(page) == [] and side.inner_text() != first_problem
+    expect(problem).to_have_value("5")
+    menu.select_option("open")
+    assert walls(page) == [[4, 4], [6, 4], [8, 4]]
+    expect(problem).to_have_value("1")
+    undo.click()
+    assert walls(page) == [] and side.inner_text() == first_problem
+    page.screenshot(path="/tmp/jup_shot.png")
 
 
 def check_replay_on_a_phone(browser):
@@ -237,6 +321,7 @@ def check_without_a_kernel(page):
     expect(page.get_by_text("model not found")).to_be_attached()
     expect(page.get_by_text("model not found")).to_be_hidden()
     expect(page.get_by_text("a still picture of the explorer")).to_be_visible()
+    check_no_bar_is_left(page)
 
     page.evaluate(
         "jupyterapp.commands.execute('docmanager:open', {path: 'saved.html'}).then(() => 0)"

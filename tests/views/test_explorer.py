@@ -16,7 +16,7 @@ GRID = fl.generate.obstacles(25, 20, 0.3, moves="octiles")
 
 
 def notes(explorer):
-    return " ".join(search["caption"] for search in explorer._pictures.searches)
+    return " ".join(search["caption"] for search in explorer.widget.searches)
 
 
 def test_it_follows_its_controls():
@@ -140,16 +140,42 @@ def test_the_excess_cost_is_a_plain_number():
     assert "170% above the least" in notes(explorer)
 
 
-def test_edits_that_arrive_together_are_searched_once():
+def act(explorer, *actions):
+    """As the browser does."""
+    numbered = enumerate(actions, explorer.widget.answered + 1)
+    explorer.widget.actions = [action | {"number": number} for number, action in numbered]
+
+
+def test_actions_that_arrive_together_are_applied_in_order_and_searched_once():
     made = []
-    explorer = fl.explore(GRID, heuristics=lambda space: made.append(space) or (lambda n, t: 0))
-    cells = [cell for cell in GRID if cell not in (explorer.source, explorer.target)][:5]
-    edit = {"tool": "wall", "map": explorer.controls["map"].value}
-    edits = [edit | {"number": n, "nodes": [GRID.number(cell)]} for n, cell in enumerate(cells, 1)]
-    edits[-1]["map"] = "one that is no longer chosen"
-    explorer._pictures.edits = edits
-    assert set(GRID) - set(explorer.space) == set(cells[:4]) and len(made) == 2
-    assert explorer._pictures.answered["edit"] == 5
+    maps = {"grid": GRID, "graph": nx.path_graph(5)}
+    explorer = fl.explore(maps, heuristics=lambda space: made.append(space) or (lambda n, t: 0))
+    cells = [cell for cell in GRID if cell not in (explorer.source, explorer.target)][:3]
+    walls = [{"tool": "wall", "nodes": [GRID.number(cell)], "map": "grid"} for cell in cells]
+    act(
+        explorer,
+        walls[0],
+        {"name": "reset"},
+        walls[1],
+        {"name": "map", "value": "graph"},
+        walls[2],  # on the picture that was still shown
+        {"name": "heuristic", "value": "euclidean"},  # which this graph does not offer
+        {"name": "map", "value": "grid"},
+    )
+    assert set(GRID) - set(explorer.space) == set(cells[1:]) and len(made) == 2
+    assert explorer.widget.answered == 7
+
+
+def test_each_map_keeps_its_problem_and_the_slider_follows():
+    explorer = fl.explore({"a": GRID, "b": GRID})
+    first, source = (explorer.source, explorer.target), next(iter(GRID))
+    explorer.controls["map"].value, explorer.controls["problem"].value = "b", 5
+    explorer.edit("source", [source])
+    fifth = source, explorer.target
+    for name, number, ends in (("a", 1, first), ("b", 5, fifth)):
+        explorer.controls["map"].value = name
+        assert explorer.widget.controls["problem"]["value"] == number
+        assert (explorer.result.source, explorer.result.target) == ends
 
 
 def test_an_interrupted_search_is_answered_and_can_be_run_again():
@@ -163,9 +189,9 @@ def test_an_interrupted_search_is_answered_and_can_be_run_again():
     interrupts.append(KeyboardInterrupt())
     with pytest.raises(KeyboardInterrupt):
         explorer.controls["problem"].value = 2
-    assert explorer.results == [None, None] and "Interrupted" in explorer._pictures.failure
+    assert explorer.results == [None, None] and "Interrupted" in explorer.widget.failure
     explorer.controls["show"].value = "visits"
-    assert all(explorer.results) and not explorer._pictures.failure
+    assert all(explorer.results) and not explorer.widget.failure
 
 
 def test_a_long_search_is_counted_whole_and_drawn_in_part(monkeypatch):
