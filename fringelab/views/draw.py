@@ -33,7 +33,11 @@ def draw(
 
     A graph of up to 40 nodes shows their names, their h values and the costs of its edges. Of a
     space that cannot be listed, the part that was reached is drawn, as a tree. The "path" of a
-    sliding-tile puzzle is a row of boards.
+    sliding-tile puzzle is a row of boards, without the middle of one that has over 100. On
+    `JumpPoints`, each jump is a line. Of a goal test's targets, only the one found is marked.
+
+    Costs are left out if all are 1, or there are over 80. A graph without positions gets a spring
+    layout or, above 400 nodes, a column for each distance in edges from the source.
 
     What `check_heuristic` returns is drawn as the heuristic's error at each node, with the nodes
     where it overestimates and the edges where it is inconsistent.

@@ -37,7 +37,14 @@ class EditedMap:
 
     @cached_property
     def _problems(self) -> list[tuple[Label, Label]]:
-        return _sample_problems(self.original)
+        """Some random pairs, the most expensive first."""
+        for count in (PROBLEMS, 1):
+            with suppress(ValueError):  # a tiny space has too few
+                pairs = sample_pairs(self.original, count)
+                pairs.sort(key=lambda pair: -astar(self.original, *pair).cost)
+                return pairs * (PROBLEMS // count)
+        first, last = self.original.labels(self.original.members()[[0, -1]])
+        return [(first, last)] * PROBLEMS
 
     @property
     def source(self) -> Label:
@@ -77,14 +84,3 @@ class EditedMap:
             (self._ends[tool],) = choices.labels(numbers)
         elif self._free is not None:
             self._free.flat[numbers] = tool == "erase"
-
-
-def _sample_problems(space: Prepared) -> list[tuple[Label, Label]]:
-    """Some random pairs, the most expensive first."""
-    for count in (PROBLEMS, 1):
-        with suppress(ValueError):  # a tiny space has too few
-            pairs = sample_pairs(space, count)
-            pairs.sort(key=lambda pair: -astar(space, *pair).cost)
-            return pairs * (PROBLEMS // count)
-    first, last = space.labels(space.members()[[0, -1]])
-    return [(first, last)] * PROBLEMS

@@ -262,11 +262,12 @@ class Explorer:
         """A still picture, then the widget. The picture's style shows whichever can be used: a
         widget dies with its kernel, and JupyterLab would print an error in its place."""
         from IPython.display import HTML, display
+        from ipywidgets import VBox
 
         traced = [each.traced for each in self._outcomes if isinstance(each, QuickSearch)]
         still = data_uri(picture(draw_many(traced, self.controls["show"].value))) if traced else ""
         page = TEMPLATES.get_template("explorer_still.html").render(still=still)
-        display(HTML(page), self.widget)
+        display(HTML(page), VBox([self.widget]))  # a box shows when its kernel has gone
 
 
 @short_traceback
@@ -280,8 +281,8 @@ def explore(
 ) -> Explorer:
     """Compare two searches in JupyterLab, on a map that you edit with the mouse.
 
-    Click to set the source and the target, and drag to draw and erase walls. It needs the "lab"
-    extra.
+    Click to set the source and the target, and drag to draw and erase walls. A wall gives way to
+    the source or the target for as long as that stands on it. It needs the "lab" extra.
 
     Parameters
     ----------

@@ -44,7 +44,18 @@ class StepTable(pd.DataFrame):
 
 
 def step_table(result: Result, nodes: int | None = 20) -> pd.DataFrame:
-    """The table that `Result.steps` describes."""
+    """The table that `Result.steps` describes.
+
+    - The goal leaves the open list when it is accepted, but is not closed, since it was not
+      expanded. An anytime search can have several "goal" rows.
+    - A node that is put back, as in partial-expansion A*, is open again. One that the search
+      forgets, as RBFS does, is in no list.
+    - A tree search lists each open copy of a state, which is closed only when none is left.
+    - Nodes that a loop keeps in a container of its own are listed in the order in which it goes on
+      to visit them, followed by those that it never visits.
+    - A `path` ends at the visited node, or at its parent if it is over the limit.
+    - Banded Fringe lists a node with its band, in place of its f.
+    """
     if nodes is not None and (not isinstance(nodes, Integral) or nodes < 1):
         raise ValueError(f"nodes must be None or a whole number, 1 or more, not {nodes!r}")
     history = History(result)

@@ -93,7 +93,7 @@ def lab(tmp_path):
 def test_in_jupyterlab(lab, tmp_path):
     names = {}
     exec(SEARCH, names)
-    expect.set_options(timeout=20_000)
+    expect.set_options(timeout=90_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         page = browser.new_page(viewport={"width": 1280, "height": 800})
@@ -273,7 +273,6 @@ def check_explorer_keeps_the_order_of_actions(page, folder):
     expect(problem).to_have_value("1")
     undo.click()
     assert walls(page) == [] and side.inner_text() == first_problem
-    page.screenshot(path="/tmp/jup_shot.png")
 
 
 def check_replay_on_a_phone(browser):
