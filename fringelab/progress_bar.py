@@ -17,6 +17,8 @@ WITHOUT_TOTAL = "{desc}: [{elapsed}{postfix}]"
 class Bar(tqdm):
     """The bar of an outermost task. Its `n` is the share of the work that is done."""
 
+    n: float
+
     def __init__(self, task: Task) -> None:
         self.task = task
         self.measuring_since: float | None = None

@@ -15,7 +15,7 @@ from fringelab.views.canvas import LegendEntry, rgb
 from fringelab.views.edited_map import EditedMap
 from fringelab.views.layout import Layout, jump_legs
 from fringelab.views.quick_search import QuickSearch
-from fringelab.views.text import count_text, counters_text, outcome_text
+from fringelab.views.text import counters_text, outcome_text
 
 Outcome: TypeAlias = QuickSearch | BaseException
 
@@ -78,7 +78,7 @@ def _caption(search: QuickSearch, least_cost: float) -> str:
     lines = [
         outcome,
         counters_text(result, "expanded", "visited", "generated"),
-        f"{count_text(result.counters.iterations, 'iteration')}, {counters_text(result, 'stored')}",
+        counters_text(result, "iterations", "stored"),
     ]
     if search.traced is not result:
         shown = search.traced.counters.expanded

@@ -17,7 +17,8 @@ def number_text(value: Cost, digits: int = 6) -> str:
 def counters_text(result: Result, *names: str) -> str:
     """Such as "12 expanded, 30 visited", less any that the search's loop did not count."""
     counts = ((name, getattr(result.counters, name)) for name in names)
-    return ", ".join(f"{count:,} {name}" for name, count in counts if count is not None)
+    texts = (f"{count:,} {name}" for name, count in counts if count is not None)
+    return ", ".join("1 iteration" if text == "1 iterations" else text for text in texts)
 
 
 def count_text(count: int, noun: str) -> str:
