@@ -76,7 +76,7 @@ def draw_curves(panel: Panel, series: Sequence[Series], unit: str, *, joined: bo
         _draw_intervals(panel, each.table, "y", look)
         _mark_shortfalls(panel, each.table[each.table["pairs"] > 0], look, each.label)
     _scale(panel, "y", points["ratio"], points, unit)
-    panel.ax.margins(y=0.19 / panel.height + 0.02)  # room for an arrow
+    panel.ax.margins(y=0.055 * panel.marker_size / panel.height + 0.02)  # room for an arrow
     return points
 
 

@@ -47,10 +47,10 @@ class Panel:
         self._paper = figure if isinstance(figure, PaperFigure) else None
         self._width, self.height = ax.bbox.width / figure.dpi, ax.bbox.height / figure.dpi
         self.line_width = mpl.rcParams["lines.linewidth"]
-        self._marker_size = mpl.rcParams["lines.markersize"]
+        self.marker_size = mpl.rcParams["lines.markersize"]
         if self._paper:
             self._width, self.height = self._paper.panel_size - MARGINS
-            self.line_width, self._marker_size = 1.1, 3.5
+            self.line_width, self.marker_size = 1.1, 3.5
             ax.tick_params(which="both", labelsize=SMALL)
             ax.spines[["top", "right"]].set_visible(False)
             ax.grid(color="0.92", linewidth=0.6)
@@ -89,11 +89,11 @@ class Panel:
     def draw(self, x: ArrayLike, y: ArrayLike, look: Look, label: str = "", **options: Any) -> None:
         """Draw a line or points, and put them in the legend if they have a label."""
         (line,) = self.ax.plot(x, y, color=look.color, marker=look.marker, linestyle=look.dashes)
-        line.set(linewidth=self.line_width, markersize=self._marker_size * look.size, **options)
+        line.set(linewidth=self.line_width, markersize=self.marker_size * look.size, **options)
         if look.hollow:
             line.set(markerfacecolor="white", markeredgewidth=0.8)
         if look.dashes == "-":  # where curves coincide, the others show on top of a solid one
-            line.set(zorder=1.9, markersize=1.4 * self._marker_size)
+            line.set(zorder=1.9, markersize=1.4 * self.marker_size)
         # matplotlib leaves out of a legend any label that begins with an underscore.
         shown = escape_math(f" {label}" if label.startswith("_") else label)
         if label and shown not in self.ax.get_legend_handles_labels()[1]:

@@ -60,7 +60,7 @@ def _tick_label(value: float, unit: str) -> str:
         return ticker.EngFormatter(unit)(value)
     if unit == PERCENT:
         return f"{100 * value:,.6g}%"
-    if abs(value) >= 1e6 and value % 1000 == 0:
+    if abs(value) >= 1e5 and value % 1000 == 0:
         return ticker.EngFormatter(sep="")(value)
     text = f"{value:,.9f}".rstrip("0").rstrip(".")
     return f"{text} s" if value and unit == SECONDS else text

@@ -245,7 +245,7 @@ def test_ticks_carry_the_units_of_the_tables():
     assert ticks("seconds", [1e-4, 1]) == ["100 µs", "1 ms", "10 ms", "100 ms", "1 s"]
     assert ticks("prepare_bytes", [1e3, 1e6]) == ["1 kB", "10 kB", "100 kB", "1 MB"]
     assert ticks("suboptimality", [0, 0.1])[-1] == "10%"
-    assert ticks("expanded", [10, 1e5])[-1] == "100,000"
+    assert ticks("expanded", [10, 1e5])[-1] == "100k"
 
 
 @algorithm(counters=("goals",))
