@@ -7,23 +7,23 @@ from collections.abc import Callable
 
 from tqdm import tqdm
 
-from fringelab import progress
-from fringelab.progress import Task
+from fringelab.progress import FIRST_DRAWING, Task, clock
 
 WITH_TOTAL = "{desc}: {percentage:3.0f}%|{bar}| [{elapsed}<{remaining}{postfix}]"
 WITHOUT_TOTAL = "{desc}: [{elapsed}{postfix}]"
+IN_NOTEBOOK = "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
 class Bar(tqdm):
     """The bar of an outermost task. Its `n` is the share of the work that is done."""
 
     n: float
+    rate = 0.0  # the share that is done in a second, once that is known
+    first_progress: tuple[float, float] | None = None  # a share, and the clock at that time
 
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.measuring_since: float | None = None
-        self.measured_share = self.measured_seconds = 0.0
-        in_notebook = {"file": io.StringIO(), "ascii": False} if _is_notebook() else {}
+        in_notebook = {"file": io.StringIO(), "ascii": False} if IN_NOTEBOOK else {}
         super().__init__(desc=task.name, total=1, leave=False, **in_notebook)
 
     def draw(self, inner: list[Task]) -> None:
@@ -31,17 +31,15 @@ class Bar(tqdm):
         for task in tasks:
             if task.refresh:
                 task.refresh(task)
-        share = max(self.n, _share_done(tasks))  # work that is done again starts again from 0
+        self.n = max(self.n, _share_done(tasks))  # work that is done again starts again from 0
 
-        # The pace is measured between drawings, from the first progress on, and not over compiling.
+        # `clock` leaves out this thread's compiling, and a worker's precedes the first progress.
         is_compiling = tasks[-1].name == "compiling"
-        if self.measuring_since and not is_compiling:
-            self.measured_share += share - self.n
-            self.measured_seconds += now - self.measuring_since
-        self.measuring_since = now if share and not is_compiling else None
-        self.n = share
+        if self.n and not is_compiling:
+            share, then = self.first_progress = self.first_progress or (self.n, clock())
+            self.rate = (self.n - share) / (clock() - then) if self.n > share else 0
 
-        lasting = [task for task in inner if now - task.started > progress.FIRST_DRAWING]
+        lasting = [task for task in inner if now - task.started > FIRST_DRAWING]
         named = inner[-1:] if is_compiling else lasting
         texts = [_text(self.task), *(f"{task.name} {_text(task)}".strip() for task in named)]
         self.set_postfix_str("; ".join(filter(None, texts)))
@@ -51,23 +49,18 @@ class Bar(tqdm):
         return super().format_dict | {
             "bar_format": WITH_TOTAL if self.task.total else WITHOUT_TOTAL,
             "elapsed": time.perf_counter() - self.task.started,
-            "rate": self.measured_seconds and self.measured_share / self.measured_seconds,
+            "rate": self.rate,
         }
 
     def status_printer(self, file: io.TextIOBase) -> Callable[[str], None]:
         """In a notebook the bar is a line of text in an output of its own, which `close` empties.
         A widget would be saved as an error, and to clear the cell would lose its other output."""
-        if not _is_notebook():
+        if not IN_NOTEBOOK:
             return tqdm.status_printer(file)
         from IPython.display import display
 
         output = display({"text/plain": ""}, raw=True, display_id=True)
         return lambda text: output.update({"text/plain": text}, raw=True)
-
-
-def _is_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 def _text(task: Task) -> str:

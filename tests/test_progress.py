@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from fringelab import progress
-from fringelab.compiled.kernels import compiling
+from fringelab import progress, progress_bar
+from fringelab.compiled.kernels import compiling, untimed
 from fringelab.progress import Task
 
 
@@ -15,6 +15,7 @@ from fringelab.progress import Task
 def at_once(monkeypatch):
     monkeypatch.delenv("FRINGELAB_PROGRESS", raising=False)
     monkeypatch.setattr(progress, "FIRST_DRAWING", 0)
+    monkeypatch.setattr(progress_bar, "FIRST_DRAWING", 0)
     monkeypatch.setattr(progress, "BETWEEN_DRAWINGS", 0)
 
 
@@ -75,10 +76,12 @@ def test_a_bar_says_that_it_waits_for_the_compiler(capsys):
 def test_the_estimate_leaves_out_compiling(capsys, monkeypatch):
     now = [time.perf_counter()]
     monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(time, "perf_counter_ns", lambda: round(now[0] * 1e9))
+    monkeypatch.setattr(progress.this_thread, "paused", progress.this_thread.paused.copy())
     monkeypatch.setattr(progress.this_thread, "next_drawing", 0)
     with Task("Outer", 8) as outer:
         for _ in range(2):
-            with Task("compiling"):
+            with untimed(), Task("compiling"):
                 now[0] += 600.1
                 progress.poll()
             for _ in range(2):
