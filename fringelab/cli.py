@@ -53,9 +53,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             message = f"{error.filename}: {error.strerror}"
         print(f"fringelab: {message}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         advice = "" if options.command is path else "; the same command carries on"
-        print(f"\nfringelab: stopped{advice}", file=sys.stderr)
+        message = getattr(stop, "__notes__", [f"stopped{advice}"])[-1]
+        print(f"\nfringelab: {message}", file=sys.stderr)
         return 130
 
 

@@ -18,7 +18,7 @@ from collections.abc import Collection, Iterator, Mapping, Sized
 from contextlib import suppress
 from dataclasses import is_dataclass
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -29,7 +29,8 @@ from fringelab.errors import is_users
 
 FEW_NUMBERS, FEW_ITEMS = 8, 32
 HOLDERS = functools.partial, CACHE, types.SimpleNamespace  # of classes that are not the user's
-SCALAR = int | float | str | bytes | np.generic | None
+PLAIN = int, float, str, bytes, types.NoneType
+VALUES = tuple, frozenset, types.CodeType, np.generic  # equal ones may be one object, or two
 
 
 class Description(NamedTuple):
@@ -60,7 +61,7 @@ def describe(value: object, data: bool = True) -> Description:
     words, holders, parts = [], [], [value]
     seen: dict[int, int] = {}
     for part in parts:  # it grows as they are opened
-        if part is None or isinstance(part, int | float | str | bytes):
+        if isinstance(part, PLAIN):
             words.append(hex(part) if type(part) is int else repr(part))
         elif _is_holder(part):
             words.append("holder")
@@ -68,8 +69,7 @@ def describe(value: object, data: bool = True) -> Description:
         elif id(part) in seen:
             words.append(f"as at {seen[id(part)]}")
         else:
-            # Whether two equal constants are one object is up to the interpreter.
-            if not isinstance(part, tuple | frozenset | types.CodeType | np.generic):
+            if not isinstance(part, VALUES):
                 seen[id(part)] = len(words)
             inner = _parts_of(part) if data or not _is_data(part) else []
             words.append(f"{type(part).__name__} {len(inner)}")
@@ -108,9 +108,11 @@ def is_few_numbers(value: object) -> bool:
     """Could it be a setting or a counter, as against a table or a memo?"""
     if isinstance(value, dict) and all(type(key) is str for key in list(value)):
         value = list(value.values())
-    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
-        return len(value) <= FEW_NUMBERS and all(isinstance(item, SCALAR) for item in value)
-    return isinstance(value, SCALAR)
+    is_row = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    items: Any = value if is_row else [value]
+    return len(items) <= FEW_NUMBERS and all(
+        isinstance(each, (PLAIN, np.generic)) for each in items
+    )
 
 
 def _is_data(value: object) -> bool:
@@ -135,8 +137,8 @@ def _is_holder(value: object) -> bool:
             return not (installed and _is_library(value.__module__))
         case type():
             return not _is_library(value.__module__)
-    has_variables = is_dataclass(value) or isinstance(value, HOLDERS)
-    return not _is_our_object(value) and (has_variables or not _is_library(type(value).__module__))
+    is_users_object = not _is_library(type(value).__module__) or isinstance(value, HOLDERS)
+    return is_users_object or (is_dataclass(value) and not _is_our_object(value))
 
 
 def _parts_of(value: object) -> list[object]:
@@ -147,10 +149,10 @@ def _parts_of(value: object) -> list[object]:
             zero = make() if make in (int, float) else NotImplemented
             items = [*value.items()]
             return [make, {k: v for k, v in items if type(v) is not type(zero) or v != zero}]
-        case Mapping():
-            return _members(dict(value))
         case tuple() | list() | set() | frozenset():
             return _members(value)
+        case Mapping():
+            return _members(dict(value))
         case nx.Graph():
             return [value.graph, dict(value.nodes(data=True)), dict(value.adjacency())]
         case types.MethodType():
@@ -197,7 +199,7 @@ def _settings_read_by(function: types.FunctionType) -> list[object]:
 def _members(container: Collection[object]) -> list[object]:
     if len(container) > FEW_ITEMS and (plain := _plain_digest(container)):
         return [plain]
-    if isinstance(container, set | frozenset):
+    if isinstance(container, (set, frozenset)):
         return sorted(container, key=_sort_key)
     return list(container.items() if isinstance(container, dict) else container)
 

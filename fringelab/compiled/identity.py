@@ -8,12 +8,13 @@ call counter, goes on counting with the value that it had at first, until someon
 import threading
 import warnings
 import weakref
-from collections import deque
+from collections import Counter, deque
 from contextlib import suppress
 from types import FunctionType, ModuleType
 from typing import NamedTuple, Self, TypeAlias
 
 from fringelab.compiled.contents import (
+    FEW_ITEMS,
     Description,
     Variable,
     describe,
@@ -124,13 +125,18 @@ class Watch:
     def __exit__(self, *error: object) -> None:
         with _lock:
             watches.remove(self)
-            described: dict[int, Description] = {}
+            changed, described = [], dict[int, Description]()
             for variable in [v for each in self.holders.values() for v in variables_in(each)]:
                 first = self.first_of(variable)
                 if first and first[True].differs(_describe_once(variable, True, described)):
-                    is_memo = self.is_of_searches and not is_few_numbers(variable.value)
-                    if (_change_of(variable) or _remember(variable, first, is_memo)).is_memo:
-                        self.memos.add(variable.place)
+                    changed.append((variable, first))
+            # A memo may be spread over many objects, with one number in each.
+            namesakes = Counter(variable.name for variable, _ in changed)
+            for variable, first in changed:
+                is_small = is_few_numbers(variable.value) and namesakes[variable.name] <= FEW_ITEMS
+                is_memo = self.is_of_searches and not is_small
+                if (_change_of(variable) or _remember(variable, first, is_memo)).is_memo:
+                    self.memos.add(variable.place)
 
     def first_of(self, variable: Variable) -> First | None:
         """None for a variable that it does not watch, such as a member that no code names."""

@@ -102,6 +102,17 @@ def test_any_other_memo_has_no_time_even_once_it_is_full(is_factory):
     assert fl.ratio(runs, "memo", "plain", "expanded").ratio.tolist() == [1, 1]
 
 
+def test_a_memo_may_be_spread_over_objects():
+    line = nx.path_graph(99)
+    towns = [types.SimpleNamespace() for _ in line]
+
+    def h(node, target):
+        return vars(towns[node]).setdefault("to_go", 98 - node)
+
+    with pytest.warns(UserWarning, match="fill to_go"):
+        assert fl.compare(line, [(0, 98)], "astar", h, progress=False).seconds.isna().all()
+
+
 def test_a_table_that_a_factory_makes_is_no_memo():
     tables = {}
 
