@@ -1,10 +1,11 @@
 import argparse
 
 import fringelab as fl
-from benchmarks import control, heuristics, overheads, own_code, race, reading, spaces
+from benchmarks import control, heuristics, overheads, own_code, plain_graphs, race, reading, spaces
 from fringelab.experiments.store import machine
 
 TABLES = {
+    "plain": ("A networkx graph and a plain function", plain_graphs.run),
     "control": ("A* against itself", control.run),
     "own-code": ("A user's own code", own_code.run),
     "heuristics": ("Exploring heuristics", heuristics.run),

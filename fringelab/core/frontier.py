@@ -21,9 +21,13 @@ def move(s: Search, node: Node, place: int) -> None:
         left._next, right._prev = right, left
     elif old & NO_NODE:
         raise AlgorithmError(NOT_A_NODE)
-    s.count.frontier += (place & OPEN) - (old & OPEN)
-    s.count._used_frontier |= place & OPEN
     node._place = place
+    if place & OPEN:
+        count = s.count
+        count.frontier += 1 - (old & OPEN)
+        count._used_frontier = True
+    else:
+        s.count.frontier -= old & OPEN
 
 
 @both_speeds

@@ -42,9 +42,10 @@ class LiveGraph(StateSpace):
         key, default = (self.weight, self.default) if self.plain else (ABSENT, None)
         for child, data in self.graph._adj[node].items():
             cost = data.get(key, default)
+            kind = type(cost)
             if (
-                (type(cost) is int and cost >= 0 and cost < SMALL_INTEGER)
-                or (type(cost) is float and cost >= 0.0 and cost <= LARGEST_COST)
+                (kind is float and cost >= 0.0 and cost <= LARGEST_COST)
+                or (kind is int and cost >= 0 and cost < SMALL_INTEGER)
                 or (cost := self.cost(node, child, data)) is not None
             ):
                 yield child, cost

@@ -55,7 +55,7 @@ def sort_key(value: Cost) -> Cost:
         if type(value) is not int and not isinstance(value, Real | np.bool_):
             raise AlgorithmError(f"a key is one number, not {value!r}; `ties` orders equal keys")
         return value
-    if 1e-300 < value < 1e300:  # Veltkamp's splitting: the same as below, and quicker
+    if value > 1e-300 and value < 1e300:  # Veltkamp's splitting: the same as below, and quicker
         scaled = value * SPLITTER
         return scaled - (scaled - value)
     if value != value:

@@ -105,21 +105,23 @@ class Formula(Wrapper, Numbered):
         if self.space is None or not ENABLED:
             return None
         try:
-            naming = self._naming(self.space)
+            naming, naming_type = self._naming(self.space)
         except ValueError as error:  # the labels are not numbers
             code = self.own.__code__
             warn_interpreted(NotCompilable(str(error), code.co_filename, code.co_firstlineno))
             return None
         formula = Separated(self.own)
-        key = formula.code, pipeline.type_of((naming, formula.data))
+        key = formula.code, naming_type, *map(pipeline.type_of, formula.data)
         if key not in _form_classes:
             _form_classes[key] = _form_class(formula, naming.label(self.space.number_type(0)))
         form_class = _form_classes[key]
         return None if form_class is None else form_class(naming, formula.data)
 
-    def _naming(self, space: Encoded) -> Naming:
+    def _naming(self, space: Encoded) -> tuple[Naming, Hashable]:
+        """With its compiled type, which is slow to work out."""
         if self.by not in space.kept:
-            space.kept[self.by] = space.naming(self.by)
+            naming = space.naming(self.by)
+            space.kept[self.by] = naming, pipeline.type_of(naming)
         return space.kept[self.by]
 
 

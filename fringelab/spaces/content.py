@@ -145,9 +145,8 @@ def _list_positions(graph: nx.Graph) -> object:
 
 def _live_sum(graph: nx.Graph, weight: Weight) -> int:
     counts, heads, costs = read_edges(graph, weight, {node: n for n, node in enumerate(graph)})
-    exact = np.array(costs, float if max(costs, default=0) < 2**53 else object)
     members = np.arange(len(graph))
-    return _graph_sum(_label_keys(graph), members, members.repeat(counts), heads, exact)
+    return _graph_sum(_label_keys(graph), members, members.repeat(counts), heads, costs)
 
 
 def _graph_sum(
@@ -205,15 +204,16 @@ def _label_keys(labels: Iterable[Label]) -> np.ndarray:
     return np.array(keys, np.uint64)
 
 
-def _key(label: object) -> int:
+def _key(label: object, is_plain: bool = False) -> int:
     """64 bits for a label. A cell's can be worked out without making the tuple."""
-    label = _plain(label)
     if type(label) is int and 0 <= label < 2**63:
         return 2**63 | label
     if type(label) is tuple and len(label) == 2:
         x, y = label
         if type(x) is type(y) is int and 0 <= x < 2**31 and 0 <= y < 2**31:
             return x << 32 | y
+    if not is_plain:
+        return _key(_plain(label), is_plain=True)
     return int.from_bytes(hashlib.blake2b(ascii(label).encode(), digest_size=8).digest())
 
 

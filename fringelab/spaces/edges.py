@@ -4,7 +4,6 @@ It reads networkx's private `_adj`, which is far quicker than `adj`, and `_graph
 a view, which has no public name.
 """
 
-import math
 from itertools import chain
 
 import networkx as nx
@@ -12,31 +11,43 @@ import numpy as np
 
 from fringelab.core.graph import LiveGraph
 from fringelab.core.hints import check_weight_name
-from fringelab.core.space import LARGEST_COST, Cost, Label, Weight
+from fringelab.core.space import LARGEST_COST, LARGEST_INTEGER, Label, Weight
 
 
 def read_edges(
     graph: nx.Graph, weight: Weight, numbers: dict[Label, int]
-) -> tuple[np.ndarray, np.ndarray, list[Cost]]:
-    """How many usable edges leave each of the nodes, and each edge's head and cost."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """How many usable edges leave each of the nodes, and each edge's head and cost.
+
+    The costs are floats, unless all are ints. Those are Python's own if 64 bits cannot hold them.
+    """
     live = LiveGraph(graph, weight)
     rows = [graph._adj[node] for node in numbers]
-    costs: list[Cost] = []
-    if live.plain:
-        if live.weight is not None and any(rows):
-            check_weight_name(graph, live.weight)
-        key = live.weight
-        costs = [data.get(key, 1) for row in rows for data in row.values()]
-    if not (costs and _need_no_checks(costs)):
+    costs = _plain_costs(live, rows) if live.plain and any(rows) else None
+    if costs is None:
         rows = [dict(live.successors(node)) for node in numbers]
-        costs = [cost for row in rows for cost in row.values()]
+        listed = [cost for row in rows for cost in row.values()]
+        is_real = float in map(type, listed)
+        whole = np.int64 if max(listed, default=0) <= LARGEST_INTEGER else object
+        costs = np.array(listed, float if is_real else whole)
     heads = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.uint32, len(costs))
     return np.fromiter(map(len, rows), np.int64), heads, costs
 
 
-def _need_no_checks(costs: list[Cost]) -> bool:
-    plain = set(map(type, costs)) <= {int, float} and max(costs) <= LARGEST_COST
-    return plain and min(costs) >= 0 and not math.isnan(sum(costs))
+def _plain_costs(live: LiveGraph, rows: list[dict]) -> np.ndarray | None:
+    """The quick way. None if any weight is hidden, wrong or of an unusual type."""
+    key = live.weight
+    if key is not None:
+        check_weight_name(live.graph, key)
+    listed = [data.get(key, 1) for row in rows for data in row.values()]
+    kinds = set(map(type, listed))
+    if not kinds <= {int, float}:
+        return None
+    try:
+        costs = np.fromiter(listed, float if float in kinds else np.int64, len(listed))
+    except OverflowError:
+        return None
+    return costs if costs.min() >= 0 and costs.max() <= LARGEST_COST else None
 
 
 def steady_nodes(graph: nx.Graph) -> list[Label]:

@@ -84,20 +84,20 @@ class FrozenGraph(Prepared):
         order = np.arange(len(nodes)) if positions is None else _by_place(positions)
         self.positions = None if positions is None else positions[order]  # by number
         self._labels: list[Label] = [nodes[index] for index in order.tolist()]
-        self._numbers = {node: number for number, node in enumerate(self._labels)}
+        self._numbers = dict(zip(self._labels, range(len(nodes)), strict=True))
         self._members = np.argsort(order)
-        counts, heads, listed = read_edges(graph, weight, self._numbers)
+        counts, heads, costs = read_edges(graph, weight, self._numbers)
         offsets = np.append(0, counts.cumsum())
-        integer = float not in map(type, listed)
-        if integer and listed and len(nodes) * max(listed) >= LARGEST_INTEGER:
+        integer = costs.dtype != float
+        if integer and len(nodes) * int(costs.max(initial=0)) >= LARGEST_INTEGER:
             # A path leaves each node once at most.
-            rows = (listed[first:last] for first, last in pairwise(offsets))
-            if sum(max(row, default=0) for row in rows) >= LARGEST_INTEGER:
+            rows = (costs[first:last] for first, last in pairwise(offsets))
+            if sum(int(row.max(initial=0)) for row in rows) >= LARGEST_INTEGER:
                 raise OverflowError(
                     "these integer weights could overflow 64 bits along a path; search the graph "
                     "without freezing it, or make the weights floats"
                 )
-        arrays = GraphArrays(offsets, heads, np.array(listed, np.int64 if integer else np.float64))
+        arrays = GraphArrays(offsets, heads, costs)
         super().__init__(
             arrays, size=len(nodes), integer=integer, symmetric=False, name=str(graph.name)
         )
