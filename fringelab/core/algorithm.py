@@ -169,9 +169,10 @@ class Algorithm(Wrapper):
         max_expansions : int, optional
             Stop with the status "limit" after this many.
         max_seconds : number, optional
-            Stop with the status "limit" after this time.
+            Stop with the status "limit" after this time. It looks at the clock about once a
+            millisecond, as it expands nodes.
         trace : bool
-            Record every event, for `draw`, `replay` and `Result.steps`.
+            Record every event, up to 16.8 million, for `draw`, `replay` and `Result.steps`.
         engine : "interpreted", optional
             Run as plain Python, where `print` and the debugger work.
         """
@@ -272,7 +273,9 @@ def algorithm(  # type: ignore[misc]
     ----------
     loop : function
         ``loop(s, option=default, ...)``, which returns the goal's node, or None if it finds no
-        path. Its options become keywords of the algorithm.
+        path. The status is then "unreachable" only if it tried every edge of every node that it
+        reached, and else "gave_up". Its options become keywords of the algorithm. An array among
+        them is read-only, since a search may be run again, to time it or with more memory.
     optimal : bool
         Does it find a least-cost path with any admissible heuristic? `check_algorithm` tests this.
     frontier : "open/closed", "now/later" or "path"

@@ -142,7 +142,7 @@ class Search:
         The counters so far, such as ``s.count.expanded``, and those that the algorithm declared.
         ``s.count.frontier`` is the number of nodes that are open now.
     infinity : number
-        More than any f, and of the same type.
+        More than any f, and of the same type. Compiled, it is 2^61 where f is a whole number.
 
     Examples
     --------

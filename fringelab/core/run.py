@@ -19,6 +19,7 @@ from fringelab.progress import Task
 
 
 def run(plan: Plan, source: Label, target: Label | Goal, trace: bool = False) -> Outcome:
+    """Above a whole cost of 2^38 it searches again, with h rounded down, to be exact."""
     s = new_search(plan, source, target, trace)
     _guarded_search(s, plan)
     if s.heuristic and type(s.count._cost) is int and s.count._cost > SAFE_INTEGER:

@@ -69,7 +69,7 @@ def banded_fringe(s: Search, width: Any = None) -> Node | None:
     ----------
     width : number, optional
         The width of a band, which affects only the work. The default is an eighth of the median
-        edge cost.
+        positive cost, on the edges of up to 256 evenly spaced nodes.
 
     Examples
     --------

@@ -28,7 +28,7 @@ def fringe_path(
     heuristic : function, optional
         ``h(node, target)``.
     weight : str or function
-        As in networkx: an edge without the attribute costs 1.
+        As in networkx: an edge without the attribute costs 1, even if none has it.
     cutoff : number, optional
         Prune nodes with g + h above this. Unlike in networkx, 0 is a real cutoff.
 
@@ -61,7 +61,7 @@ def fringe_path_length(
     heuristic : function, optional
         ``h(node, target)``.
     weight : str or function
-        As in networkx: an edge without the attribute costs 1.
+        As in networkx: an edge without the attribute costs 1, even if none has it.
     cutoff : number, optional
         Prune nodes with g + h above this. Unlike in networkx, 0 is a real cutoff.
 
