@@ -23,14 +23,10 @@ def run(request):
             if isinstance(space, nx.Graph):
                 space = fl.freeze(space, weight)
                 heuristic = h and tabulated(space, h)
-        elif isinstance(space, fl.Grid):
-            default = fl.heuristics.default(space)
-            heuristic = lambda node, target: default(node, target)  # noqa: E731
-            if name == "dijkstra":
-                space = space.to_networkx()
         elif h:
             heuristic = lambda node, target: h.get(node, 0)  # noqa: E731
-        result = EVERY[name](space, source, target, heuristic, weight, **options)
+        engine = None if request.param == "compiled" else "interpreted"
+        result = EVERY[name](space, source, target, heuristic, weight, engine=engine, **options)
         assert result.engine == request.param
         return result
 
