@@ -8,23 +8,24 @@ from collections import deque
 from itertools import islice
 
 import networkx as nx
-import numpy as np
-from PIL import Image, ImageDraw, ImageOps
+from matplotlib.figure import Figure
+from PIL import Image, ImageOps
 
 from fringelab.core.result import Result
 from fringelab.spaces import FrozenGraph, Goal, Grid, Label, Space
 from fringelab.spaces.positions import read_positions
 from fringelab.spaces.sliding_tiles import SlidingTiles
 from fringelab.style import data_uri, picture
+from fringelab.views import layers
 from fringelab.views.draw import draw
-from fringelab.views.layout import MAX_LABELLED_NODES, GraphLayout, GridLayout
+from fringelab.views.layout import GraphLayout, GridLayout, Layout
 from fringelab.views.positions import graph_positions
 from fringelab.views.step_table import step_table
 from fringelab.views.text import headline, number_text
 
 __all__ = ["mime_bundle", "step_table"]
 
-PIXELS = 480  # along the longer side; the page shows it at half that size
+INCHES, DPI = 3.2, 150  # along the longer side; the page shows it at half that size
 MAX_NODES, MAX_NODES_WITHOUT_POSITIONS = 2000, 60  # of a graph, round the path
 MAX_EDGES = 20  # from one node
 PATH_COLOUR = "#D55E00"
@@ -35,7 +36,7 @@ def mime_bundle(thing: Result | Space) -> dict[str, str]:
     if isinstance(thing, Result):
         image, lines = _result_image(thing), _summary(thing)
     elif isinstance(thing, Grid):
-        image, lines = _grid_image(thing), [repr(thing)]
+        image, lines = _thumbnail(GridLayout(thing), [], []), [repr(thing)]
     elif isinstance(thing, SlidingTiles):
         image, lines = _boards_image(thing), [repr(thing)]
     else:
@@ -78,49 +79,25 @@ def _result_image(result: Result) -> Image.Image | None:
     if isinstance(space, SlidingTiles):
         return _boards_image(result)
     if isinstance(space, Grid):
-        image = _grid_image(space)
-        path = path[: -1 : len(path) // 5000 + 1] + path[-1:]  # the rest would not be seen
-        points = (np.array([*ends, *path]) + 0.5) * _cell_pixels(space)
-    elif isinstance(space, nx.Graph | FrozenGraph) and len(path) <= MAX_NODES:
-        if not all(node in space for node in ends + path):  # a live graph has been edited since
-            return None
-        image, points = _graph_image(_surroundings(space, path + ends), ends + path)
-    else:
+        return _thumbnail(GridLayout(space), path, ends)
+    if not isinstance(space, nx.Graph | FrozenGraph) or len(path) > MAX_NODES:
         return None
-    pen = ImageDraw.Draw(image)
-    if path:
-        pen.line(points[len(ends) :].ravel().tolist(), PATH_COLOUR, 4, "curve")
-    for index, (x, y) in enumerate(points[: len(ends)]):
-        shape = pen.rectangle if index else pen.ellipse
-        shape((x - 7, y - 7, x + 7, y + 7), "white", "black", 3)
-    return image
+    if not all(node in space for node in ends + path):  # a live graph has been edited since
+        return None
+    part = _surroundings(space, path + ends)
+    return _thumbnail(GraphLayout(part, graph_positions(part, None)), path, ends)
 
 
-def _cell_pixels(grid: Grid) -> float:
-    return PIXELS / max(grid.width, grid.height, 12)
-
-
-def _grid_image(grid: Grid) -> Image.Image:
-    cell = _cell_pixels(grid)
-    size = max(1, round(cell * grid.width)), max(1, round(cell * grid.height))
-    terrain, _ = GridLayout(grid).terrain(2 * PIXELS)
-    resampling = Image.Resampling.NEAREST if cell > 2 else Image.Resampling.BOX
-    return Image.fromarray(terrain).resize(size, resampling)
-
-
-def _graph_image(graph: nx.Graph, nodes: list[Label]) -> tuple[Image.Image, np.ndarray]:
-    """The graph's picture, and where these nodes are in it."""
-    layout = GraphLayout(graph, graph_positions(graph, None))
-    points = 10 + layout.page_points() * (PIXELS - 20)
-    image = Image.new("RGB", (points.max(axis=0) + 10).astype(int).tolist(), "white")
-    pen = ImageDraw.Draw(image)
-    small = len(graph) <= MAX_LABELLED_NODES
-    for segment in points[layout.edges].reshape(-1, 4).tolist():
-        pen.line(segment, "#bbbbbb", 2 if small else 1)
-    if small:
-        for x, y in points.tolist():
-            pen.ellipse((x - 5, y - 5, x + 5, y + 5), "#999999")
-    return image, points[layout.indices(nodes)]
+def _thumbnail(layout: Layout, path: list[Label], ends: list[Label]) -> Image.Image:
+    """The space alone fills the picture. `ends` has the source and then the target, if known."""
+    width = INCHES / max(layout.aspect, 1)
+    size = max(width, 1 / DPI), max(width * layout.aspect, 1 / DPI)
+    ax = Figure(size, layout="none").add_axes((0, 0, 1, 1), frame_on=False)
+    layers.draw_space(ax, layout, 2 * round(INCHES * DPI))
+    ax.plot(*layout.xy(layout.indices(path)).T, color=PATH_COLOUR, linewidth=2, zorder=4)
+    layers.draw_ends(ax, layout, layout.indices(ends[:1]), "source")
+    layers.draw_ends(ax, layout, layout.indices(ends[1:]), "target")
+    return picture(ax, DPI)
 
 
 def _surroundings(space: nx.Graph | FrozenGraph, nodes: list[Label]) -> nx.Graph:

@@ -76,12 +76,12 @@ def add_colour_bar(axes: np.ndarray, scale: ScalarMappable, label: str) -> Color
     return bar
 
 
-def draw_space(ax: Axes, layout: Layout) -> Legend:
+def draw_space(ax: Axes, layout: Layout, pixels: int = MAX_PIXELS) -> Legend:
     ax.set(xticks=[], yticks=[])
     if isinstance(layout, GraphLayout):
         _draw_graph(ax, layout)
         return []
-    picture, kinds = layout.terrain(MAX_PIXELS)
+    picture, kinds = layout.terrain(pixels)
     extent = (-0.5, layout.grid.width - 0.5, layout.grid.height - 0.5, -0.5)
     ax.imshow(picture, extent=extent, interpolation=_interpolation(layout))
     colours = {kind: "#" + bytes(TERRAIN[kind]).hex() for kind in kinds if kind != "wall"}
