@@ -10,7 +10,7 @@ import functools
 import io
 import math
 import textwrap
-from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -137,21 +137,24 @@ def panels(
     return axes
 
 
-def legend_below(ax: Axes, entries: Iterable[tuple[Artist, str]], **options: Any) -> None:
-    """A legend clear of the data: one for all the panels, if `panels` made the figure.
+def legend_below(*axes: Axes, **options: Any) -> None:
+    """A legend of the labelled artists: one for all the panels, if `panels` made the figure.
 
-    On a user's own axes it goes inside, since the layout round them is the user's.
+    On a user's own axes it goes inside the first, since the layout round them is the user's.
     """
-    figure = figure_of(ax)
-    keys = {label: handle for handle, label in entries}
+    figure = figure_of(axes[0])
+    labelled = (zip(*ax.get_legend_handles_labels(), strict=True) for ax in axes)
+    keys = {label: handle for handle, label in chain(*labelled)}
+    if not keys:
+        return
     options = {"fontsize": SMALL, "frameon": False, **options}
     if not isinstance(figure, PaperFigure):
-        ax.legend(keys.values(), [escape_math(label) for label in keys], **options)
+        axes[0].legend(keys.values(), keys, **options)
         return
     figure.legend_entries |= keys
     # What only explains a mark has no data of its own, and comes last.
     ordered = sorted(figure.legend_entries.items(), key=lambda item: _is_empty(item[1]))
-    labels = [escape_math(wrap(label, figure.get_figwidth() - 0.6)) for label, _ in ordered]
+    labels = [wrap(label, figure.get_figwidth() - 0.6) for label, _ in ordered]
     handles = [handle for _, handle in ordered]
     options = {"loc": "outside lower center", "columnspacing": 1.2, **options}
     for rows in range(1, len(labels) + 1):

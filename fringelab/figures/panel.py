@@ -11,7 +11,6 @@ from weakref import WeakKeyDictionary
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
@@ -57,7 +56,6 @@ class Panel:
             ax.set_axisbelow(True)
         self._small = float(ax.xaxis.majorTicks[0].label1.get_fontsize())
         self._given = _GIVEN.setdefault(self._paper or ax, defaultdict(dict))
-        self._entries: list[tuple[Line2D, str]] = []
 
     def look(
         self, label: str, name: str, aliases: Iterable[object] = (), variant: str = ""
@@ -98,7 +96,6 @@ class Panel:
         shown = escape_math(f" {label}" if label.startswith("_") else label)
         if label and shown not in self.ax.get_legend_handles_labels()[1]:
             line.set_label(shown)
-            self._entries.append((line, label))
 
     def explain(self, label: str, look: Look) -> None:
         """Say in the legend what a mark means."""
@@ -170,7 +167,7 @@ class Panel:
         if self._paper:
             extra_lines = (ax.get_title() + ax.get_xlabel()).count("\n")
             self._make_room("labels", extra_lines * 1.25 * FONT / 72)
-            style.legend_below(ax, self._entries)
+            style.legend_below(ax)
         else:
             ax.legend()
         return ax

@@ -76,7 +76,7 @@ def draw(
     else:
         layout = space_layout(result)
         ax = ax or layers.new_panels(layout, 1)[0]
-        layers.add_legend(ax, layers.draw_space(ax, layout))
+        layers.add_legend(ax, terrain=layers.draw_space(ax, layout))
     layers.set_title(ax, str(result.name))
     return ax
 
@@ -172,23 +172,21 @@ def _draw_on_spaces(results: list[Result], show: str, axes: np.ndarray | None) -
     if axes is None:
         axes = layers.new_panels(layouts[0], len(results))
 
-    legend: layers.Legend = []
+    terrain: list[str] = []
     for index, (ax, result, layout) in enumerate(zip(axes, results, layouts, strict=True)):
-        terrain = layers.draw_space(ax, layout)
+        terrain += layers.draw_space(ax, layout)
         if shadings:
             indices, values, frontier = shadings[index]
             layers.shade_nodes(ax, layout, indices, values, scale)
             if len(frontier):
-                legend.append(
-                    (layers.fill_nodes(ax, layout, frontier, FRONTIER_COLOUR), "frontier")
-                )
-        legend += layers.draw_path(ax, layout, result) + terrain
+                layers.fill_nodes(ax, layout, frontier, FRONTIER_COLOUR, "frontier")
+        layers.draw_path(ax, layout, result)
     if shadings:
         bar = layers.add_colour_bar(axes, scale, MEANINGS[show])
         bar.formatter = StrMethodFormatter("{x:,.0f}")
         if not isinstance(scale.norm, LogNorm):
             bar.locator = MaxNLocator(5, integer=True)
-    layers.add_legend(axes[0], legend)
+    layers.add_legend(*axes, terrain=terrain)
     return axes
 
 
@@ -250,13 +248,11 @@ def draw_step(ax: Axes, result: Result, layout: Layout, timeline: Timeline, step
     """Draw the search as it stood after a step."""
     terrain = layers.draw_space(ax, layout)
     indices, states = layout.indices(timeline.nodes), timeline.states(step)
-    legend: layers.Legend = []
     for state, name in timeline.names.items():
         if state in states or state not in RARER_NAMES:
-            sample = layers.fill_nodes(ax, layout, indices[states == state], COLOURS[state])
-            legend.append((sample, name))
-    legend += layers.draw_path(ax, layout, result, step)
-    layers.add_legend(ax, legend + terrain)
+            layers.fill_nodes(ax, layout, indices[states == state], COLOURS[state], name)
+    layers.draw_path(ax, layout, result, step)
+    layers.add_legend(ax, terrain=terrain)
     row = timeline.steps.iloc[step]
     title = f"iteration {row.iteration:.0f}" if result.counters.iterations else f"step {step:,}"
     if has_limit(result):

@@ -4,13 +4,10 @@ from functools import partial
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import EllipseCollection
 from matplotlib.colors import ListedColormap, Normalize
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
 from fringelab.heuristics.check import HeuristicCheck
 from fringelab.views import layers
@@ -39,21 +36,19 @@ def draw_checks(named: list[tuple[str, HeuristicCheck]], axes: np.ndarray | None
     for ax, (name, check), layout in zip(axes, named, layouts, strict=True):
         layers.set_title(ax, _title(name, check))
         layers.draw_space(ax, layout)
-        legend: layers.Legend = []  # without the terrain, which the colours cover
         indices = layout.indices(check.checked)
         reaches = np.isfinite(check.distances)
         layers.shade_nodes(ax, layout, indices[reaches], _shortfall(check)[reaches], too_low)
         if not reaches.all():
-            sample = layers.fill_nodes(ax, layout, indices[~reaches], "0.75")
-            legend.append((sample, "cannot reach the target"))
+            layers.fill_nodes(ax, layout, indices[~reaches], "0.75", "cannot reach the target")
         if check.nodes:
             excess = np.minimum(list(check.nodes.values()), too_high.get_clim()[1])  # not inf
             layers.shade_nodes(ax, layout, layout.indices(list(check.nodes)), excess, too_high)
-            legend.append((Patch(color=TOO_HIGH(0.4)), "overestimates"))
+            layers.add_sample(ax, TOO_HIGH(0.4), "overestimates")
         if check.edges:
-            legend.append(_draw_inconsistencies(ax, layout, check))
-        legend += layers.draw_ends(ax, layout, target_indices(layout, check.target, None), "target")
-        layers.add_legend(ax, legend)
+            _draw_inconsistencies(ax, layout, check)
+        layers.draw_ends(ax, layout, target_indices(layout, check.target, None), "target")
+        layers.add_legend(ax)  # without the terrain, which the colours cover
 
     if any(check.nodes for check in checks):
         layers.add_colour_bar(axes, too_high, "h is too high by")
@@ -89,16 +84,17 @@ def _note(check: HeuristicCheck, node: object) -> str:
     return f"h = {number_text(estimate, 4)}, true {number_text(distance, 4)}"
 
 
-def _draw_inconsistencies(ax: Axes, layout: Layout, check: HeuristicCheck) -> tuple[Artist, str]:
+def _draw_inconsistencies(ax: Axes, layout: Layout, check: HeuristicCheck) -> None:
     ends = layout.indices([end for edge in check.edges for end in edge]).reshape(-1, 2)
     if isinstance(layout, GraphLayout):
         width = 2 if layout.labelled else 0.7
-        return layers.draw_lines(ax, layout, ends, INCONSISTENT_COLOUR, width), "inconsistent edge"
+        lines = layers.draw_lines(ax, layout, ends, INCONSISTENT_COLOUR, width)
+        lines.set_label("inconsistent edge")
+        return
     # With up to eight edges to a cell, lines would hide the colours.
     cells = layout.xy(np.unique(ends[:, 0]))
     dots = EllipseCollection(0.4, 0.4, 0, units="xy", offsets=cells, offset_transform=ax.transData)
     dots.set(facecolor=INCONSISTENT_COLOUR, linewidth=0)
     dots.set_rasterized(len(cells) > layers.MAX_VECTOR_SHAPES)
     ax.add_collection(dots, autolim=False)
-    sample = Line2D([], [], color=INCONSISTENT_COLOUR, marker="o", linestyle="")
-    return sample, "an inconsistent edge starts here"
+    ax.plot([], [], "o", color=INCONSISTENT_COLOUR, label="an inconsistent edge starts here")

@@ -1,7 +1,11 @@
-"""The layers of a picture in matplotlib: the space, coloured nodes, lines, and the path."""
+"""The layers of a picture in matplotlib: the space, coloured nodes, lines, and the path.
+
+A layer that the legend should explain has a label, as is usual in matplotlib.
+"""
 
 import math
-from typing import TypeAlias, cast
+from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -10,8 +14,8 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colorbar import Colorbar
 from matplotlib.colors import ListedColormap, Normalize
-from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
+from matplotlib.typing import ColorType
 
 from fringelab import style
 from fringelab.core.result import Result
@@ -32,8 +36,6 @@ JUMP_COLOUR = "#56B4E9"
 MAX_PIXELS = 4096  # along a side of a map
 MAX_VECTOR_SHAPES = 5000  # more than this are stored as pixels, even in a PDF
 WHITE_RIM = [withStroke(linewidth=2.2, foreground="white")]
-
-Legend: TypeAlias = list[tuple[Artist, str]]
 
 
 def new_panels(layout: Layout, count: int) -> np.ndarray:
@@ -63,9 +65,16 @@ def set_title(ax: Axes, title: str) -> None:
         figure.make_room("picture titles", down * extra_lines * 1.2 * FONT / 72)
 
 
-def add_legend(ax: Axes, legend: Legend) -> None:
-    if legend:
-        style.legend_below(ax, legend, handlelength=1.2, markerscale=0.6)
+def add_sample(ax: Axes, colour: ColorType, label: str) -> None:
+    """Say in the legend what a colour means."""
+    ax.fill([], [], color=colour, label=label)
+
+
+def add_legend(*axes: Axes, terrain: Sequence[str] = ()) -> None:
+    """Of the labelled layers, and then of these kinds of `TERRAIN`."""
+    for kind in terrain:
+        add_sample(axes[-1], "#" + bytes(TERRAIN[kind]).hex(), kind)
+    style.legend_below(*axes, handlelength=1.2, markerscale=0.6)
 
 
 def add_colour_bar(axes: np.ndarray, scale: ScalarMappable, label: str) -> Colorbar:
@@ -76,7 +85,8 @@ def add_colour_bar(axes: np.ndarray, scale: ScalarMappable, label: str) -> Color
     return bar
 
 
-def draw_space(ax: Axes, layout: Layout, pixels: int = MAX_PIXELS) -> Legend:
+def draw_space(ax: Axes, layout: Layout, pixels: int = MAX_PIXELS) -> list[str]:
+    """Return the kinds of terrain that need explaining."""
     ax.set(xticks=[], yticks=[])
     if isinstance(layout, GraphLayout):
         _draw_graph(ax, layout)
@@ -84,15 +94,12 @@ def draw_space(ax: Axes, layout: Layout, pixels: int = MAX_PIXELS) -> Legend:
     picture, kinds = layout.terrain(pixels)
     extent = (-0.5, layout.grid.width - 0.5, layout.grid.height - 0.5, -0.5)
     ax.imshow(picture, extent=extent, interpolation=_interpolation(layout))
-    colours = {kind: "#" + bytes(TERRAIN[kind]).hex() for kind in kinds if kind != "wall"}
-    return [(Patch(color=colour), kind) for kind, colour in colours.items()]
+    return [kind for kind in kinds if kind != "wall"]
 
 
 def _draw_graph(ax: Axes, layout: GraphLayout) -> None:
     large = len(layout.edges) > MAX_VECTOR_SHAPES
-    segments = layout.xy(layout.edges)
-    lines = LineCollection(list(segments), colors=EDGE_COLOUR, linewidths=0.3 if large else 0.8)
-    ax.add_collection(lines).set(zorder=1, rasterized=large)
+    draw_lines(ax, layout, layout.edges, EDGE_COLOUR, 0.3 if large else 0.8).set_zorder(1)
     x, y = layout.points.T
     dots = ax.scatter(x, y, _dot_area(layout), EDGE_COLOUR, lw=0, zorder=2.5, rasterized=large)
     ax.margins(0.12 if layout.labelled else 0.02)
@@ -103,7 +110,7 @@ def _draw_graph(ax: Axes, layout: GraphLayout) -> None:
     dots.set(facecolor="white", edgecolor="0.6", linewidth=0.5)
     if layout.graph.is_directed():
         arrow = {"arrowstyle": "-|>", "color": "0.55", "shrinkB": 5, "linewidth": 0}
-        for tail, head in segments:
+        for tail, head in layout.xy(layout.edges):
             ax.annotate("", head, tail, arrowprops=arrow, zorder=2, fontsize=SMALL + 1)
     box = {"boxstyle": "round,pad=0.12", "color": "white", "linewidth": 0}
     for cost in layout.costs:
@@ -147,11 +154,11 @@ def shade_nodes(
     ax.set(xlim=xlim, ylim=ylim)
 
 
-def fill_nodes(ax: Axes, layout: Layout, indices: np.ndarray, colour: str) -> Patch:
-    """Give these nodes one colour, and return a sample of it for the legend."""
+def fill_nodes(ax: Axes, layout: Layout, indices: np.ndarray, colour: str, label: str) -> None:
+    """Give these nodes one colour."""
     scale = ScalarMappable(cmap=ListedColormap([colour]))
     shade_nodes(ax, layout, indices, np.zeros(len(indices)), scale)
-    return Patch(color=colour)
+    add_sample(ax, colour, label)
 
 
 def draw_lines(ax: Axes, layout: Layout, ends: np.ndarray, colour: str, width: float) -> Artist:
@@ -160,33 +167,26 @@ def draw_lines(ax: Axes, layout: Layout, ends: np.ndarray, colour: str, width: f
     return ax.add_collection(lines, autolim=False)
 
 
-def draw_path(ax: Axes, layout: Layout, result: Result, step: float = math.inf) -> Legend:
+def draw_path(ax: Axes, layout: Layout, result: Result, step: float = math.inf) -> None:
     """Draw the jumps up to a step, the path if the search is over, the source and the targets."""
-    legend: Legend = []
     if len(legs := jump_legs(layout, result)):
-        so_far = legs[legs[:, 2] <= step, :2]
-        legend.append((draw_lines(ax, layout, so_far, JUMP_COLOUR, 0.7), "jump"))
+        draw_lines(ax, layout, legs[legs[:, 2] <= step, :2], JUMP_COLOUR, 0.7).set_label("jump")
     if result.path and step >= (result.counters.visited or 0):
         x, y = layout.xy(layout.indices(result.path)).T
         zorder = 1.5 if layout.labelled else 4  # under a small graph's nodes and costs
-        (line,) = ax.plot(x, y, "k", linewidth=1.1, path_effects=WHITE_RIM, zorder=zorder)
-        legend.append((line, "path"))
-    legend += draw_ends(ax, layout, layout.indices([result.source]), "source")
-    legend += draw_ends(ax, layout, target_indices(layout, result.target, result.path), "target")
-    return legend
+        ax.plot(x, y, "k", linewidth=1.1, path_effects=WHITE_RIM, zorder=zorder, label="path")
+    draw_ends(ax, layout, layout.indices([result.source]), "source")
+    draw_ends(ax, layout, target_indices(layout, result.target, result.path), "target")
 
 
-def draw_ends(ax: Axes, layout: Layout, indices: np.ndarray, role: str) -> Legend:
+def draw_ends(ax: Axes, layout: Layout, indices: np.ndarray, role: str) -> None:
     """A circle for the "source", or a square for each "target"."""
     if not len(indices):
-        return []
+        return
     x, y = layout.xy(indices).T
     (markers,) = ax.plot(x, y, "o" if role == "source" else "s", color="k", zorder=5, clip_on=False)
-    if layout.labelled:
-        markers.set(markersize=10, markerfacecolor="none")
-    else:
-        markers.set(markersize=5, markerfacecolor="white")
-    return [(markers, role)]
+    size, face = (10, "none") if layout.labelled else (5, "white")
+    markers.set(markersize=size, markerfacecolor=face, label=role)
 
 
 def _dot_area(layout: GraphLayout) -> float:
