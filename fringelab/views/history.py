@@ -14,14 +14,16 @@ from fringelab.views.lists import Action, DepthFirstPath, Event, Frontier, State
 
 
 class Step(NamedTuple):
-    iteration: int
-    limit: Cost
+    """The defaults describe the time before the first visit."""
+
     node: Label
-    g: Cost
-    f: Cost
-    action: Action
-    expanded: int  # so far
-    generated: int
+    limit: Cost
+    action: Action = Action.EXPANDED
+    iteration: int = 0
+    g: Cost = 0
+    f: Cost = 0
+    expanded: int = 0  # so far
+    generated: int = 0
 
 
 @dataclass
@@ -78,12 +80,12 @@ class History:
             expanded += sum(event.event == "expand" for event in step.before + step.after)
             generated = (step.next_visit or self._result.counters).generated
             yield Step(
-                iteration=visit.iteration,
-                limit=limit,
                 node=visit.node,
+                limit=limit,
+                action=action,
+                iteration=visit.iteration,
                 g=visit.g,
                 f=visit.f,
-                action=action,
                 expanded=expanded,
                 generated=generated,
             )

@@ -49,17 +49,7 @@ class Timeline:
         history = History(result)
         steps = list(history)
         limit = steps[0].limit if steps else math.inf
-        before_the_first = Step(
-            iteration=0,
-            limit=limit,
-            node=result.source,
-            g=0,
-            f=0,
-            action=Action.EXPANDED,
-            expanded=0,
-            generated=0,
-        )
-        steps.insert(0, before_the_first)
+        steps.insert(0, Step(result.source, limit))
 
         positions: dict[Label, int] = {}
 
