@@ -32,7 +32,7 @@ class StepTable(pd.DataFrame):
             page = super()._repr_html_()
         if page is None:
             return None
-        page = re.sub(r"(?<=<td>).*?(?=</td>)", lambda cell: _unbroken(cell[0]), page)
+        page = re.sub(r"(?<=<td>).*?(?=</td>)", _unbroken, page)
         most = pd.get_option("display.max_rows")
         if most and len(self) > most:
             page += (
@@ -93,12 +93,6 @@ def _list_text(listing: Listing, state: State) -> str:
     return ", ".join(texts)
 
 
-def _unbroken(cell: str) -> str:
-    """HTML in which a line can break only between the items of a list."""
-    items: list[str] = []
-    for part in cell.split(", "):
-        if items and items[-1].count("(") > items[-1].count(")"):
-            items[-1] += ", " + part
-        else:
-            items.append(part)
-    return ", ".join(item.replace(" ", "&nbsp;") for item in items)
+def _unbroken(cell: re.Match[str]) -> str:
+    """HTML in which a line can break only after a comma, and not inside a node such as (3, 4)."""
+    return re.sub(r"(?<!,) | (?=[^()]*\))", "&nbsp;", cell[0])
