@@ -13,12 +13,7 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 from fringelab.datasets.edge_table import EdgeTable, Name, Value, check_count, converted, node_names
 from fringelab.datasets.files import FileFormatError, opened, shown
 
-_NAMES = ("graphml", "key", "graph", "node", "edge", "data", "hyperedge", "locator")
-_TAGS = {
-    prefix + name: name
-    for prefix in ("", "{http://graphml.graphdrawing.org/xmlns}")
-    for name in _NAMES
-}
+_GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"  # which a file may leave out
 _YED = "{http://www.yworks.com/xml/graphml}"
 
 
@@ -125,7 +120,7 @@ def _elements(path: Path) -> Iterator[tuple[str, Element, dict[str, Value], bool
     try:
         with opened(path) as file:
             for event, element in iterparse(file, ("start", "end")):
-                kind = _TAGS.get(element.tag)
+                kind = element.tag.removeprefix(_GRAPHML)
                 if event == "start":
                     if kind == "graph":
                         if not graphs:
@@ -172,7 +167,7 @@ def _centre(box: Element) -> dict[str, Value]:
 def _data(element: Element, keys: dict[str, _Key]) -> dict[str, Value]:
     data: dict[str, Value] = {}
     for child in element:
-        if _TAGS.get(child.tag) != "data":
+        if child.tag.removeprefix(_GRAPHML) != "data":
             continue
         if (key := keys.get(child.get("key", ""))) is None:
             raise ValueError(f"no <key> has the id {child.get('key')!r}")
