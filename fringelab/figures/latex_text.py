@@ -1,5 +1,7 @@
 """Text for pdflatex, which knows few characters beyond the Latin alphabets."""
 
+# ruff: noqa: RUF001  # the characters that look like others are meant
+
 import re
 import unicodedata
 
@@ -11,28 +13,17 @@ _TEXT = (
 )
 # Only what LaTeX has with no package.
 _SYMBOLS = {
-    "SQUARE ROOT": "surd", "INFINITY": "infty", "LESS-THAN OR EQUAL TO": "leq",
-    "GREATER-THAN OR EQUAL TO": "geq", "NOT EQUAL TO": "neq", "ALMOST EQUAL TO": "approx",
-    "IDENTICAL TO": "equiv", "TILDE OPERATOR": "sim", "PROPORTIONAL TO": "propto",
-    "MUCH LESS-THAN": "ll", "MUCH GREATER-THAN": "gg", "DOT OPERATOR": "cdot",
-    "ASTERISK OPERATOR": "ast", "MINUS-OR-PLUS SIGN": "mp", "ELEMENT OF": "in",
-    "NOT AN ELEMENT OF": "notin", "SUBSET OF": "subset", "SUBSET OF OR EQUAL TO": "subseteq",
-    "UNION": "cup", "INTERSECTION": "cap", "EMPTY SET": "emptyset", "FOR ALL": "forall",
-    "THERE EXISTS": "exists", "LOGICAL AND": "wedge", "LOGICAL OR": "vee",
-    "N-ARY SUMMATION": "sum", "N-ARY PRODUCT": "prod", "INTEGRAL": "int", "NABLA": "nabla",
-    "PARTIAL DIFFERENTIAL": "partial", "INCREMENT": "Delta", "MICRO SIGN": "mu",
-    "SCRIPT SMALL L": "ell", "LEFT FLOOR": "lfloor", "RIGHT FLOOR": "rfloor",
-    "LEFT CEILING": "lceil", "RIGHT CEILING": "rceil", "PARALLEL TO": "parallel",
-    "LEFT RIGHT ARROW": "leftrightarrow", "RIGHTWARDS DOUBLE ARROW": "Rightarrow",
-    "CHECK MARK": "surd", "BALLOT X": "times", "GREEK SMALL LETTER EPSILON": "varepsilon",
-    "GREEK LUNATE EPSILON SYMBOL": "epsilon", "GREEK SMALL LETTER LAMDA": "lambda",
-    "GREEK CAPITAL LETTER LAMDA": "Lambda", "GREEK SMALL LETTER FINAL SIGMA": "varsigma",
-    "GREEK SMALL LETTER PHI": "varphi", "GREEK PHI SYMBOL": "phi",
+    "√": "surd", "∞": "infty", "≤": "leq", "≥": "geq", "≠": "neq", "≈": "approx", "≡": "equiv",
+    "∼": "sim", "∝": "propto", "≪": "ll", "≫": "gg", "⋅": "cdot", "∗": "ast", "∓": "mp", "∈": "in",
+    "∉": "notin", "⊂": "subset", "⊆": "subseteq", "∪": "cup", "∩": "cap", "∅": "emptyset",
+    "∀": "forall", "∃": "exists", "∧": "wedge", "∨": "vee", "∑": "sum", "∏": "prod", "∫": "int",
+    "∇": "nabla", "∂": "partial", "∆": "Delta", "µ": "mu", "ℓ": "ell", "⌊": "lfloor",
+    "⌋": "rfloor", "⌈": "lceil", "⌉": "rceil", "∥": "parallel", "↔": "leftrightarrow",
+    "⇒": "Rightarrow", "✓": "surd", "✗": "times", "ε": "varepsilon", "ϵ": "epsilon", "λ": "lambda",
+    "Λ": "Lambda", "ς": "varsigma", "φ": "varphi", "ϕ": "phi",
 }  # fmt: skip
-_LIKE_LATIN = {
-    "ALPHA": "A", "BETA": "B", "EPSILON": "E", "ZETA": "Z", "ETA": "H", "IOTA": "I", "KAPPA": "K",
-    "MU": "M", "NU": "N", "OMICRON": "O", "RHO": "P", "TAU": "T", "CHI": "X", "omicron": "o",
-}  # fmt: skip
+# Greek letters that have no command, since they look like Latin ones.
+_LIKE_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
 _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
 
 
@@ -53,15 +44,15 @@ def number(text: str) -> str:
 def _character(char: str) -> str:
     if char.isascii():
         return _TEXT.get(char, char if char.isprintable() else " ")
+    if char in _SYMBOLS:
+        return f"$\\{_SYMBOLS[char]}$"
     name = unicodedata.name(char, "")
-    if name in _SYMBOLS:
-        return f"$\\{_SYMBOLS[name]}$"
     if name in ("MINUS SIGN", "PRIME"):
         return "$-$" if name == "MINUS SIGN" else "$'$"
     if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name):
         letter = greek[2].lower() if greek[1] == "SMALL" else greek[2]
         if "\u0391" <= char <= "\u03c9":
-            return _LIKE_LATIN.get(letter, f"$\\{letter[0]}{letter[1:].lower()}$")
+            return _LIKE_LATIN.get(char, f"$\\{letter[0]}{letter[1:].lower()}$")
     if script := _SCRIPTS.get(unicodedata.decomposition(char).partition(" ")[0]):
         return f"{script}{{{escape(unicodedata.normalize('NFKC', char))}}}"
     return " " if char.isspace() else char

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import unicodedata
 import warnings
 
 import nbformat
@@ -299,7 +298,7 @@ def test_a_table_fits_a_narrow_column_or_warns(tmp_path):
     runs = RUNS.assign(algorithm=RUNS.algorithm.replace(names))
     symbols = [chr(code) for code in range(0x391, 0x3CA) if code != 0x3A2 and chr(code).isalpha()]
     symbols = [char for char in symbols if not 0x3AA <= ord(char) <= 0x3B0]  # with accents
-    symbols += [unicodedata.lookup(name) for name in latex_text._SYMBOLS]
+    symbols += list(latex_text._SYMBOLS)
     lines = ["".join(symbols[first::8]) for first in range(8)]
     odd = pd.DataFrame({"text": [*lines, "±×→°₁⁻¹…"], "n": [-4.37e-9, np.inf, 0] * 3})  # noqa: RUF001
     measures = ["expanded", "seconds", "prepare_seconds", "prepare_bytes", "cost"]
