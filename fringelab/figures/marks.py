@@ -42,10 +42,8 @@ def series_looks(panel: Panel, series: Sequence[Series]) -> list[Look]:
     alone = len({each.algorithm for each in series}) == 1 < len(series)
     looks = []
     for each in series:
-        name, aliases = (
-            each.label if alone else each.algorithm,
-            [*each.group.values(), each.algorithm],
-        )
+        name = each.label if alone else each.algorithm
+        aliases = [*each.group.values(), each.algorithm]
         looks.append(panel.look(each.label, name, aliases, describe(each.group)))
     return looks
 
