@@ -50,6 +50,12 @@ def cases() -> Iterator[tuple[str, nx.Graph, Estimator, str]]:
     for nodes in (1000, 5000, 20_000):
         yield f"geometric, {nodes:,} nodes", *roads(nodes, int), "euclidean"
     yield "text labels, 5,000 nodes", *roads(5000, "junction {}".format), "euclidean"
+    graph, _ = roads(5000, int)
+
+    def over_nodes(u: int, v: int) -> float:
+        return math.dist(graph.nodes[u]["pos"], graph.nodes[v]["pos"])
+
+    yield "geometric, 5,000 nodes, h reads G.nodes", graph, over_nodes, "euclidean"
 
 
 def roads(nodes: int, label: Callable[[int], object]) -> tuple[nx.Graph, Estimator]:

@@ -8,6 +8,7 @@ import weakref
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from fringelab import progress
 from fringelab.core.counters import Counters, counters_of
@@ -25,38 +26,44 @@ from fringelab.core.records import LimitReached, Search
 from fringelab.core.tally import LIMIT, RUNNING, Tally
 
 
+@dataclass
 class Engine(Referee):
-    """Interprets every search, if it is told to."""
+    """Says which searches of a comparison are interpreted, though they could be compiled."""
 
-    def __init__(self, interpreted: bool) -> None:
-        self.interpreted = interpreted or is_interpreting()
+    interprets_all: bool = False
+    calls_back: bool = True  # may a compiled search call a Python heuristic?
 
     def amend(self, plan: Plan) -> Plan:
-        return plan._replace(interpreted=True) if self.interpreted else plan
+        if self.interprets_all or not (self.calls_back or plan.heuristic.compiles):
+            return plan._replace(interpreted=True)
+        return plan
 
 
-def is_interpreting() -> bool:
+def current_engine() -> Engine:
     current = referee.get()
-    return isinstance(current, Engine) and current.interpreted
+    if isinstance(current, Work):
+        return current.engine
+    return current if isinstance(current, Engine) else Engine()
 
 
 @contextmanager
-def using(engine: str | None) -> Iterator[None]:
+def using(engine: str | None, calls_back: bool = True) -> Iterator[None]:
     """Apply `engine` to every search in here, even one that a user's own function starts."""
     if isinstance(work := referee.get(), Work):  # a comparison within one
         work.complete = False
-    token = referee.set(Engine(is_interpreted(engine)))
+    interprets_all = is_interpreted(engine) or current_engine().interprets_all
+    token = referee.set(Engine(interprets_all, calls_back))
     try:
         yield
     finally:
         referee.reset(token)
 
 
-class Work(Engine):
+class Work(Referee):
     """Counts the searches that one call of a user's function starts, under one set of limits."""
 
     def __init__(self, max_seconds: float | None, max_bytes: int | None) -> None:
-        super().__init__(interpreted=False)
+        self.engine = current_engine()
         self.deadline = math.inf if max_seconds is None else progress.clock() + max_seconds
         self.max_bytes = max_bytes
         self.compiled = False  # was any of them?
@@ -68,11 +75,8 @@ class Work(Engine):
 
     def amend(self, plan: Plan) -> Plan:
         left = nanoseconds_in(max(0.0, self.deadline - progress.clock()))
-        return plan._replace(
-            interpreted=plan.interpreted or self.interpreted,
-            max_nanoseconds=min(plan.max_nanoseconds, left),
-            max_bytes=self.max_bytes,
-        )
+        left = min(left, plan.max_nanoseconds)
+        return self.engine.amend(plan)._replace(max_nanoseconds=left, max_bytes=self.max_bytes)
 
     def count(self, plan: Plan, outcome: Outcome) -> None:
         self.compiled = self.compiled or outcome.engine != "interpreted"

@@ -11,7 +11,7 @@ import networkx as nx
 
 from fringelab import ram
 from fringelab.compiled import ENABLED
-from fringelab.experiments.referees import is_interpreting
+from fringelab.experiments.referees import current_engine
 from fringelab.spaces import Cost, FrozenGraph, Prepared, Space, StateSpace, Weight, state_space
 
 
@@ -49,7 +49,7 @@ class Settings:
 
     def frozen(self) -> Settings:
         """The same, with a stand-in for a networkx graph, so that its searches can be compiled."""
-        if not isinstance(self.space, nx.Graph) or not ENABLED or is_interpreting():
+        if not isinstance(self.space, nx.Graph) or not ENABLED or current_engine().interprets_all:
             return self
         try:
             return replace(self, stand_in=StandIn(self.space, self.weight))

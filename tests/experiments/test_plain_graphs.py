@@ -70,6 +70,16 @@ def test_if_one_cannot_be_compiled_none_is_and_nothing_warns(rival):
     assert set(runs.engine) == {"interpreted"} and runs.suboptimality.max() == 0
 
 
+def around_astar(space, source, target, heuristic):
+    return fl.astar(space, source, target, heuristic)
+
+
+@pytest.mark.parametrize("rival", [with_a_deque, around_astar])
+def test_so_it_is_with_a_plain_function_on_a_frozen_graph(rival):
+    runs = fl.compare(fl.freeze(ROADS, "km"), PAIRS[:5], ["astar", rival], crow_flies, repeats=1)
+    assert set(runs.engine) == {"interpreted"}
+
+
 def test_what_cannot_be_frozen_or_has_several_targets_runs_on_the_graph():
     huge = nx.Graph([(0, 1, {"weight": 2**70}), (1, 2, {"weight": 1})])
     runs = fl.compare(huge, [(0, 2)], repeats=1)
