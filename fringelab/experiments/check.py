@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
-import linecache
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from traceback import extract_tb
 from typing import NamedTuple
-
-import numpy as np
 
 from fringelab.compiled.engine.pairs import Pairs
 from fringelab.core.heuristic import choose
 from fringelab.core.records import AlgorithmError
 from fringelab.core.rounding import SAME_COST
-from fringelab.core.tally import STATUSES
-from fringelab.errors import entries_of, is_users, short_traceback
+from fringelab.core.tally import LIMIT, STATUSES, UNREACHABLE
+from fringelab.errors import is_users, short_traceback
 from fringelab.experiments.check_problems import Problem, random_problems, shrunk
 from fringelab.experiments.contestants import Contestant, HeuristicEntry, algorithm_entry
 from fringelab.experiments.labels import Named
-from fringelab.experiments.own_search import OwnSearch
+from fringelab.experiments.own_search import OwnOutcome, OwnSearch
 from fringelab.experiments.referees import using
 from fringelab.experiments.settings import Settings
 from fringelab.progress import Task
-from fringelab.spaces import Cost, Grid, Label
+from fringelab.spaces import Grid
 
 MAX_EXPANSIONS = 5000  # far more than any of the small problems needs
 MAX_SECONDS = 5  # for a search that counts no expansions, or takes no limit on them
@@ -83,15 +80,6 @@ class AlgorithmCheck:
         if self.missed:
             verdict += f". It gave up, or was stopped, on {self.missed} with a path"
         return verdict
-
-
-class Answer(NamedTuple):
-    status: str
-    path: list[Label]
-    counters: Mapping[str, float]
-    cost: Cost
-    compiled: bool
-    seconds: float
 
 
 class Trial(NamedTuple):
@@ -155,7 +143,6 @@ def check_algorithm(
     first_missed = None
     with using(engine), Task("Checking", problems, "problems") as task:
         for problem in random_problems(problems, seed, directed):
-            problem.any_target = isinstance(checker.entry.search, OwnSearch)
             if trial := checker.trial(problem):
                 trials.append(trial)
                 if trial.fault:
@@ -212,12 +199,10 @@ class _Checker:
         except ValueError as refusal:
             self.refusal = refusal
             return None
-        except NameError as error:
-            return Trial(_with_the_line(error), NameError)
         pairs = Pairs.of(contestant.settings.states, [(problem.source, problem.target)])
         try:
             answer = interpreted = _answer(contestant, pairs, engine=None)
-            if answer.compiled:
+            if compared := answer.engine != "interpreted":
                 interpreted = _answer(contestant, pairs, engine="interpreted")
         except Exception as error:
             return Trial(_with_the_line(error), type(error))
@@ -229,51 +214,48 @@ class _Checker:
         uncounted = _uncounted(answer) if contestant.plan else ""
         fault = _disagreement(interpreted, answer) or uncounted or trial.fault
         timed_out = interpreted.seconds >= MAX_SECONDS
-        return trial._replace(fault=fault, compared=answer.compiled, timed_out=timed_out)
+        return trial._replace(fault=fault, compared=compared, timed_out=timed_out)
 
     def _contestant(self, problem: Problem) -> Contestant:
         space, _, _, h = problem.arguments
         search = self.entry.search
         if isinstance(search, OwnSearch) and search.from_networkx:
             space = space.to_networkx()
-        if isinstance(search, OwnSearch) and not search.takes("max_expansions"):
-            settings = Settings(space, max_seconds=MAX_SECONDS)
-        else:
-            settings = Settings(space, max_expansions=MAX_EXPANSIONS, max_seconds=MAX_SECONDS)
+        unlimited = isinstance(search, OwnSearch) and not search.takes("max_expansions")
+        expansions = None if unlimited else MAX_EXPANSIONS
+        settings = Settings(space, max_expansions=expansions, max_seconds=MAX_SECONDS)
         chosen = choose(h if search.takes_heuristic else "zero", settings.states)
         return Contestant(self.entry, HeuristicEntry(chosen.name, "", chosen), settings)
 
 
-def _answer(contestant: Contestant, pairs: Pairs, engine: str | None) -> Answer:
+def _answer(contestant: Contestant, pairs: Pairs, engine: str | None) -> OwnOutcome:
     with using(engine):
         found = contestant.run(pairs, contestant.heuristic.h)
+    if isinstance(found, OwnOutcome):
+        return found
     # A loop's outcome has a column of one value where a function's has the value.
-    return Answer(
-        status=STATUSES[np.asarray(found.status).item()],
-        path=found.path,
-        counters={name: np.asarray(count).item() for name, count in found.counters.items()},
-        cost=np.asarray(found.cost).item(),
-        compiled=found.engine != "interpreted",
-        seconds=np.asarray(found.seconds).item(),
-    )
+    columns = found.status, found.cost, found.length, found.seconds, found.estimate
+    status, cost, length, seconds, estimate = (column.item() for column in columns)
+    counters = {name: column.item() for name, column in found.counters.items()}
+    return OwnOutcome(status, cost, length, seconds, estimate, counters, found.engine, found.path)
 
 
-def _disagreement(interpreted: Answer, compiled: Answer) -> str:
+def _disagreement(interpreted: OwnOutcome, compiled: OwnOutcome) -> str:
     if interpreted.seconds >= MAX_SECONDS:  # the two need not have got equally far
         return ""
-    parts = {
-        "status": (interpreted.status, compiled.status),
-        "path": (interpreted.path, compiled.path),
-    }
-    for name, count in interpreted.counters.items():
-        parts[f"counter {name}"] = count, compiled.counters.get(name)  # type: ignore[assignment]
-    for part, (one, other) in parts.items():
-        if one != other:
-            return f"its {part} is {one} interpreted, but {other} compiled"
+    theirs = _facts(compiled)
+    for name, fact in _facts(interpreted).items():
+        if fact != theirs.get(name):
+            return f"its {name} is {fact} interpreted, but {theirs.get(name)} compiled"
     return ""
 
 
-def _uncounted(answer: Answer) -> str:
+def _facts(answer: OwnOutcome) -> dict[str, object]:
+    counters = {f"counter {name}": count for name, count in answer.counters.items()}
+    return {"status": STATUSES[answer.status], "path": answer.path, **counters}
+
+
+def _uncounted(answer: OwnOutcome) -> str:
     expanded = max(answer.counters["expanded"], 0)  # which may be missing
     edges = len(answer.path) - 1
     if expanded < edges:
@@ -288,15 +270,15 @@ def _uncounted(answer: Answer) -> str:
     )
 
 
-def _judged(answer: Answer, problem: Problem, optimal: bool) -> Trial:
+def _judged(answer: OwnOutcome, problem: Problem, optimal: bool) -> Trial:
     least = problem.least_cost()
     if least == math.inf:
         return Trial()
     # On a large problem, a right algorithm may well need more than the limit.
-    must_be_least = optimal and not (answer.status == "limit" and problem.is_large)
+    must_be_least = optimal and not (answer.status == LIMIT and problem.is_large)
     if not answer.path:
-        if must_be_least or answer.status == "unreachable":
-            return Trial(f"it ends with {answer.status!r}, but a path costs {least:g}")
+        if must_be_least or answer.status == UNREACHABLE:
+            return Trial(f"it ends with {STATUSES[answer.status]!r}, but a path costs {least:g}")
         return Trial(missed=True)
     if answer.cost <= least * (1 + SAME_COST):
         return Trial(excess=0.0)
@@ -308,9 +290,7 @@ def _judged(answer: Answer, problem: Problem, optimal: bool) -> Trial:
 
 def _with_the_line(error: Exception) -> str:
     text = f"{type(error).__name__}: {error}"
-    users = [entry for entry in entries_of(error) if is_users(entry.tb_frame.f_code.co_filename)]
+    users = [frame for frame in extract_tb(error.__traceback__) if is_users(frame.filename)]
     if not users or isinstance(error, AlgorithmError):  # which has the line in its message
         return text
-    code, line = users[-1].tb_frame.f_code, users[-1].tb_lineno
-    source = linecache.getline(code.co_filename, line).strip()
-    return f"{text}\n  in {code.co_name}, line {line}: {source}"
+    return f"{text}\n  in {users[-1].name}, line {users[-1].lineno}: {users[-1].line}"

@@ -26,21 +26,18 @@ class Problem:
     graph: Grid | nx.Graph  # a grid has its default heuristic, and a graph's nodes an attribute "h"
     source: Label
     target: Label
-    # A function may search backwards, so it needs a heuristic that accepts other targets.
-    any_target: bool = False
 
     @property
     def arguments(self) -> tuple[Grid | FrozenGraph, Label, Label, Choice]:
         if isinstance(self.graph, Grid):
             return self.graph, self.source, self.target, heuristics.default(self.graph)
-        space, values = freeze(self.graph), dict(self.graph.nodes(data="h"))
-        if not self.any_target:
-            return space, self.source, self.target, heuristics.table(space, values, self.target)
+        values = dict(self.graph.nodes(data="h"))
 
         def h(node: Label, target: Label) -> float:
+            """A search may run backwards, and so ask about another target."""
             return values[node] if target == self.target else 0
 
-        return space, self.source, self.target, h
+        return freeze(self.graph), self.source, self.target, h
 
     @property
     def is_large(self) -> bool:

@@ -52,8 +52,8 @@ class Rows:
         _check_counter_names(self.own_counters)
 
     @functools.cached_property
-    def _texts(self) -> tuple[list[str], Column]:
-        """Names of columns, and their cells in turn. Within a `Watch`, ids need no more hashing."""
+    def _texts(self) -> dict[str, Column]:
+        """Columns with a cell for each contestant. Within a `Watch`, ids need no more hashing."""
         settings, space, entered = self.settings, self.settings.space, self.entered
         space_id = _space_id(settings.states)
         texts = {
@@ -65,16 +65,13 @@ class Rows:
             "algorithm_id": [c.algorithm.id for c in entered],
             "heuristic_id": [c.heuristic.id or heuristic_id(c.heuristic.h) for c in entered],
         }
-        return list(texts), pd.Index([word for words in texts.values() for word in words]).values
+        return {name: pd.Index(words).values for name, words in texts.items()}
 
     def describing(self, ends: Ends) -> dict[str, Column]:
         """The columns that say what is searched, and by what."""
         width = len(self.entered)
         contestant = np.tile(np.arange(width), len(ends))
-        names, words = self._texts
-        columns: dict[str, Column] = {
-            name: words.take(index * width + contestant) for index, name in enumerate(names)
-        }
+        columns = {name: words.take(contestant) for name, words in self._texts.items()}
         columns["problem"] = np.repeat(np.arange(len(ends)), width)
         sources = [source for source, _ in ends]
         targets = [target for _, target in ends]

@@ -44,13 +44,11 @@ class Schedule:
         self.measured = Measurements(len(self.pairs), len(self.contestants))
         if not len(self.pairs):
             return self.measured
-        # The memory for per-target tables shortens the batches, but only of those who need them.
-        groups: dict[bool, list[int]] = {False: [], True: []}
         # Sorted by name, so that the order in which they were listed has no effect at all.
-        for index in sorted(range(len(self.contestants)), key=lambda i: str(self.contestants[i])):
-            groups[self.contestants[index].heuristic.h.per_target].append(index)
-        for group in groups.values():
-            if group:
+        order = sorted(range(len(self.contestants)), key=lambda i: str(self.contestants[i]))
+        # The memory for per-target tables shortens the batches, but only of those who need them.
+        for per_target in (False, True):
+            if group := [i for i in order if self._heuristic(i).per_target == per_target]:
                 self._run_group(group)
         return self.measured
 
@@ -74,13 +72,13 @@ class Schedule:
         return max(size, 1)
 
     def _per_target(self, group: list[int]) -> set[Heuristic]:
-        heuristics = {self.contestants[index].heuristic.h for index in group}
-        return {h for h in heuristics if h.per_target}
+        return {h for h in map(self._heuristic, group) if h.per_target}
+
+    def _heuristic(self, index: int) -> Heuristic:
+        return self.contestants[index].heuristic.h
 
     def _orders(self, group: list[int]) -> Iterator[list[int]]:
         """Shuffled, then reversed: A follows B as often as B follows A, on caches left warm."""
-        while len(group) == 1:
-            yield group
         rng = np.random.default_rng(zlib.crc32(repr(self.pairs[:1].ends).encode()))
         while True:
             order = rng.permutation(group).tolist()
@@ -98,7 +96,7 @@ class Schedule:
             for index in next(orders):
                 if index not in waiting:
                     continue
-                for_row = ready.get(self.contestants[index].heuristic.h)
+                for_row = ready.get(self._heuristic(index))
                 self._search(index, waiting[index], for_row, is_repeat=repeat > 0)
                 empty_caches()
                 left = waiting[index] = self._in_time(index, waiting[index])

@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 import os
 import pickle
-import threading
 import uuid
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
-from types import TracebackType
+from threading import Event, local
+from traceback import extract_tb
 from typing import NamedTuple
 
 import pandas as pd
@@ -24,6 +23,7 @@ from fringelab.compiled.user_code import dumps
 from fringelab.experiments.cases import BATCH, Case
 from fringelab.experiments.compare import Comparison
 from fringelab.experiments.contestants import Algorithms, Heuristics
+from fringelab.experiments.scale_check import ScaleCheck
 from fringelab.experiments.store import machine
 from fringelab.spaces.base import Encoded
 
@@ -34,7 +34,7 @@ FIRST_SECONDS, PIECE_SECONDS, MOST_SECONDS = 3.0, 4.0, 10.0
 MOST_PIECES, MOST_BYTES = 128, 2**28
 CORES = os.cpu_count() or 1
 
-_this_worker = threading.local()
+_this_worker = local()
 
 
 class Settings(NamedTuple):
@@ -59,28 +59,21 @@ class Work(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """The rows of some pairs of a batch, and where they were timed."""
+    """The rows of some pairs of a batch, how long they took, and where they were timed."""
 
     number: int
     positions: range
     runs: pd.DataFrame
+    seconds: float
     machine: dict[str, str]
 
 
-@dataclass
-class _Job:
-    """A batch as it is handed over: the objects themselves to a thread, and else their pickle."""
+class _Job(NamedTuple):
+    """A batch as it is handed over: its pickle to another process, and else the objects."""
 
     number: int
     key: str
     content: tuple[Case, Settings] | bytes
-    executor: Executor | None
-
-
-class _Reply(NamedTuple):
-    runs: pd.DataFrame | None  # None if the piece took too long
-    seconds: float
-    machine: dict[str, str]
 
 
 class _Failure(NamedTuple):
@@ -106,10 +99,11 @@ class Runner:
         self.settings, self.executor, self.may_edit, self.task = settings, executor, may_edit, task
         self.has_user_code = bool(describe(settings).holders)
         self.waiting: deque[tuple[_Job, range]] = deque()
-        self.running: dict[Future[_Reply | bytes], tuple[_Job, range]] = {}
+        self.running: dict[Future[Piece | bytes | None], tuple[_Job, range]] = {}
         self.size, self.finished = BATCH, 0  # the pairs in the next piece, and the pieces so far
-        self.abandoned = threading.Event()
+        self.abandoned = Event()
         self.memos: set[str] = set()  # that have cost some runs their times
+        self.scales = ScaleCheck()
 
     def __enter__(self) -> Runner:
         return self
@@ -134,15 +128,15 @@ class Runner:
             yield from self._advance()
 
     def _job(self, number: int, batch: Case) -> _Job:
-        job = _Job(number, uuid.uuid4().hex, (batch, self.settings), self.executor)
-        if self.executor is not None and not isinstance(self.executor, ThreadPoolExecutor):
-            try:
-                job.content = dumps((job.content, changes_in(job.content)))
-            except Exception as error:
-                cause = f"this work cannot be copied to another process ({error}), so it runs here"
-                warnings.warn(cause, stacklevel=1)
-                job.executor = None
-        return job
+        job = _Job(number, uuid.uuid4().hex, (batch, self.settings))
+        if self.executor is None or isinstance(self.executor, ThreadPoolExecutor):
+            return job
+        try:
+            return job._replace(content=dumps((job.content, changes_in(job.content))))
+        except Exception as error:
+            cause = f"this work cannot be copied to another process ({error}), so it runs here"
+            warnings.warn(cause, stacklevel=1)
+            return job
 
     def _advance(self) -> Iterator[Piece]:
         """Start a piece if there is room for one, or else wait a moment. Collect what is done."""
@@ -152,18 +146,19 @@ class Runner:
             timeout = 0
         for future in wait(self.running, timeout, FIRST_COMPLETED).done:
             job, positions = self.running.pop(future)
-            reply = _reply_of(future)
+            piece = _piece_of(future.result())
             self.finished += 1
-            if reply.runs is None:
+            if piece is None:
                 self.size = 1
                 self.waiting.appendleft((job, positions))
                 continue
             # A few pairs say little about the next ones, so the size grows by steps.
-            fitting = int(len(positions) * PIECE_SECONDS / max(reply.seconds, 1e-6))
+            fitting = int(len(positions) * PIECE_SECONDS / max(piece.seconds, 1e-6))
             self.size = max(1, min(fitting, max(self.size, 4 * len(positions)), BATCH))
             self.task.done += len(positions)
-            self.memos |= reply.runs.attrs.pop("memos", set())
-            yield Piece(job.number, positions, reply.runs, reply.machine)
+            self.memos |= piece.runs.attrs.pop("memos", set())
+            self.scales.read(piece.runs)
+            yield piece
         progress.poll()
 
     def _has_room(self) -> bool:
@@ -178,55 +173,41 @@ class Runner:
         if count < len(positions):
             self.waiting.appendleft((job, positions[count:]))
         positions, limit = positions[:count], MOST_SECONDS if self.finished else FIRST_SECONDS
-        future: Future[_Reply | bytes]
-        if job.executor is None:
-            self.task.step = count
-            future = Future()
-            future.set_result(_run(job.key, job.content, positions, limit))
-        elif isinstance(job.content, bytes):
-            future = job.executor.submit(_run_in_process, job.key, job.content, positions, limit)
+        future: Future[Piece | bytes | None] = Future()
+        if self.executor and isinstance(job.content, bytes):
+            future = self.executor.submit(_run_in_process, job, positions, limit)
+        elif isinstance(self.executor, ThreadPoolExecutor):
+            future = self.executor.submit(_run_unseen, job, positions, limit, self.abandoned)
         else:
-            arguments = job.key, job.content, positions, limit, self.abandoned
-            future = job.executor.submit(_run_in_thread, *arguments)
+            self.task.step = count
+            future.set_result(_run(job, positions, limit, self.abandoned))
         self.running[future] = job, positions
 
 
-def _reply_of(future: Future[_Reply | bytes]) -> _Reply:
-    reply = future.result()
-    if isinstance(reply, bytes):
-        reply = pickle.loads(reply)
-    if isinstance(reply, _Failure):
-        traceback = None
-        for frame in reversed(reply.frames):
-            entry = errors.traceback_at(*frame)
-            traceback = TracebackType(traceback, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
-        raise reply.error.with_traceback(traceback)
-    assert isinstance(reply, _Reply)
-    return reply
+def _piece_of(reply: Piece | bytes | None) -> Piece | None:
+    sent = pickle.loads(reply) if isinstance(reply, bytes) else reply
+    if not isinstance(sent, _Failure):
+        return sent
+    for frame in reversed(sent.frames):
+        entry = errors.traceback_at(*frame)
+        entry.tb_next = sent.error.__traceback__
+        sent.error.__traceback__ = entry
+    raise sent.error
 
 
-def _run_in_thread(
-    key: str,
-    content: tuple[Case, Settings],
-    positions: range,
-    limit: float,
-    abandoned: threading.Event,
-) -> _Reply:
+def _run_unseen(job: _Job, positions: range, limit: float, abandoned: Event) -> Piece | None:
+    """A worker draws no progress bar."""
     with progress.Task("", show=False):
-        return _run(key, content, positions, limit, abandoned)
+        return _run(job, positions, limit, abandoned)
 
 
-def _run_in_process(key: str, content: bytes, positions: range, limit: float) -> bytes:
+def _run_in_process(job: _Job, positions: range, limit: float) -> bytes:
     """The reply goes back as the work came, since its nodes may be of the user's own classes."""
     try:
-        with progress.Task("", show=False):
-            return dumps(_run(key, content, positions, limit))
+        return dumps(_run_unseen(job, positions, limit, Event()))
     except Exception as error:
-        error.__traceback__ = errors.shortened(error)
-        frames = [
-            (entry.tb_frame.f_code.co_filename, entry.tb_lineno, entry.tb_frame.f_code.co_name)
-            for entry in errors.entries_of(error)
-        ]
+        shown = extract_tb(errors.shortened(error))
+        frames = [(frame.filename, frame.lineno or 0, frame.name) for frame in shown]
         return dumps(_Failure(_sendable(error), frames))
 
 
@@ -239,14 +220,12 @@ def _sendable(error: Exception) -> Exception:
     return error
 
 
-def _run(
-    key: str,
-    content: tuple[Case, Settings] | bytes,
-    positions: range,
-    limit: float,
-    abandoned: threading.Event | None = None,
-) -> _Reply:
-    """Run one piece. The batch's heuristics are kept for the next, as they may be slow to make."""
+def _run(job: _Job, positions: range, limit: float, abandoned: Event) -> Piece | None:
+    """Run one piece, or give None if it takes too long.
+
+    The batch's heuristics are kept for the next piece, as they may be slow to make.
+    """
+    number, key, content = job
     if getattr(_this_worker, "key", None) != key:
         vars(_this_worker).clear()
         (batch, settings), changes = (
@@ -258,17 +237,17 @@ def _run(
 
     def drop_if_due() -> None:
         too_long = len(positions) > 1 and progress.clock() - started > limit
-        if too_long or (abandoned and abandoned.is_set()):
+        if too_long or abandoned.is_set():
             raise _Dropped
 
-    usual = getattr(progress.this_thread, "on_poll", None)
+    usual = progress.this_thread.on_poll
     progress.this_thread.on_poll = drop_if_due
     try:
         runs = batch.only(positions).run(comparison)
     except _Dropped:
-        runs = None
+        return None
     finally:
         progress.this_thread.on_poll = usual
-    if runs is not None and positions.stop == len(batch.pairs):
+    if positions.stop == len(batch.pairs):
         vars(_this_worker).clear()
-    return _Reply(runs, progress.clock() - started, machine())
+    return Piece(number, positions, runs, progress.clock() - started, machine())

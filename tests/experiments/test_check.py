@@ -47,7 +47,7 @@ def test_some_problems_are_large_enough_to_show_ties():
 
     report = fl.check_algorithm(by_engine, 60)
     assert "interpreted, but" in report.reason and report.failure.is_large
-    assert "(failure.graph)" in repr(report) and 0 < report.compared < report.problems
+    assert "(failure.graph)" in repr(report) and report.compared == report.problems > 0
 
 
 def test_a_large_problem_may_need_more_than_the_limit():
