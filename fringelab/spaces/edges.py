@@ -11,7 +11,7 @@ import numpy as np
 
 from fringelab.core.graph import LiveGraph
 from fringelab.core.hints import check_weight_name
-from fringelab.core.space import LARGEST_COST, LARGEST_INTEGER, Label, Weight
+from fringelab.core.space import Label, Weight
 
 
 def read_edges(
@@ -19,7 +19,7 @@ def read_edges(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """How many usable edges leave each of the nodes, and each edge's head and cost.
 
-    The costs are floats, unless all are ints. Those are Python's own if 64 bits cannot hold them.
+    The costs are floats, unless all are ints. They stay Python's own if a float could lose digits.
     """
     live = LiveGraph(graph, weight)
     rows = [graph._adj[node] for node in numbers]
@@ -27,15 +27,14 @@ def read_edges(
     if costs is None:
         rows = [dict(live.successors(node)) for node in numbers]
         listed = [cost for row in rows for cost in row.values()]
-        is_real = float in map(type, listed)
-        whole = np.int64 if max(listed, default=0) <= LARGEST_INTEGER else object
-        costs = np.array(listed, float if is_real else whole)
+        plain = float if float in map(type, listed) else np.int64
+        costs = np.array(listed, plain if max(listed, default=0) < 2**53 else object)
     heads = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.uint32, len(costs))
     return np.fromiter(map(len, rows), np.int64), heads, costs
 
 
 def _plain_costs(live: LiveGraph, rows: list[dict]) -> np.ndarray | None:
-    """The quick way. None if any weight is hidden, wrong or of an unusual type."""
+    """The quick way. None if any weight is hidden, wrong, huge or of an unusual type."""
     key = live.weight
     if key is not None:
         check_weight_name(live.graph, key)
@@ -47,7 +46,7 @@ def _plain_costs(live: LiveGraph, rows: list[dict]) -> np.ndarray | None:
         costs = np.fromiter(listed, float if float in kinds else np.int64, len(listed))
     except OverflowError:
         return None
-    return costs if costs.min() >= 0 and costs.max() <= LARGEST_COST else None
+    return costs if costs.min() >= 0 and costs.max() < 2**53 else None
 
 
 def steady_nodes(graph: nx.Graph) -> list[Label]:

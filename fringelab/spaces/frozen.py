@@ -88,7 +88,7 @@ class FrozenGraph(Prepared):
         self._members = np.argsort(order)
         counts, heads, costs = read_edges(graph, weight, self._numbers)
         offsets = np.append(0, counts.cumsum())
-        integer = costs.dtype != float
+        integer = costs.dtype != float and (costs.dtype != object or float not in map(type, costs))
         if integer and len(nodes) * int(costs.max(initial=0)) >= LARGEST_INTEGER:
             # A path leaves each node once at most.
             rows = (costs[first:last] for first, last in pairwise(offsets))
@@ -97,7 +97,7 @@ class FrozenGraph(Prepared):
                     "these integer weights could overflow 64 bits along a path; search the graph "
                     "without freezing it, or make the weights floats"
                 )
-        arrays = GraphArrays(offsets, heads, costs)
+        arrays = GraphArrays(offsets, heads, costs.astype(np.int64 if integer else float))
         super().__init__(
             arrays, size=len(nodes), integer=integer, symmetric=False, name=str(graph.name)
         )
