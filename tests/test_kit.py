@@ -218,7 +218,7 @@ def test_a_reloaded_file_reaches_what_was_imported_from_it(tmp_path, monkeypatch
     assert counts() == ("compiled", 3, False, 0)
     (tmp_path / "my_loops.py").write_text(text.replace("visit(s, node)", "").replace("n 0", "n 7"))
     importlib.reload(module)
-    assert counts() == ("compiled", 0, False, 7)
+    assert counts() == ("compiled", None, False, 7)
 
 
 def test_giving_up_does_not_count_as_unreachable():

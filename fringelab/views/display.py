@@ -21,7 +21,7 @@ from fringelab.views.draw import draw
 from fringelab.views.layout import GraphLayout, GridLayout, Layout
 from fringelab.views.positions import graph_positions
 from fringelab.views.step_table import step_table
-from fringelab.views.text import headline, number_text
+from fringelab.views.text import counters_text, headline, number_text
 
 __all__ = ["mime_bundle", "step_table"]
 
@@ -53,10 +53,9 @@ def _summary(result: Result) -> list[str]:
     """What happened, in words."""
     if result.reason:  # it was known without a search
         return [headline(result), result.reason]
-    count = result.counters
     lines = [
         headline(result),
-        f"nodes expanded {count.expanded:,}; visited {count.visited:,}; stored {count.stored:,}",
+        f"nodes: {counters_text(result, 'expanded', 'visited', 'stored')}",
         f"search time {number_text(1000 * result.seconds, 3)} ms ({result.engine})",
     ]
     if result.status in ("limit", "gave_up"):
@@ -92,7 +91,8 @@ def _thumbnail(layout: Layout, path: list[Label], ends: list[Label]) -> Image.Im
     """The space alone fills the picture. `ends` has the source and then the target, if known."""
     width = INCHES / max(layout.aspect, 1)
     size = max(width, 1 / DPI), max(width * layout.aspect, 1 / DPI)
-    ax = Figure(size, layout="none").add_axes((0, 0, 1, 1), frame_on=False)
+    figure = Figure(size, layout="none")  # type: ignore[arg-type]
+    ax = figure.add_axes((0, 0, 1, 1), frame_on=False)
     layers.draw_space(ax, layout, 2 * round(INCHES * DPI))
     ax.plot(*layout.xy(layout.indices(path)).T, color=PATH_COLOUR, linewidth=2, zorder=4)
     layers.draw_ends(ax, layout, layout.indices(ends[:1]), "source")

@@ -99,8 +99,8 @@ def test_ctrl_c_shows_the_loop_and_its_caller(failing, unfreed, ctrl_c):
     before = unfreed()
     with pytest.raises(KeyboardInterrupt) as caught:
         failing(2)
-    caller, loop = traceback.extract_tb(caught.tb)[-2:]
-    assert (caller.name, loop.name) == ("fails", "fails_inside")
+    caller, loop, poll, _handler = traceback.extract_tb(caught.tb)[-4:]
+    assert (caller.name, loop.name, poll.name) == ("fails", "fails_inside", "poll")
     assert "fails_inside(how" in caller.line
     assert loop.line in ("while how == 2:", "copy[0] = 1 - copy[0]")
     assert unfreed() == before

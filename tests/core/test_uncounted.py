@@ -95,3 +95,10 @@ def test_a_set_of_nodes_has_one_order():
         ballast.append([fl.kit.Node() for _ in range(1000 + 37 * size)])  # new nodes lie elsewhere
         totals.add(tuple(open_set(GRID, *pair, engine="interpreted").counters for pair in PAIRS))
     assert len(totals) == 1
+
+
+@pytest.mark.parametrize("search", [by_neighbours, own_heap])
+def test_a_notebook_shows_only_what_was_counted(search):
+    result = search(GRID, *PAIRS[0], engine="interpreted")
+    page = result._repr_mimebundle_()["text/html"]
+    assert f"{result.counters.stored} stored" in page and "visited" not in page

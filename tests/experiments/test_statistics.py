@@ -177,12 +177,9 @@ def test_a_time_that_is_not_plain_compiled_names_its_engine(engine):
     assert "engine" not in fl.ratio(runs, measure="expanded")
 
 
-def test_a_python_heuristic_is_not_timed_against_a_compiled_one():
+def test_a_python_heuristic_against_a_compiled_one_names_both_engines():
     python = rows("astar", [6], "mine", engine="compiled, Python heuristic")
-    runs = pd.concat([rows("astar", [2]), python])
-    with pytest.raises(ValueError, match="different engines"):
-        fl.ratio(runs, "mine", "h")
-    row = fl.ratio(runs, "mine", "h", mixed_engines=True).iloc[0]
+    row = fl.ratio(pd.concat([rows("astar", [2]), python]), "mine", "h").iloc[0]
     assert (row.ratio, row.engine) == (3, "compiled, Python heuristic against compiled")
 
 

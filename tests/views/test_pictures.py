@@ -249,9 +249,8 @@ def test_thumbnails():
         (roads(), "Arad", "Sibiu", None, "km"),
         (nx.star_graph(9999), 1, 2),
     ):
-        assert (0xD5, 0x5E, 0) in {
-            colour for _, colour in thumbnail(fl.astar(*task)).getcolors(10**6)
-        }
+        colours = thumbnail(fl.astar(*task)).getcolors(10**6)
+        assert (0xD5, 0x5E, 0) in {colour[:3] for _, colour in colours}
     G = nx.empty_graph(2)
     assert thumbnail(result := fl.astar(G, 0, 1)) and thumbnail(fl.astar(fl.freeze(G), 0, 0))
     G.clear()
