@@ -1,17 +1,14 @@
 """Showing an error as the user needs it: with their own lines, and none of ours."""
 
-import ast
 import dis
 import functools
-import inspect
 import os
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from traceback import clear_frames
-from types import CodeType, FrameType, FunctionType, TracebackType
+from types import FrameType, FunctionType, TracebackType
 from typing import ParamSpec, TypeVar
 
 Parameters = ParamSpec("Parameters")
@@ -109,21 +106,3 @@ def _is_refusal(entry: TracebackType) -> bool:
     code = entry.tb_frame.f_code
     is_raise = code.co_code[entry.tb_lasti] == dis.opmap["RAISE_VARARGS"]
     return is_raise and code.co_filename.startswith(OURS)
-
-
-def traceback_at(file: str, line: int, name: str) -> TracebackType:
-    """A traceback that shows a line of the function `name`, which Python is not running."""
-
-    def starting_at(first: int) -> CodeType:
-        call = ast.parse("\n" * (line - first) + "frame()", mode="eval")
-        for node in ast.walk(call):
-            if isinstance(node, ast.expr):  # with no columns, Python underlines nothing
-                node.col_offset = node.end_col_offset = -1
-        code = compile(call, file, "eval")
-        return code.replace(co_name=name, co_qualname=name, co_firstlineno=first)
-
-    code = starting_at(line)
-    with suppress(OSError):  # IPython counts the lines of a cell's function from its `def`
-        code = starting_at(inspect.findsource(code)[1] + 1)
-    frame = eval(code, {"frame": sys._getframe})
-    return TracebackType(None, frame, frame.f_lasti, line)

@@ -19,6 +19,7 @@ from numba.extending import intrinsic
 
 from fringelab.compiled import user_code
 from fringelab.compiled.pipeline import compile_safely
+from fringelab.core.plan import read_only
 from fringelab.errors import runs_users_code
 
 
@@ -45,7 +46,7 @@ class Separated:
             value = user_code.unwrapped(value)
             is_global = name not in (*code.co_freevars, *code.co_varnames, *code.co_cellvars)
             if _is_data(value) and (_has_array(value) or not is_global):
-                data[name] = _read_only(value)
+                data[name] = read_only(value)
             elif _is_helper(value) and value not in (*callers, function):
                 helper = Separated(value, (*callers, function))
                 if helper.data and value.__code__.co_argcount:
@@ -132,16 +133,6 @@ def _is_data(value: object) -> bool:
 
 def _has_array(value: object) -> bool:
     return any(map(_has_array, value)) if type(value) is tuple else type(value) is np.ndarray
-
-
-def _read_only(value: object) -> object:
-    """Views, which show later changes to the arrays, and which compiled code cannot write to."""
-    if type(value) is tuple:
-        return tuple(map(_read_only, value))
-    if type(value) is np.ndarray:
-        value = value.view()
-        value.flags.writeable = False
-    return value
 
 
 @intrinsic

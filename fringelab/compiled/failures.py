@@ -7,7 +7,8 @@ import traceback
 import warnings
 from types import CodeType, TracebackType
 
-from fringelab.errors import is_users, traceback_at
+from fringelab.errors import is_users
+from fringelab.tracebacks import traceback_at
 
 # As an error leaves a user's compiled function, it sets the attribute "name file" to its line.
 lines_of_error = threading.local()
@@ -49,8 +50,7 @@ def compiled_traceback(error: BaseException) -> TracebackType | None:
     outer = error.__traceback__ and error.__traceback__.tb_next
     for place, line in vars(lines_of_error).items():  # the innermost is first
         name, file = place.split(" ", 1)
-        inner, outer = outer, traceback_at(file, line, name)
-        outer.tb_next = inner
+        outer = traceback_at(file, line, name, outer)
     vars(lines_of_error).clear()
     return outer or error.__traceback__
 

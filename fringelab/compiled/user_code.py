@@ -22,7 +22,8 @@ import cloudpickle
 import numpy as np
 
 from fringelab.core.marks import Wrapper
-from fringelab.errors import OURS, is_users, runs_users_code, traceback_at
+from fringelab.errors import OURS, is_users, runs_users_code
+from fringelab.tracebacks import traceback_at
 
 CACHE = type(functools.cache(len))
 _INTERPRETER = uuid.uuid4().hex

@@ -11,8 +11,6 @@ from inspect import Parameter
 from types import FunctionType
 from typing import Any, NamedTuple, overload
 
-import numpy as np
-
 from fringelab.core.counters import Counters, counters_of
 from fringelab.core.graph import state_space
 from fringelab.core.heuristic import ZERO, Choice, Heuristic, choose
@@ -27,6 +25,7 @@ from fringelab.core.plan import (
     checked_expansions,
     is_interpreted,
     nanoseconds_in,
+    read_only,
     referee,
 )
 from fringelab.core.result import Result
@@ -233,7 +232,7 @@ class Algorithm(Wrapper):
             max_expansions = space.max_expansions or chosen.max_expansions or NO_LIMIT
         return Plan(
             loop=loop,
-            options=tuple(_read_only(options[name]) for name in self._loop_options),
+            options=tuple(read_only(options[name]) for name in self._loop_options),
             own_counters=self.counters,
             space=space,
             heuristic=h,
@@ -364,13 +363,6 @@ def _checked_counters(counters: Iterable[str]) -> tuple[str, ...]:
         if name in NAMES or hasattr(Counters, name):
             raise ValueError(f"the name {name!r} is taken, so it cannot be a counter of your own")
     return names
-
-
-def _read_only(option: object) -> object:
-    """A search may be run again, to time it or with more memory, so it must change nothing."""
-    if isinstance(option, np.ndarray):
-        return np.broadcast_to(option, option.shape)
-    return tuple(map(_read_only, option)) if type(option) is tuple else option
 
 
 def _signature(options: Mapping[str, object], takes_heuristic: bool) -> inspect.Signature:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -23,59 +23,41 @@ class TraceTooLongError(ValueError):
         return f"the trace would pass {MAX_EVENTS:,} events; set a lower max_expansions"
 
 
-class Events(TypedDict):
-    """A trace as a result keeps it: a column for each field."""
-
-    kind: np.ndarray
-    place: np.ndarray
-    node: list[Label]
-    parent: list[Label]
-    g: np.ndarray
-    f: np.ndarray
-    generated: np.ndarray  # so far
-    key: np.ndarray  # in the heap or the buckets
-    after: list[Label]  # in the list: the node before it, or itself if there is none
+# A trace as a result keeps it: a column for each field of `event_dtype`.
+Events: TypeAlias = dict[str, np.ndarray | list[Label]]
+NODE_FIELDS = "node", "parent", "after"
 
 
 @functools.cache
 def event_dtype(state: type) -> np.dtype:
-    formats = "u1", "i1", state, state, "f8", "f8", "i8", "f8", state
-    return np.dtype(list(zip(Events.__annotations__, formats, strict=True)), align=True)
+    fields: dict[str, type] = {
+        "event": np.uint8,
+        "place": np.int8,
+        "node": state,
+        "parent": state,
+        "g": float,
+        "f": float,
+        "generated": np.int64,  # so far
+        "key": float,  # in the heap or the buckets
+        "after": state,  # in the list: the node before it, or itself if there is none
+    }
+    return np.dtype(list(fields.items()), align=True)
 
 
 def columns(events: np.ndarray, labels: Callable[[np.ndarray], list[Label]]) -> Events:
     """`labels` gives the nodes as the user knows them."""
-    return Events(
-        kind=events["kind"].copy(),
-        place=events["place"].copy(),
-        node=labels(events["node"]),
-        parent=labels(events["parent"]),
-        g=events["g"].copy(),
-        f=events["f"].copy(),
-        generated=events["generated"].copy(),
-        key=events["key"].copy(),
-        after=labels(events["after"]),
-    )
+    names = events.dtype.names or ()
+    return {n: labels(events[n]) if n in NODE_FIELDS else events[n].copy() for n in names}
 
 
 def as_table(events: Events) -> pd.DataFrame:
     import pandas as pd
 
-    event = pd.Categorical.from_codes(events["kind"], EVENT_NAMES)
-    return pd.DataFrame(
-        {
-            "event": event,
-            "node": pd.Series(events["node"], dtype=object),
-            "parent": pd.Series(events["parent"], dtype=object),
-            "g": events["g"],
-            "f": events["f"],
-            "generated": events["generated"],
-            "key": events["key"],
-            "after": pd.Series(events["after"], dtype=object),
-            "iteration": (event == "iteration").cumsum(),
-            "place": pd.Categorical.from_codes(events["place"], PLACE_NAMES),
-        }
-    )
+    table = pd.DataFrame(events | {n: pd.Series(events[n], dtype=object) for n in NODE_FIELDS})
+    table["event"] = pd.Categorical.from_codes(table["event"], EVENT_NAMES)
+    table["iteration"] = (table["event"] == "iteration").cumsum()
+    table["place"] = pd.Categorical.from_codes(table.pop("place"), PLACE_NAMES)
+    return table
 
 
 class Recorder:

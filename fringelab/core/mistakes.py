@@ -11,7 +11,8 @@ from fringelab.core.children import improve
 from fringelab.core.plan import Plan
 from fringelab.core.records import AlgorithmError, Node, Search
 from fringelab.core.tally import Tally
-from fringelab.errors import OURS, entries_of, traceback_at
+from fringelab.errors import OURS, entries_of
+from fringelab.tracebacks import traceback_at
 
 
 def at_users_line(error: AlgorithmError | AttributeError, plan: Plan, again: Search) -> Exception:

@@ -7,6 +7,8 @@ from contextvars import ContextVar
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+import numpy as np
+
 from fringelab.core.heuristic import Heuristic
 from fringelab.core.limits import NO_LIMIT
 from fringelab.core.records import PATH, TABLE, TREE, Node, Search, Solution
@@ -96,3 +98,10 @@ def is_interpreted(engine: object) -> bool:
     if engine not in (None, "interpreted"):
         raise ValueError(f"engine is None (compiled where possible) or 'interpreted': {engine!r}")
     return engine is not None
+
+
+def read_only(value: object) -> object:
+    """With views of its arrays. A search may be run again, so it must change nothing."""
+    if isinstance(value, np.ndarray):
+        return np.broadcast_to(value, value.shape)
+    return tuple(map(read_only, value)) if type(value) is tuple else value

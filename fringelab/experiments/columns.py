@@ -8,19 +8,11 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from fringelab.core.counters import Counters
+
 By: TypeAlias = str | Sequence[str] | None
 
-COUNTERS = (
-    "visited",
-    "expanded",
-    "generated",
-    "reexpanded",
-    "iterations",
-    "visited_last",
-    "expanded_last",
-    "peak_frontier",
-    "stored",
-)
+COUNTERS = Counters._fields
 COUNTS = ("length", *COUNTERS)  # whole numbers, which may be missing
 # These only grow as a search goes on, so one that was stopped has given a lower bound.
 WORK = {*COUNTERS, "seconds"} - {"visited_last", "expanded_last"}

@@ -26,6 +26,7 @@ from fringelab.experiments.contestants import Algorithms, Heuristics
 from fringelab.experiments.scale_check import ScaleCheck
 from fringelab.experiments.store import machine
 from fringelab.spaces.base import Encoded
+from fringelab.tracebacks import traceback_at
 
 # A piece is sized to take about PIECE_SECONDS. One of several pairs that takes over MOST_SECONDS is
 # dropped and run again in smaller pieces; until there is a time to go by, over FIRST_SECONDS.
@@ -189,9 +190,7 @@ def _piece_of(reply: Piece | bytes | None) -> Piece | None:
     if not isinstance(sent, _Failure):
         return sent
     for frame in reversed(sent.frames):
-        entry = errors.traceback_at(*frame)
-        entry.tb_next = sent.error.__traceback__
-        sent.error.__traceback__ = entry
+        sent.error.__traceback__ = traceback_at(*frame, sent.error.__traceback__)
     raise sent.error
 
 

@@ -9,19 +9,6 @@ from fringelab.spaces.moves import Moves
 from fringelab.spaces.positions import is_geographic
 from fringelab.spaces.prepared import Prepared
 
-__all__ = [
-    "Cost",
-    "FrozenGraph",
-    "Goal",
-    "Grid",
-    "Label",
-    "Moves",
-    "Space",
-    "Weight",
-    "freeze",
-    "prepare",
-]
-
 
 def prepare(space: Space, weight: Weight = "weight") -> Prepared:
     """The space itself if it is held in arrays already, or else a fresh snapshot of it."""

@@ -15,7 +15,7 @@ from test_kit import GRID, PAIRS
 
 import fringelab as fl
 from fringelab import compiled as jit
-from fringelab import errors
+from fringelab import errors, tracebacks
 from fringelab.compiled.operations import ROWS
 from fringelab.compiled.pipeline import compile_safely, number_returned
 from fringelab.kit import algorithm, expand, hold, is_goal, push, remove
@@ -78,7 +78,7 @@ def test_code_that_a_library_generates_is_not_the_users():
 
 
 def test_a_line_that_python_is_not_running_is_shown_with_nothing_underlined():
-    entry = errors.traceback_at(__file__, catches.__code__.co_firstlineno + 2, "catches")
+    entry = tracebacks.traceback_at(__file__, catches.__code__.co_firstlineno + 2, "catches")
     (shown,) = traceback.format_tb(entry)
     assert [line.strip() for line in shown.splitlines()[1:]] == ["return 1 // n"]
 

@@ -54,7 +54,7 @@ def _record(s: Any, kind: int, node: Node, values: Any, place: int, after: Node)
     if s.count._events == len(s.events):
         raise OutOfRoomError("events")
     event = s.events[s.count._events]
-    event.kind, event.place = kind, place
+    event.event, event.place = kind, place
     event.node, event.parent, event.after = node._state, node._parent._state, after._state
     event.g, event.f, event.key = values
     event.generated = s.count.generated
