@@ -139,9 +139,10 @@ def convert(code: Emitter, name: str, kind: Type, x: Operand) -> Value:
     """int(x), float(x), round(x), math.floor(x), np.uint8(x) and their like."""
     if kind == FLOAT:
         return code.cast(x, FLOAT)
-    rounding = {"round": "rint", "math.floor": "floor", "math.ceil": "ceil"}.get(name, "trunc")
     if isinstance(x.kind, types.Float) or name.startswith("math."):
-        whole = code.call_c(f"llvm.{rounding}.f64", exactly(code, x, FLOAT))
+        whole = exactly(code, x, FLOAT)  # `fptosi` itself rounds towards zero
+        if rounding := {"round": "rint", "math.floor": "floor", "math.ceil": "ceil"}.get(name):
+            whole = code.call_c(f"llvm.{rounding}.f64", whole)
         code.fail_if(code.builder.not_(code.is_below(whole, 2.0**63)), _too_large(INT))
         x = Operand(INT, code.builder.fptosi(whole, INT64))
     return exactly(code, x, kind)
