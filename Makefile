@@ -2,6 +2,8 @@
 PYTHON ?= python3
 MAPS ?= paper
 BIN := .venv/bin
+# Tests and notebooks start Python many times, and each start would compile the libraries again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: reproduce lab test lint notebooks bench
 
