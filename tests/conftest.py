@@ -3,13 +3,13 @@ import os
 import socket
 from pathlib import Path
 
-import matplotlib
+import matplotlib.pyplot as plt
 import pytest
 from hypothesis import HealthCheck, settings
 
 from fringelab.datasets import download
 
-matplotlib.use("Agg")
+plt.switch_backend("Agg")
 os.environ["FRINGELAB_PROGRESS"] = "0"
 settings.register_profile(
     "seeded",
@@ -41,8 +41,6 @@ def no_outside_host(monkeypatch, closed_port):
 @pytest.fixture(autouse=True)
 def tidy_up():
     yield
-    import matplotlib.pyplot as plt
-
     plt.close("all")
     gc.collect()
     gc.freeze()  # the compiler leaves millions of objects, which the collector need not walk again
