@@ -115,8 +115,8 @@ def save_table(
     >>> import fringelab as fl
     >>> means = fl.summarize(fl.load_runs("data/sample_runs.csv"), "moves")
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     fl.save_table(means, f"{folder}/means.tex").name
-    'means.tex'
+    ...     fl.save_table(means, f"{folder}/means.md").name
+    'means.md'
     """
     path = Path(path).expanduser()
     if path.suffix.lower() not in SUFFIXES:

@@ -37,6 +37,12 @@ def test_the_table_is_the_live_graphs(h, engine):
     assert quick.optimal_cost[::2].tolist() == pytest.approx(least, rel=1e-12)
 
 
+def test_buckets_take_real_costs_as_they_do_on_the_graph_itself():
+    quick, live = (compare("bucket_astar", engine=e) for e in (None, "interpreted"))
+    assert set(quick.engine) == {"compiled"}
+    pd.testing.assert_frame_equal(quick[["cost", "expanded"]], live[["cost", "expanded"]])
+
+
 def test_a_sweep_freezes_too():
     runs = fl.sweep([ROADS], "astar", crow_flies, pairs=5, weight="km", repeats=1)
     assert set(runs.engine) == {"compiled, Python heuristic"}
