@@ -235,16 +235,23 @@ def notebook():
     manager = pytest.importorskip("jupyter_client.manager")
     kernel, client = manager.start_new_kernel()
 
+    def wait_for(kind, request, receive):
+        while True:
+            message = receive(timeout=120)
+            if (message["msg_type"], message["parent_header"].get("msg_id")) == (kind, request):
+                return message["content"]
+
     def run(code, stop=False):
-        request = client.execute(f"print('ready', flush=True); {code}" if stop else code)
-        while stop and client.get_iopub_msg(timeout=120)["msg_type"] != "stream":
-            pass
         if stop:
+            code = f"print('ready', flush=True); {code}"
+        # By default a kernel skips a cell that comes hard on the heels of an error.
+        request = client.execute(code, stop_on_error=False)
+        if stop:
+            wait_for("stream", request, client.get_iopub_msg)
             time.sleep(0.5)
             kernel.interrupt_kernel()
-        while (reply := client.get_shell_msg(timeout=120))["parent_header"]["msg_id"] != request:
-            pass
-        lines = reply["content"].get("traceback", [])
+        reply = wait_for("execute_reply", request, client.get_shell_msg)
+        lines = [] if reply["status"] == "ok" else reply["traceback"]
         return [
             line for line in re.sub(r"\x1b\[[\d;]*m", "", "\n".join(lines)).splitlines() if line
         ]
