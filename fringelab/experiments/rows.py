@@ -50,12 +50,13 @@ class Rows:
         self.settings, self.entered = settings, entered
         self.own_counters = [name for c in entered if c.plan for name in c.plan.own_counters]
         _check_counter_names(self.own_counters)
+        # This reads every edge's cost, so a weight function's memo is full before anyone is timed.
+        self.space_id = _space_id(settings.states)
 
     @functools.cached_property
     def _texts(self) -> dict[str, Column]:
         """Columns with a cell for each contestant. Within a `Watch`, ids need no more hashing."""
-        settings, space, entered = self.settings, self.settings.space, self.entered
-        space_id = _space_id(settings.states)
+        space, space_id, entered = self.settings.space, self.space_id, self.entered
         texts = {
             "space": [str(space.name) or f"#{space_id[:8]}"] * len(entered),
             "algorithm": [c.algorithm.name for c in entered],

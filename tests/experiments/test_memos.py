@@ -124,6 +124,19 @@ def test_a_table_that_a_factory_makes_is_no_memo():
     assert runs.heuristic_id.nunique() == 1 and runs.seconds.notna().all()
 
 
+@pytest.mark.parametrize("engine", [None, "interpreted"])
+def test_a_weight_functions_memo_is_full_before_anyone_is_timed(engine):
+    cost = functools.cache(lambda u, v: 1)
+    known = cost.cache_info
+
+    def rival(graph, source, target, weight):
+        assert known().currsize == 2 * graph.number_of_edges()
+        return nx.astar_path(graph, source, target, weight=weight)
+
+    runs = compare(["astar", rival], weight=lambda u, v, _: cost(u, v), engine=engine, repeats=1)
+    assert set(runs.status) == {"found"} and runs.seconds.notna().all()
+
+
 def test_a_librarys_own_first_call_is_no_memo():
     length = nx.bidirectional_dijkstra
     runs = [compare(nx.astar_path, lambda a, b: length(LINE, a, b)[0], repeats=1) for _ in "ab"]
