@@ -219,7 +219,7 @@ def test_a_time_limit_reaches_every_search(monkeypatch):
         time.sleep(0.02)
         return [0, 1]
 
-    runs = fl.compare(endless, [(0, -1)], ["astar", inside], max_seconds=0.01)
+    runs = fl.compare(endless, [(0, -1)], ["astar", inside], max_seconds=0.2)
     assert set(runs.status) == {"limit"} and (runs.expanded > 0).all()
     row = fl.compare(endless, [(0, 1)], late, max_seconds=0.01).iloc[0]
     assert row.status == "limit" and math.isnan(row.cost)
